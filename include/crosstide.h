@@ -1,0 +1,14 @@
+/** \file
+ * Crosstide moves distributed arrays between decompositions. This header declares all of it.
+ */
+#ifndef CROSSTIDE_H
+#define CROSSTIDE_H
+
+#include "crosstide/config.h"
+#include "crosstide/core.h"
+#include "crosstide/exchange.h"
+#include "crosstide/field.h"
+#include "crosstide/op.h"
+#include "crosstide/redist.h"
+
+#endif

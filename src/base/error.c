@@ -1,0 +1,91 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MESSAGE_SIZE = XTI_CAUSE_SIZE + 120 };
+
+_Thread_local struct xti_call xti_call;
+bool xti_running;
+
+/* Initial-exec storage is scarce in a library loaded by dlopen, so the large part lies apart. */
+static _Thread_local struct xti_failure first_failure;
+
+static Xt_error_handler user_handler;
+static void *user_handler_data;
+
+static bool mpi_is_running(void) {
+  int started, ended;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started && !ended;
+}
+
+static void compose(char message[MESSAGE_SIZE]) {
+  snprintf(message, MESSAGE_SIZE, "%.80s: rank %d %s",
+           xti_call.function ? xti_call.function : "crosstide", first_failure.world_rank,
+           first_failure.cause);
+}
+
+static _Noreturn void abort_job(void) {
+  char message[MESSAGE_SIZE];
+  compose(message);
+  fprintf(stderr, "%s\n", message);
+  fflush(NULL);
+  usleep(100000); /* launchers drop output that they have not read when the abort arrives */
+  if (mpi_is_running()) MPI_Abort(MPI_COMM_WORLD, 1);
+  abort();
+}
+
+void xti_call_handler(void) {
+  char message[MESSAGE_SIZE];
+  compose(message);
+  int status = xti_call.status;
+  xti_call = (struct xti_call){0}; /* the handler may call the library, or never return */
+  if (!user_handler) abort_job();
+  user_handler(status, message, user_handler_data);
+}
+
+int xti_fail_like(const struct xti_failure *failure) {
+  if (xti_call.status) return xti_call.status;
+  first_failure = *failure;
+  first_failure.cause[XTI_CAUSE_SIZE - 1] = '\0';
+  xti_call.status = failure->status;
+  if (!user_handler) abort_job();
+  return xti_call.status;
+}
+
+void xti_record(int status, const char *format, ...) {
+  struct xti_failure failure = {.status = status};
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(failure.cause, sizeof failure.cause, format, arguments);
+  va_end(arguments);
+  if (mpi_is_running()) MPI_Comm_rank(MPI_COMM_WORLD, &failure.world_rank);
+  xti_fail_like(&failure);
+}
+
+const struct xti_failure *xti_failure(void) { return &first_failure; }
+
+int xti_mpi(int result) {
+  if (result == MPI_SUCCESS) return 0;
+  char text[MPI_MAX_ERROR_STRING] = "";
+  int length;
+  MPI_Error_string(result, text, &length);
+  return xti_fail(XT_ERR_SYSTEM, "got an error from MPI: %s", text);
+}
+
+int xt_set_error_handler(Xt_error_handler handler, void *user_data) {
+  user_handler = handler;
+  user_handler_data = user_data;
+  return 0;
+}
+
+int xt_raise_error(const char *function, int status, const char *cause) {
+  const bool outermost = xti_call_enter(function ? function : __func__);
+  if (status == XT_SUCCESS) status = XT_ERR_ARGUMENT;
+  xti_record(status, "%s", cause ? cause : "failed");
+  xti_call_leave(&outermost);
+  return status;
+}

@@ -1,0 +1,61 @@
+/* The library's private twin of a user's communicator, made once and shared by all objects. */
+#ifndef XTI_COMM_COMM_H
+#define XTI_COMM_COMM_H
+
+#include <mpi.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Tags on `wire`. Those from XTI_TAG_FIRST_FREE upwards are lent to redists. */
+enum {
+  XTI_TAG_HELLO,
+  XTI_TAG_VERDICT,
+  XTI_TAG_ORDER,
+  XTI_TAG_XMAP, /* eight for the map builders */
+  XTI_TAG_ARRAY = XTI_TAG_XMAP + 8,
+  XTI_TAG_NEVER_SENT,
+  XTI_TAG_FIRST_FREE
+};
+
+struct xti_comm {
+  MPI_Comm handle; /* congruent with the user's, and what the getters hand out */
+  /* All traffic runs on this intracommunicator, which returns MPI errors. It is `handle`, or both
+   * groups of an intercommunicator merged. */
+  MPI_Comm wire;
+  int rank, size; /* on `wire` */
+  bool is_inter;
+  /* The user's peer p is rank `peer_base + p` on `wire`, and this rank's own group starts at
+   * `local_base`. Both are 0 on an intracommunicator. */
+  int peer_base, num_peers, local_base, local_size;
+  int node; /* equal on ranks that share memory */
+
+  unsigned sparse_rounds; /* counted by the sparse exchange */
+  int64_t censuses;       /* counted by the handshake */
+  struct xti_early_hello *early_hellos;
+
+  /* Private to comm.c. */
+  atomic_int references;
+  MPI_Comm user;
+  struct xti_comm *next, *previous;
+  pthread_mutex_t lock;
+  int *returned_tags, next_tag;
+  int64_t num_returned_tags, tag_capacity;
+};
+
+/* A new reference to the twin of `user`, or NULL. It is collective only the first time that a
+ * communicator is met. Refuses MPI_COMM_NULL and calls before xt_initialize. */
+struct xti_comm *xti_comm_acquire(MPI_Comm user);
+struct xti_comm *xti_comm_retain(struct xti_comm *comm);
+void xti_comm_release(struct xti_comm *comm); /* local; accepts NULL */
+
+/* Collective: gives 0 if no rank has recorded a failure in its current call. Otherwise every rank
+ * fails, with its own message or that of the lowest rank that failed. */
+int xti_agree(MPI_Comm intracomm);
+
+/* A tag that this rank receives on for no other purpose, or -1 after a failure. Local. */
+int xti_comm_take_tag(struct xti_comm *comm);
+void xti_comm_return_tag(struct xti_comm *comm, int tag);
+
+#endif

@@ -1,0 +1,13 @@
+/* Waiting that keeps MPI progressing, and yields the core after a short spin. */
+#ifndef XTI_COMM_WAIT_H
+#define XTI_COMM_WAIT_H
+
+#include "comm/comm.h"
+
+/* Call after each fruitless poll, with a count that starts at 0 and is reset by any progress. */
+void xti_idle(const struct xti_comm *comm, unsigned *polls);
+
+/* MPI_Waitall without statuses. */
+int xti_wait_all(int count, MPI_Request *requests);
+
+#endif

@@ -1,0 +1,31 @@
+/* Elements: what a pattern's bytes mean, for operators and for MPI's type signatures. */
+#ifndef XTI_PATTERN_ELEMENT_H
+#define XTI_PATTERN_ELEMENT_H
+
+#include <mpi.h>
+
+#include "pattern/pattern.h"
+
+struct xti_element {
+  atomic_int references;
+  MPI_Datatype datatype; /* the user's type if predefined, otherwise a committed duplicate */
+  MPI_Datatype scalar;   /* the one predefined type that it is made of, or MPI_DATATYPE_NULL */
+  bool is_duplicate;
+  bool dense; /* no holes, bytes in order from offset 0, and `size` equal to `extent` */
+  int64_t size, extent;
+};
+
+/* The pattern of one element, with `element` set, and its extent. A dense element is a plain run,
+ * which merges with its neighbours; any other is an item (see `is_item`). Refuses a null type. */
+struct xti_pattern *xti_pattern_of_element(MPI_Datatype datatype, int64_t *extent);
+
+/* The pattern of a whole message. Its elements are the predefined types at the leaves. */
+struct xti_pattern *xti_pattern_of_datatype(MPI_Datatype datatype);
+
+/* A committed type for the pattern, which the caller frees. */
+int xti_pattern_to_datatype(const struct xti_pattern *pattern, MPI_Datatype *datatype);
+
+struct xti_element *xti_element_retain(struct xti_element *element);
+void xti_element_release(struct xti_element *element);
+
+#endif

@@ -1,0 +1,88 @@
+/* A pattern is a compact, ordered description of places: the bytes of a message in memory or, in a
+ * map, the positions of its points. Read in order, those places form the pattern's "stream".
+ *
+ * Patterns are immutable trees with shared, counted nodes. Every function here that takes a
+ * non-const pattern consumes that reference, also on failure, and gives NULL if it is given NULL,
+ * so calls nest and one test at the end serves for all. */
+#ifndef XTI_PATTERN_PATTERN_H
+#define XTI_PATTERN_PATTERN_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct xti_element;
+
+enum xti_pattern_kind {
+  XTI_RUN,     /* `size` consecutive places */
+  XTI_LOOP,    /* `child`, `count` times, `stride` apart */
+  XTI_LIST,    /* `child` at each `table->values[i] * stride` */
+  XTI_RUNS,    /* uneven runs, in units of `stride`: `count` starts, then their running totals */
+  XTI_SEQUENCE /* `count` parts, one after another */
+};
+
+struct xti_table {
+  atomic_int references;
+  int values[];
+};
+
+struct xti_part {
+  struct xti_pattern *pattern;
+  int64_t end; /* in the stream */
+};
+
+struct xti_pattern {
+  atomic_int references;
+  enum xti_pattern_kind kind;
+  bool is_item;      /* a loop of one that wraps an element with holes, and is never merged away */
+  int64_t offset;    /* added to every place below this node */
+  int64_t size;      /* length of the stream */
+  int64_t low, high; /* all places lie in [low, high), `offset` included */
+  int64_t entries;   /* roughly the words that it takes to store */
+  int64_t count, stride;
+  struct xti_pattern *child;
+  struct xti_table *table;
+  struct xti_element *element; /* of all the data below; NULL if mixed, or for positions */
+  struct xti_part parts[];
+};
+
+struct xti_pattern *xti_pattern_retain(const struct xti_pattern *pattern);
+void xti_pattern_release(struct xti_pattern *pattern);
+
+/* Places `start` to `start + length - 1`. A length of 0 gives the empty pattern. */
+struct xti_pattern *xti_pattern_run(int64_t start, int64_t length);
+/* `child`, then `child` moved by `stride`, and so on. The stride may be negative or zero. */
+struct xti_pattern *xti_pattern_loop(int64_t count, int64_t stride, struct xti_pattern *child);
+struct xti_pattern *xti_pattern_shift(struct xti_pattern *pattern, int64_t distance);
+/* Consumes each part, but not the array. */
+struct xti_pattern *xti_pattern_concat(int64_t count, struct xti_pattern *const *parts);
+/* Puts `item` at `p * unit` for each place p of `places`, keeping the structure of both. This turns
+ * positions into bytes, adds levels, and forms the product of two axes. */
+struct xti_pattern *xti_pattern_expand(struct xti_pattern *places, int64_t unit,
+                                       struct xti_pattern *item);
+
+/* These find the runs, strides and repeats in flat lists, in linear time. */
+struct xti_span {
+  int64_t start, length;
+};
+struct xti_pattern *xti_pattern_from_ints(int64_t count, const int *places);
+struct xti_pattern *xti_pattern_from_spans(int64_t count, const struct xti_span *spans);
+
+/* Writes all `size` places, which must fit an int. */
+void xti_pattern_to_ints(const struct xti_pattern *pattern, int *places);
+/* Writes up to `capacity` runs of the stream from `*position` to `end`, advances `*position` and
+ * returns how many it wrote. Neighbouring runs need not be merged. */
+int xti_pattern_read_spans(const struct xti_pattern *pattern, int64_t *position, int64_t end,
+                           struct xti_span *spans, int capacity);
+
+/* Whether a place occurs twice, and whether `a` shares one with `b` moved by `distance`. Both are
+ * exact, and give 1, 0, or -1 after a failure. */
+int xti_pattern_repeats(const struct xti_pattern *pattern);
+int xti_pattern_intersects(const struct xti_pattern *a, const struct xti_pattern *b,
+                           int64_t distance);
+
+/* A short text such as "75 x list of 88 x 16", for printing. */
+void xti_pattern_describe(const struct xti_pattern *pattern, char *text, size_t capacity);
+
+#endif

@@ -1,0 +1,47 @@
+/* The one constructor that all others lower to. */
+#ifndef XTI_REDIST_BUILD_H
+#define XTI_REDIST_BUILD_H
+
+#include <crosstide/redist.h>
+
+#include "base/config.h"
+#include "xmap/messages.h"
+
+/* What happens to arriving values, for the north fold. Both ends of a piece give the same. */
+enum xti_effect {
+  XTI_STORE = 0,
+  XTI_NEGATE = 1, /* they change sign */
+  XTI_MEAN = 2    /* after all stores, each is averaged with what its place then holds */
+};
+
+/* The pieces for one peer and direction form one message, in the order in which they were added,
+ * except that those with an effect come last. */
+struct xti_piece {
+  int rank;        /* as the user counts it */
+  unsigned effect; /* bits of xti_effect */
+  struct xti_pattern *bytes;
+};
+
+/* Start from {.comm = ..., flags}. The reference to `comm` stays the caller's. */
+struct xti_blueprint {
+  struct xti_comm *comm;
+  bool unmatched;   /* nothing vouches that each message has another end; all ranks then call */
+  bool distinct;    /* no destination byte is stored to twice, so that need not be checked */
+  bool from_bytes;  /* made from byte displacements, which may reach outside an array */
+  bool keeps_order; /* the datatypes handed to the user keep the order of the pieces */
+  struct xti_piece *pieces[2]; /* by xti_direction */
+  int64_t count[2], capacity[2];
+  /* Hashes of whatever else the two ends of each piece must agree on, or NULL; one for each. */
+  const uint64_t *signatures[2];
+};
+
+/* Consumes `bytes`. After a failure, add the remaining peers all the same, with NULL if need be:
+ * xti_redist_build then tells them. */
+void xti_blueprint_add(struct xti_blueprint *blueprint, enum xti_direction direction, int rank,
+                       unsigned effect, struct xti_pattern *bytes);
+
+/* Frees the pieces, meets the peers and chooses the order of the bytes, including the tiles of a
+ * transpose. Gives NULL, here and on the peers, if this call has recorded any failure. */
+Xt_redist xti_redist_build(struct xti_blueprint *blueprint, const struct Xt_config_ *config);
+
+#endif

@@ -1,0 +1,33 @@
+/* How the layers above read any map, and make one from positions that they have computed. */
+#ifndef XTI_XMAP_MESSAGES_H
+#define XTI_XMAP_MESSAGES_H
+
+#include <crosstide/core.h>
+
+#include "comm/comm.h"
+#include "pattern/pattern.h"
+
+enum xti_direction { XTI_OUT, XTI_IN };
+
+struct xti_xmap_message {
+  int rank; /* as the user counts it: in the remote group of an intercommunicator */
+  struct xti_pattern *positions;
+};
+
+struct xti_xmap_messages {
+  struct xti_comm *comm;
+  int count[2];                     /* by xti_direction */
+  struct xti_xmap_message *list[2]; /* each rank at most once, and no message empty */
+  bool matched;                     /* every message is known to have an equally long other end */
+  bool distinct;                    /* no incoming position is known to occur twice */
+};
+
+/* Reads a map without expanding the library's own. On failure `comm` and the ranks are still filled
+ * in as far as they are known, so that peers can be told. Always follow with ..._clear. */
+int xti_xmap_read(Xt_xmap xmap, struct xti_xmap_messages *messages);
+void xti_xmap_messages_clear(struct xti_xmap_messages *messages);
+
+/* Takes over the contents of `messages`, whose lists come from xti_alloc, also on failure. Local. */
+Xt_xmap xti_xmap_from_messages(struct xti_xmap_messages *messages);
+
+#endif

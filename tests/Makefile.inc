@@ -1,0 +1,30 @@
+# A test program is tests/FOLDER/test_NAME.c; support/launch.sh reads its "RANKS:" line.
+LOG_COMPILER = $(SHELL) $(top_srcdir)/tests/support/launch.sh
+AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
+  MPIEXEC='$(MPIEXEC)';
+TEST_EXTENSIONS = .sh
+SH_LOG_COMPILER = $(SHELL)
+
+TEST_CFLAGS = $(XT_CFLAGS) $(OPENMP_CFLAGS) $(CHECK_CFLAGS) -I$(top_srcdir)/tests
+TEST_LDADD = tests/libsupport.la libcore.la $(CHECK_LIBS)
+
+check_LTLIBRARIES += tests/libsupport.la tests/libyield.la
+tests_libsupport_la_SOURCES = tests/support/harness.c tests/support/harness.h
+tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
+tests_libyield_la_SOURCES = tests/support/yield.c
+tests_libyield_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
+tests_libyield_la_LIBADD = -ldl
+EXTRA_DIST += tests/support/launch.sh tests/support/mpirun.sh
+
+include tests/index/Makefile.inc
+include tests/pattern/Makefile.inc
+include tests/xmap/Makefile.inc
+include tests/redist/Makefile.inc
+include tests/decomp/Makefile.inc
+include tests/array/Makefile.inc
+include tests/mesh/Makefile.inc
+include tests/context/Makefile.inc
+include tests/yaxt/Makefile.inc
+include tests/fortran/Makefile.inc
+include tests/tools/Makefile.inc
+include tests/contract/Makefile.inc

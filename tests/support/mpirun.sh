@@ -1,0 +1,13 @@
+#!/bin/sh
+# mpirun.sh RANKS[/NODES] PROGRAM [ARGUMENT...]: runs an MPI job with more ranks than cores.
+# NODES is the number of nodes that MPICH pretends to have; Open MPI ignores it.
+set -eu
+ranks=${1%/*}
+case $1 in */*) export MPIR_CVAR_NUM_CLIQUES="${1#*/}" ;; esac
+shift
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
+export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+export OMP_WAIT_POLICY=passive
+export ASAN_OPTIONS="verify_asan_link_order=0:${ASAN_OPTIONS:-}"
+exec timeout "${TEST_TIMEOUT:-300}" "${MPIEXEC:-mpiexec}" -n "$ranks" \
+  env LD_PRELOAD="${top_builddir:-$PWD}/tests/.libs/libyield.so" "$@"
