@@ -5,12 +5,12 @@ AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = $(SHELL)
 
-TEST_CFLAGS = $(XT_CFLAGS) $(OPENMP_CFLAGS) $(CHECK_CFLAGS) -I$(top_srcdir)/tests
-TEST_LDADD = tests/libsupport.la libcore.la $(CHECK_LIBS)
+test_cflags = $(XT_CFLAGS) $(OPENMP_CFLAGS) $(CHECK_CFLAGS) -I$(top_srcdir)/tests
+test_libs = tests/libsupport.la libcore.la $(CHECK_LIBS)
 
 check_LTLIBRARIES += tests/libsupport.la tests/libyield.la
 tests_libsupport_la_SOURCES = tests/support/harness.c tests/support/harness.h
-tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
+tests_libsupport_la_CFLAGS = $(test_cflags)
 tests_libyield_la_SOURCES = tests/support/yield.c
 tests_libyield_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
 tests_libyield_la_LIBADD = -ldl
