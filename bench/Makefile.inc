@@ -1,0 +1,13 @@
+# "make bench" builds each program in `benchmarks` and runs it on two ranks.
+EXTRA_LTLIBRARIES = bench/libtiming.la
+bench_libtiming_la_SOURCES = bench/timing.c bench/timing.h
+bench_libs = bench/libtiming.la libcrosstide.la
+benchmarks =
+EXTRA_PROGRAMS += $(benchmarks)
+CLEANFILES += $(EXTRA_LTLIBRARIES)
+
+.PHONY: bench
+bench: $(benchmarks)
+	@for program in $(benchmarks); do echo "== $$program"; \
+	  $(MPIEXEC) -bind-to core -n 2 ./$$program || exit; done
+

@@ -1,0 +1,54 @@
+#include "timing.h"
+
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { TURNS = 3, MIN_PER_TURN = 3, MAX_PER_TURN = 500 };
+
+void require(int right, const char *what) {
+  if (right) return;
+  fprintf(stderr, "wrong: %s\n", what);
+  MPI_Abort(MPI_COMM_WORLD, 1);
+  abort();
+}
+
+static int by_value(const void *a, const void *b) {
+  double x = *(const double *)a, y = *(const double *)b;
+  return (x > y) - (x < y);
+}
+
+static double slowest_since(double start) {
+  double seconds = MPI_Wtime() - start;
+  MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return seconds;
+}
+
+static double sample(const struct contender *contender, int batch) {
+  if (contender->prepare) contender->prepare(contender->data);
+  MPI_Barrier(MPI_COMM_WORLD);
+  double start = MPI_Wtime();
+  for (int i = 0; i < batch; i++) contender->run(contender->data);
+  return slowest_since(start) / batch;
+}
+
+void time_contenders(struct contender *contenders, int count, int batch, double budget) {
+  struct record {
+    int count;
+    double samples[TURNS * MAX_PER_TURN];
+  } *records = calloc((size_t)count, sizeof *records);
+  require(records != NULL, "out of memory");
+  for (int turn = 0; turn < TURNS; turn++)
+    for (int c = 0; c < count; c++) {
+      double began = MPI_Wtime();
+      sample(&contenders[c], batch); /* warms the caches */
+      for (int n = 0;
+           n < MIN_PER_TURN || (n < MAX_PER_TURN && slowest_since(began) < budget / TURNS); n++)
+        records[c].samples[records[c].count++] = sample(&contenders[c], batch);
+    }
+  for (int c = 0; c < count; c++) {
+    qsort(records[c].samples, (size_t)records[c].count, sizeof(double), by_value);
+    contenders[c].seconds = records[c].samples[records[c].count / 2];
+  }
+  free(records);
+}

@@ -1,0 +1,20 @@
+/* Timing for the benchmarks: contenders take turns, so that all of them meet the same machine. */
+#ifndef BENCH_TIMING_H
+#define BENCH_TIMING_H
+
+struct contender {
+  const char *name;
+  void (*run)(void *data);     /* what is timed */
+  void (*prepare)(void *data); /* before each sample, untimed; may be NULL */
+  void *data;
+  double seconds; /* the result: the median, over samples, of the slowest rank's time for one run */
+};
+
+/* Collective over MPI_COMM_WORLD. A sample is `batch` runs after a barrier; sampling takes about
+ * `budget` seconds a contender. */
+void time_contenders(struct contender *contenders, int count, int batch, double budget);
+
+/* Ends the job unless `right` holds. */
+void require(int right, const char *what);
+
+#endif
