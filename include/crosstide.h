@@ -8,6 +8,7 @@
 #include "crosstide/core.h"
 #include "crosstide/exchange.h"
 #include "crosstide/field.h"
+#include "crosstide/idxlist.h"
 #include "crosstide/op.h"
 #include "crosstide/redist.h"
 
