@@ -17,6 +17,9 @@ AS_IF([test -n "$MPICC" && test -z "$CC"], [CC=$MPICC])
 AX_PROG_CC_MPI([], [], [AC_MSG_ERROR([no MPI found: install MPICH, or set MPICC])])
 AC_CHECK_PROGS([MPIEXEC], [mpiexec mpirun], [false])
 AC_USE_SYSTEM_EXTENSIONS
+XT_CHOOSE_FORTRAN
+AC_PROG_FC([mpifort mpif90 ftn])
+XT_CHECK_FORTRAN
 AM_PROG_AR
 LT_INIT([pic-only])
 AC_PROG_LN_S
