@@ -9,7 +9,11 @@
 #include "crosstide/exchange.h"
 #include "crosstide/field.h"
 #include "crosstide/idxlist.h"
+#include "crosstide/mesh.h"
 #include "crosstide/op.h"
 #include "crosstide/redist.h"
+#include "crosstide/xmap.h"
+#include "crosstide/xmap_algebra.h"
+#include "crosstide/xmap_vtable.h"
 
 #endif

@@ -1,0 +1,61 @@
+/** \file
+ * Halos of unstructured meshes.
+ *
+ * Ring 0 is the cells that a rank owns, and ring k the neighbours of ring k - 1 that are in no
+ * earlier ring. A field holds the owned cells in the caller's order, then ring 1, ring 2 and so on,
+ * each by ascending global id.
+ */
+#ifndef CROSSTIDE_MESH_H
+#define CROSSTIDE_MESH_H
+
+#include "core.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct Xt_mesh_ *Xt_mesh; /**< A rank's cells and the halo rings around them. */
+
+/** Finds `depth` rings. A neighbour that no rank owns is an error. *Collective.*
+ * \param cells the global ids of the `num_cells` cells that this rank owns, each once
+ * \param num_neighbours how many neighbours each of them has
+ * \param neighbours their global ids: those of the first cell, then of the second, and so on
+ * \param datatype what a field holds for each cell, for xt_mesh_exchange()
+ * \param comm an intracommunicator */
+Xt_mesh xt_mesh_new(int num_cells, const Xt_int *cells, const int *num_neighbours,
+                    const Xt_int *neighbours, int depth, MPI_Datatype datatype, MPI_Comm comm);
+
+/** Frees a mesh. NULL is ignored. *Local.* */
+int xt_mesh_delete(Xt_mesh mesh);
+
+/** The number of halo rings. *Local.* */
+int xt_mesh_get_depth(Xt_mesh mesh);
+
+/** The number of cells in one ring, from 0 to the depth. *Local.* */
+int xt_mesh_get_ring_size(Xt_mesh mesh, int ring);
+
+/** The number of cells in the first `num_rings` halo rings together. *Local.* */
+int xt_mesh_get_halo_size(Xt_mesh mesh, int num_rings);
+
+/** Writes the global ids of the first `num_rings` halo rings, in a field's order. *Local.* */
+int xt_mesh_get_halo_cells(Xt_mesh mesh, int num_rings, Xt_int *cells);
+
+/** Writes the position in a field of each of `count` global ids, or -1 for a cell in no ring. This
+ * turns a table of neighbours into local numbers. *Local.* */
+int xt_mesh_get_positions(Xt_mesh mesh, int count, const Xt_int *cells, int *positions);
+
+/** Fills the first `num_rings` halo rings of a field from their owners. *With peers.* */
+int xt_mesh_exchange(Xt_mesh mesh, int num_rings, void *field);
+
+/** Makes the map from the owned cells of a field to its first `num_rings` halo rings. *Local.* */
+Xt_xmap xt_mesh_xmap_new(Xt_mesh mesh, int num_rings);
+
+/** Makes the redist of that map for any element, to overlap, repeat, collect or reverse.
+ * *With peers.* */
+Xt_redist xt_mesh_redist_new(Xt_mesh mesh, int num_rings, MPI_Datatype datatype);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
