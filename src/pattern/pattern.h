@@ -24,6 +24,7 @@ enum xti_pattern_kind {
 
 struct xti_table {
   atomic_int references;
+  int64_t low, high; /* the places, or runs, lie in [low, high) */
   int values[];
 };
 
@@ -62,15 +63,24 @@ struct xti_pattern *xti_pattern_concat(int64_t count, struct xti_pattern *const 
 struct xti_pattern *xti_pattern_expand(struct xti_pattern *places, int64_t unit,
                                        struct xti_pattern *item);
 
+/* Turns each element of a byte pattern into a column of `levels` elements. */
+struct xti_pattern *xti_pattern_deepen(struct xti_pattern *pattern, int64_t levels);
+
 /* These find the runs, strides and repeats in flat lists, in linear time. */
 struct xti_span {
   int64_t start, length;
 };
 struct xti_pattern *xti_pattern_from_ints(int64_t count, const int *places);
 struct xti_pattern *xti_pattern_from_spans(int64_t count, const struct xti_span *spans);
+/* Blocks of `length` items, `extent` apart, from each `start`. Overwrites the blocks. */
+struct xti_pattern *xti_pattern_from_blocks(int64_t count, struct xti_span *blocks, int64_t extent,
+                                            struct xti_pattern *item);
 
 /* Writes all `size` places, which must fit an int. */
 void xti_pattern_to_ints(const struct xti_pattern *pattern, int *places);
+/* The same in blocks of `unit`, which divides the granule, counted from the place `origin`. */
+void xti_pattern_to_units(const struct xti_pattern *pattern, int64_t origin, int64_t unit,
+                          int *places);
 /* Writes up to `capacity` runs of the stream from `*position` to `end`, advances `*position` and
  * returns how many it wrote. Neighbouring runs need not be merged. */
 int xti_pattern_read_spans(const struct xti_pattern *pattern, int64_t *position, int64_t end,
@@ -81,6 +91,10 @@ int xti_pattern_read_spans(const struct xti_pattern *pattern, int64_t *position,
 int xti_pattern_repeats(const struct xti_pattern *pattern);
 int xti_pattern_intersects(const struct xti_pattern *a, const struct xti_pattern *b,
                            int64_t distance);
+
+/* A number that divides the length of every run, and its distance from `low`; 0 if empty. */
+int64_t xti_pattern_granule(const struct xti_pattern *pattern);
+int64_t xti_pattern_num_runs(const struct xti_pattern *pattern);
 
 /* A short text such as "75 x list of 88 x 16", for printing. */
 void xti_pattern_describe(const struct xti_pattern *pattern, char *text, size_t capacity);

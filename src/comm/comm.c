@@ -1,0 +1,171 @@
+#include "comm/comm.h"
+
+#include <limits.h>
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "base/lifecycle.h"
+
+/* The user's communicator carries a counted reference to its twin, and `handle` an uncounted one, so
+ * that it too is valid input. The key outlives xt_finalize, as objects may. */
+static int twin_key = MPI_KEYVAL_INVALID;
+static struct xti_comm *attached; /* all whose `user` is set */
+static pthread_mutex_t attached_lock = PTHREAD_MUTEX_INITIALIZER;
+static int tag_bound;
+
+struct xti_comm *xti_comm_retain(struct xti_comm *comm) {
+  atomic_fetch_add_explicit(&comm->references, 1, memory_order_relaxed);
+  return comm;
+}
+
+static void free_communicators(struct xti_comm *comm) {
+  if (comm->wire != comm->handle && comm->wire != MPI_COMM_NULL) MPI_Comm_free(&comm->wire);
+  if (comm->handle != MPI_COMM_NULL) MPI_Comm_free(&comm->handle);
+}
+
+void xti_comm_release(struct xti_comm *comm) {
+  if (!comm || atomic_fetch_sub(&comm->references, 1) > 1) return;
+  free_communicators(comm);
+  pthread_mutex_destroy(&comm->lock);
+  free(comm->returned_tags);
+  free(comm->early_hellos);
+  free(comm);
+}
+
+static int on_comm_free(MPI_Comm freed, int key, void *value, void *state) {
+  (void)key, (void)state;
+  struct xti_comm *comm = value;
+  if (freed != comm->user) return MPI_SUCCESS;
+  pthread_mutex_lock(&attached_lock);
+  *(comm->previous ? &comm->previous->next : &attached) = comm->next;
+  if (comm->next) comm->next->previous = comm->previous;
+  comm->user = MPI_COMM_NULL;
+  pthread_mutex_unlock(&attached_lock);
+  xti_comm_release(comm);
+  return MPI_SUCCESS;
+}
+
+static void detach_all(void) {
+  while (attached) MPI_Comm_delete_attr(attached->user, twin_key);
+}
+
+static void create_key(void) {
+  int *bound, found;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &bound, &found);
+  tag_bound = found ? *bound : 32767;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &twin_key, NULL);
+}
+
+static int find_node(struct xti_comm *comm) {
+  MPI_Comm node;
+  if (xti_mpi(MPI_Comm_split_type(comm->wire, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node)))
+    return xti_status();
+  comm->node = comm->rank;
+  int status = xti_mpi(MPI_Bcast(&comm->node, 1, MPI_INT, 0, node));
+  MPI_Comm_free(&node);
+  return status;
+}
+
+static int duplicate(struct xti_comm *comm, MPI_Comm user) {
+  int is_inter, local_rank;
+  if (xti_mpi(MPI_Comm_dup(user, &comm->handle))) return xti_status();
+  MPI_Comm_test_inter(user, &is_inter);
+  MPI_Comm_rank(user, &local_rank);
+  MPI_Comm_size(user, &comm->local_size);
+  comm->is_inter = is_inter;
+  if (!is_inter)
+    comm->wire = comm->handle;
+  else if (xti_mpi(MPI_Intercomm_merge(comm->handle, 0, &comm->wire)))
+    return xti_status();
+  MPI_Comm_set_errhandler(comm->wire, MPI_ERRORS_RETURN);
+  MPI_Comm_rank(comm->wire, &comm->rank);
+  MPI_Comm_size(comm->wire, &comm->size);
+  comm->local_base = comm->rank - local_rank;
+  comm->num_peers = is_inter ? comm->size - comm->local_size : comm->size;
+  comm->peer_base = is_inter && comm->local_base == 0 ? comm->local_size : 0;
+  return find_node(comm);
+}
+
+static void attach(struct xti_comm *comm, MPI_Comm user) {
+  static struct xti_finalizer finalizer = {.run = detach_all};
+  xti_at_finalize(&finalizer);
+  pthread_mutex_lock(&attached_lock);
+  comm->user = user;
+  comm->next = attached;
+  if (attached) attached->previous = comm;
+  attached = comm;
+  pthread_mutex_unlock(&attached_lock);
+  MPI_Comm_set_attr(user, twin_key, xti_comm_retain(comm));
+  MPI_Comm_set_attr(comm->handle, twin_key, comm);
+}
+
+/* Only this function's own failure counts: the caller may already have one to tell its peers. */
+static struct xti_comm *meet(MPI_Comm user) {
+  struct xti_comm draft = {
+      .handle = MPI_COMM_NULL, .wire = MPI_COMM_NULL, .next_tag = XTI_TAG_FIRST_FREE};
+  struct xti_comm *comm = NULL;
+  if (!duplicate(&draft, user)) {
+    comm = xti_duplicate(&draft, 1, sizeof draft);
+    int all_have_memory = comm != NULL;
+    MPI_Allreduce(MPI_IN_PLACE, &all_have_memory, 1, MPI_INT, MPI_MIN, draft.wire);
+    if (!all_have_memory) {
+      xti_agree(draft.wire);
+      free(comm);
+      comm = NULL;
+    }
+  }
+  if (!comm) {
+    free_communicators(&draft);
+    return NULL;
+  }
+  atomic_init(&comm->references, 1);
+  pthread_mutex_init(&comm->lock, NULL);
+  attach(comm, user);
+  return comm;
+}
+
+struct xti_comm *xti_comm_acquire(MPI_Comm user) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (xti_check_running()) return NULL;
+  if (user == MPI_COMM_NULL || user == (MPI_Comm)0) {
+    xti_record(XT_ERR_ARGUMENT, "passed MPI_COMM_NULL");
+    return NULL;
+  }
+  pthread_once(&once, create_key);
+  struct xti_comm *comm;
+  int found;
+  if (xti_mpi(MPI_Comm_get_attr(user, twin_key, &comm, &found))) return NULL;
+  return found ? xti_comm_retain(comm) : meet(user);
+}
+
+int xti_agree(MPI_Comm intracomm) {
+  int rank, first_failed;
+  MPI_Comm_rank(intracomm, &rank);
+  int mine = xti_status() ? rank : INT_MAX;
+  if (xti_mpi(MPI_Allreduce(&mine, &first_failed, 1, MPI_INT, MPI_MIN, intracomm)))
+    return xti_status();
+  if (first_failed == INT_MAX) return 0;
+  struct xti_failure failure = *xti_failure();
+  MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first_failed, intracomm);
+  return xti_fail_like(&failure);
+}
+
+int xti_comm_take_tag(struct xti_comm *comm) {
+  int tag = -1;
+  pthread_mutex_lock(&comm->lock);
+  if (comm->num_returned_tags > 0)
+    tag = comm->returned_tags[--comm->num_returned_tags];
+  else if (comm->next_tag >= tag_bound)
+    xti_record(XT_ERR_RANGE, "has a live redist for each of the %d tags of its MPI", tag_bound);
+  /* Room for its return is made now, so that deleting cannot fail. */
+  else if (!xti_reserve(&comm->returned_tags, &comm->tag_capacity, comm->next_tag + 1, sizeof(int)))
+    tag = comm->next_tag++;
+  pthread_mutex_unlock(&comm->lock);
+  return tag;
+}
+
+void xti_comm_return_tag(struct xti_comm *comm, int tag) {
+  pthread_mutex_lock(&comm->lock);
+  comm->returned_tags[comm->num_returned_tags++] = tag;
+  pthread_mutex_unlock(&comm->lock);
+}

@@ -1,0 +1,87 @@
+/* Transposing in tiles, so that both sides use whole cache lines. Included by kernels.c alone. */
+#ifndef XTI_PATTERN_TILES_H
+#define XTI_PATTERN_TILES_H
+
+#include <stdint.h>
+#include <string.h>
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* Element (r, c) lies at from + r * from_pitch + c * size and goes to to + c * to_pitch + r * size. */
+struct matrix {
+  char *to;
+  const char *from;
+  int64_t to_pitch, from_pitch;
+};
+
+ALWAYS_INLINE struct matrix corner(struct matrix m, int64_t row, int64_t column, int64_t size) {
+  m.to += column * m.to_pitch + row * size;
+  m.from += row * m.from_pitch + column * size;
+  return m;
+}
+
+ALWAYS_INLINE void transpose_singly(struct matrix m, int64_t rows, int64_t columns, int64_t size) {
+  for (int64_t c = 0; c < columns; c++)
+    for (int64_t r = 0; r < rows; r++)
+      memcpy(m.to + c * m.to_pitch + r * size, m.from + r * m.from_pitch + c * size, (size_t)size);
+}
+
+#ifdef __AVX2__
+/* 16 bytes from each of two rows. Loads place the halves, which spares the shuffles across them. */
+ALWAYS_INLINE __m256i load_pair(struct matrix m, int64_t low_row, int64_t high_row) {
+  return _mm256_loadu2_m128i((const __m128i *)(m.from + high_row * m.from_pitch),
+                             (const __m128i *)(m.from + low_row * m.from_pitch));
+}
+
+ALWAYS_INLINE void store_row(struct matrix m, int64_t column, __m256i values) {
+  _mm256_storeu_si256((__m256i *)(m.to + column * m.to_pitch), values);
+}
+
+/* 32 / size rows of 16 / size columns. */
+ALWAYS_INLINE void transpose_brick(struct matrix m, int64_t size) {
+  if (size == 16) {
+    store_row(m, 0, load_pair(m, 0, 1));
+  } else if (size == 8) {
+    __m256i a = load_pair(m, 0, 2), b = load_pair(m, 1, 3);
+    store_row(m, 0, _mm256_unpacklo_epi64(a, b));
+    store_row(m, 1, _mm256_unpackhi_epi64(a, b));
+  } else {
+    __m256i a = load_pair(m, 0, 4), b = load_pair(m, 1, 5);
+    __m256i c = load_pair(m, 2, 6), d = load_pair(m, 3, 7);
+    __m256i ab_low = _mm256_unpacklo_epi32(a, b), ab_high = _mm256_unpackhi_epi32(a, b);
+    __m256i cd_low = _mm256_unpacklo_epi32(c, d), cd_high = _mm256_unpackhi_epi32(c, d);
+    store_row(m, 0, _mm256_unpacklo_epi64(ab_low, cd_low));
+    store_row(m, 1, _mm256_unpackhi_epi64(ab_low, cd_low));
+    store_row(m, 2, _mm256_unpacklo_epi64(ab_high, cd_high));
+    store_row(m, 3, _mm256_unpackhi_epi64(ab_high, cd_high));
+  }
+}
+#else
+ALWAYS_INLINE void transpose_brick(struct matrix m, int64_t size) {
+  transpose_singly(m, 32 / size, 16 / size, size);
+}
+#endif
+
+/* Bands of a cache line's worth of rows: each pass reads few rows and fills whole lines. */
+ALWAYS_INLINE void transpose_tiles(struct matrix m, int64_t rows, int64_t columns, int64_t size) {
+  const int64_t brick_rows = 32 / size, brick_columns = 16 / size, band = 2 * brick_rows;
+  const int64_t whole_columns = columns - columns % brick_columns;
+  int64_t r = 0;
+  for (; r + band <= rows; r += band)
+    for (int64_t c = 0; c < whole_columns; c += brick_columns) {
+      transpose_brick(corner(m, r, c, size), size);
+      transpose_brick(corner(m, r + brick_rows, c, size), size);
+    }
+  if (r + brick_rows <= rows) {
+    for (int64_t c = 0; c < whole_columns; c += brick_columns)
+      transpose_brick(corner(m, r, c, size), size);
+    r += brick_rows;
+  }
+  if (r < rows) transpose_singly(corner(m, r, 0, size), rows - r, whole_columns, size);
+  transpose_singly(corner(m, 0, whole_columns, size), rows, columns - whole_columns, size);
+}
+
+#endif
