@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "base/lifecycle.h"
 
-/* The user's communicator carries a counted reference to its twin, and `handle` an uncounted one, so
- * that it too is valid input. The key outlives xt_finalize, as objects may. */
+/* The user's communicator carries a counted reference to its twin, and `handle` an uncounted one,
+ * so that it too is valid input. The key outlives xt_finalize, as objects may. */
 static int twin_key = MPI_KEYVAL_INVALID;
 static struct xti_comm *attached; /* all whose `user` is set */
 static pthread_mutex_t attached_lock = PTHREAD_MUTEX_INITIALIZER;

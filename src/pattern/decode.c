@@ -47,7 +47,8 @@ static struct xti_pattern *as_element(struct xti_pattern *bytes, MPI_Datatype da
   return pattern;
 }
 
-/* A predefined type is solid, except for the pairs, where padding may part the int from the value. */
+/* A predefined type is solid, except for the pairs, where padding may part the int from the value.
+ */
 static struct xti_pattern *decode_predefined(MPI_Datatype datatype) {
   MPI_Count size, start, span;
   MPI_Type_size_x(datatype, &size);
@@ -118,7 +119,8 @@ static void read_subarray(struct xti_contents *contents, struct axis *axes, int 
 static void read_darray(struct xti_contents *contents, struct axis *axes, int ndims, int rank) {
   for (int d = 0; d < ndims; d++) axes[d].size = xti_contents_count(contents);
   const int *kinds = xti_contents_ints(contents, ndims);
-  const int *chunks = xti_contents_ints(contents, ndims), *grid = xti_contents_ints(contents, ndims);
+  const int *chunks = xti_contents_ints(contents, ndims),
+            *grid = xti_contents_ints(contents, ndims);
   for (int d = ndims - 1; d >= 0; rank /= grid[d--]) {
     struct axis *axis = &axes[d];
     if (kinds[d] != MPI_DISTRIBUTE_NONE && chunks[d] != MPI_DISTRIBUTE_DFLT_DARG)

@@ -6,8 +6,8 @@
 #include "pattern/node.h"
 
 enum {
-  TINY = 8,            /* nested loops around so few entries cost more than they save */
-  MIN_MEAN_RUN = 8,    /* shorter uneven runs copy faster point by point, without branches */
+  TINY = 8,             /* nested loops around so few entries cost more than they save */
+  MIN_MEAN_RUN = 8,     /* shorter uneven runs copy faster point by point, without branches */
   MIN_MEAN_LATTICE = 64 /* entries that a lattice must replace to earn its nodes */
 };
 

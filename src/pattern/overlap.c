@@ -102,7 +102,8 @@ static int run_by_run(struct question question) {
   return sparse ? by_sorting(question, num_runs) : by_bitmap(question, bitmap);
 }
 
-/* The values of k from `*first` to `*last` for which `k * stride` lies strictly between two ends. */
+/* The values of k from `*first` to `*last` for which `k * stride` lies strictly between two ends.
+ */
 static void narrow(int64_t stride, int64_t above, int64_t below, int64_t *first, int64_t *last) {
   if (stride == 0) {
     *last = above < 0 && below > 0 ? *first : *first - 1;

@@ -10,7 +10,8 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-/* Element (r, c) lies at from + r * from_pitch + c * size and goes to to + c * to_pitch + r * size. */
+/* Element (r, c) lies at from + r * from_pitch + c * size and goes to to + c * to_pitch + r * size.
+ */
 struct matrix {
   char *to;
   const char *from;
