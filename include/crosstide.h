@@ -4,14 +4,18 @@
 #ifndef CROSSTIDE_H
 #define CROSSTIDE_H
 
+#include "crosstide/array.h"
 #include "crosstide/config.h"
 #include "crosstide/core.h"
+#include "crosstide/decomp.h"
+#include "crosstide/distribution.h"
 #include "crosstide/exchange.h"
 #include "crosstide/field.h"
 #include "crosstide/idxlist.h"
 #include "crosstide/mesh.h"
 #include "crosstide/op.h"
 #include "crosstide/redist.h"
+#include "crosstide/registry.h"
 #include "crosstide/xmap.h"
 #include "crosstide/xmap_algebra.h"
 #include "crosstide/xmap_vtable.h"

@@ -1,0 +1,2 @@
+pkginclude_HEADERS += include/crosstide/decomp.h include/crosstide/distribution.h \
+  include/crosstide/registry.h

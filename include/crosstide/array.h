@@ -1,0 +1,132 @@
+/** \file
+ * Bordered arrays: halos, the tripolar fold, gather, scatter and transposes.
+ *
+ * Constructors are collective over the decomposition's communicator, and refuse arguments that
+ * differ between ranks. Halos, gathers and scatters are not for decompositions from index lists.
+ */
+#ifndef CROSSTIDE_ARRAY_H
+#define CROSSTIDE_ARRAY_H
+
+#include "decomp.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct Xt_layout_ *Xt_layout; /**< How a decomposition's blocks lie in memory. */
+typedef struct Xt_tree_ *Xt_tree;     /**< A blocking gather or scatter that runs in stages. */
+
+/** Lays out each block with a border on both sides, x fastest. Dealt blocks follow one another,
+ * each with room for a full-sized block. *Collective.*
+ * \param datatype the element
+ * \param borders the width in each dimension, which is 0 in a cyclic one and for an index list;
+ *                NULL for none */
+Xt_layout xt_layout_new(Xt_decomp decomp, MPI_Datatype datatype, const int *borders);
+
+/** As xt_layout_new(), with more choices, each of which may be NULL. *Collective.*
+ * \param order the dimensions from fastest to slowest in memory
+ * \param allocated this rank's allocated length of each dimension, borders included, with the
+ *                  padding at the upper end; 0 for no padding
+ * \param config for the redists that have this layout as their source or their local array */
+Xt_layout xt_layout_custom_new(Xt_decomp decomp, MPI_Datatype datatype, const int *borders,
+                               const int *order, const int *allocated, Xt_config config);
+
+/** Frees a layout. NULL is ignored. *Local.* */
+int xt_layout_delete(Xt_layout layout);
+
+/** The number of dimensions. *Local.* */
+int xt_layout_get_ndims(Xt_layout layout);
+/** The number of elements to allocate on this rank. *Local.* */
+int64_t xt_layout_get_size(Xt_layout layout);
+/** A block's allocated length in each dimension, with borders and padding. *Local.* */
+int xt_layout_get_allocated(Xt_layout layout, int *allocated);
+/** The number of elements from a point to its neighbour in each dimension. *Local.* */
+int xt_layout_get_strides(Xt_layout layout, int64_t *strides);
+/** The number of elements before a point. Its local coordinates are negative in the lower border.
+ * *Local.* */
+int64_t xt_layout_get_offset(Xt_layout layout, int block, const int *local);
+
+/** The north fold of a tripolar grid, with x as dimension 0 and y as dimension 1. Counting from 1
+ * on N by M points, (i, j) mirrors (A - sx - i, B - sy - j), with i wrapped into 1 to N. All points
+ * north of the fold take their mirror's value. With a T pivot and sy = 1, those include row M. */
+enum Xt_fold {
+  XT_FOLD_NONE,    /**< No fold. */
+  XT_FOLD_T_PIVOT, /**< A is N + 2, and B is 2M. */
+  XT_FOLD_F_PIVOT  /**< A is N + 1, and B is 2M + 1. */
+};
+
+/** What happens to the row that the fold maps onto itself, and to its copies in halos. */
+enum Xt_seam {
+  XT_SEAM_KEEP, /**< It is left alone. */
+  XT_SEAM_COPY, /**< The western point of each pair is copied to the eastern, as in NEMO and MOM. */
+  XT_SEAM_MEAN  /**< Each point is set to the signed mean of the pair, as in CICE. */
+};
+
+/** Which halo to fill. Members left zero give the whole border, with corners, and closed ends. */
+struct Xt_halo_spec {
+  int depth[XT_MAX_DIMS];    /**< Up to the border's width, which applies if all are 0. */
+  int periodic[XT_MAX_DIMS]; /**< Whether each dimension wraps round. */
+  int skip_corners;          /**< Whether to fill only the faces. */
+  int fold;                  /**< A value of Xt_fold. */
+  int stagger[2];            /**< sx and sy: 0,0 for T points, 1,0 for U, 0,1 for V, 1,1 for F. */
+  int is_vector;             /**< Whether values change sign across the fold. */
+  int seam;                  /**< A value of Xt_seam. */
+};
+
+/** Fills halos in one round of messages; pass the array as both source and destination. Points
+ * beyond a closed end, those that face a block left out, and the borders of an empty block stay
+ * untouched. *Collective.*
+ * \param spec NULL means all zero */
+Xt_redist xt_halo_new(Xt_layout layout, const struct Xt_halo_spec *spec);
+
+enum { XT_ALL_RANKS = -3 /**< As the root of a gather: every rank gets the global array. */ };
+
+/** Gathers into a global array on `root`, x fastest and without padding, with one message a rank.
+ * Points of blocks left out stay untouched. *Collective.*
+ * \param with_borders if not 0, the global array has the layout's borders too, which are filled
+ *                     from those of the outermost blocks */
+Xt_redist xt_gather_new(Xt_layout layout, int root, int with_borders);
+
+/** Scatters a global array, laid out as for xt_gather_new(), from `root`. *Collective.*
+ * \param with_borders if not 0, the global array has borders, and the local ones are filled too */
+Xt_redist xt_scatter_new(Xt_layout layout, int root, int with_borders);
+
+/** Moves the interior from one layout of a global array to another, on congruent communicators.
+ * Source and destination may be one array, large enough for both. *Collective.* */
+Xt_redist xt_transpose_new(Xt_layout src, Xt_layout dst);
+
+/** The route that the data of an Xt_tree takes. */
+enum Xt_tree_shape {
+  XT_TREE_AUTO,    /**< Binomial for many small blocks, otherwise flat. */
+  XT_TREE_FLAT,    /**< Direct messages, at most 32 or 32 MiB at a time, but at least one. */
+  XT_TREE_BINOMIAL /**< Ranks forward for others; the root has one message at a time. */
+};
+
+/** As xt_gather_new(), with a bound on what is in flight at the root. *Collective.*
+ * \param shape a value of Xt_tree_shape */
+Xt_tree xt_tree_gather_new(Xt_layout layout, int root, int with_borders, int shape);
+/** The same for xt_scatter_new(). *Collective.* */
+Xt_tree xt_tree_scatter_new(Xt_layout layout, int root, int with_borders, int shape);
+
+/** Gathers or scatters. The global array, which may be NULL except on the root, must not overlap
+ * the local one. *Collective.* */
+int xt_tree_run(Xt_tree tree, const void *src_data, void *dst_data);
+
+/** The value of Xt_tree_shape that was chosen; never XT_TREE_AUTO. *Local.* */
+int xt_tree_get_shape(Xt_tree tree);
+
+/** Frees a tree. NULL is ignored. *Local.* */
+int xt_tree_delete(Xt_tree tree);
+
+/** Gives every rank the correctly rounded sum of the interior, whatever the decomposition. The
+ * element is one or more floats or doubles without holes, and each has its own sum. *Collective.*
+ * \param mask points where it is 0 are left out; NULL for none. It is laid out like the field,
+ *             borders and padding included, but has only the first `mask_ndims` dimensions. */
+int xt_layout_sum_exact(Xt_layout layout, const void *field, const int *mask, int mask_ndims,
+                        double *sums);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
