@@ -145,7 +145,7 @@ static int add_face(struct batch *batch, char *base, const struct xti_face *face
   for (int64_t row = 0; row < face->rows; row++)
     for (int64_t i = 0; i < face->count; i++) {
       int64_t along = (face->list ? face->list[i] : i) * face->stride;
-      if (add_run(batch, base + (face->offset + row * face->row_stride + along), face->run))
+      if (add_run(batch, xti_place(base, face->offset + row * face->row_stride + along), face->run))
         return xti_status();
     }
   return 0;

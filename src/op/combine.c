@@ -53,7 +53,7 @@ static int64_t combine_uneven_runs(xti_kernel *kernel, struct xti_cursor to, con
   int count = xti_pattern_read_spans(to.pattern, &to.position, to.position + bytes, spans, SPANS);
   int64_t done = 0;
   for (int i = 0; i < count; done += spans[i++].length)
-    xti_kernel_run(kernel, to.base + spans[i].start, stream + done, spans[i].length);
+    xti_kernel_run(kernel, xti_place(to.base, spans[i].start), stream + done, spans[i].length);
   return done;
 }
 

@@ -24,7 +24,7 @@ INLINE void combine_face(step_function *step, int64_t size, char *base, const st
                          const char *from) {
   const struct xti_face f = *face;
   for (int64_t row = 0; row < f.rows; row++, from += f.count * f.run) {
-    char *to = base + (f.offset + row * f.row_stride);
+    char *to = xti_place(base, f.offset + row * f.row_stride);
     if (f.run != size)
       for (int64_t i = 0; i < f.count; i++)
         combine_run(step, size, to + (f.list ? f.list[i] : i) * f.stride, from + i * f.run, f.run);
@@ -49,7 +49,7 @@ INLINE void combine_face(step_function *step, int64_t size, char *base, const st
 
 #define SUM(a, b) ((a) + (b))
 #define PRODUCT(a, b) ((a) * (b))
-#define NEGATIVE(a, b) (-(a))
+#define NEGATIVE(a, b) ((void)sizeof(b), -(a))
 #define LESSER(a, b) ((b) < (a) ? (b) : (a))
 #define GREATER(a, b) ((b) > (a) ? (b) : (a))
 #define REAL_LESSER(a, b) (((b) < (a)) | ((b) != (b)) ? (b) : (a))

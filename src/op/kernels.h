@@ -20,6 +20,11 @@ enum xti_operation {
  * overlap, except that XTI_NEGATE never reads the stream. */
 typedef void xti_kernel(char *base, const struct xti_face *face, const char *stream);
 
+/* The base may be MPI_BOTTOM, on which C allows no pointer arithmetic. */
+static inline char *xti_place(const void *base, int64_t offset) {
+  return (char *)((uintptr_t)base + (uintptr_t)offset);
+}
+
 /* NULL where the operation is not defined for the number. */
 xti_kernel *xti_kernel_for(enum xti_operation operation, enum xti_number number);
 
