@@ -6,6 +6,7 @@
 
 #include "crosstide/array.h"
 #include "crosstide/config.h"
+#include "crosstide/context.h"
 #include "crosstide/core.h"
 #include "crosstide/decomp.h"
 #include "crosstide/distribution.h"
@@ -16,6 +17,7 @@
 #include "crosstide/op.h"
 #include "crosstide/redist.h"
 #include "crosstide/registry.h"
+#include "crosstide/sum.h"
 #include "crosstide/xmap.h"
 #include "crosstide/xmap_algebra.h"
 #include "crosstide/xmap_vtable.h"
