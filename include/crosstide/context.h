@@ -160,25 +160,17 @@ int xt_print_ordered(Xt_context context, const char *format, ...) XT_PRINTF_LIKE
 }
 #elif defined __STDC_VERSION__ && __STDC_VERSION__ >= 201112L
 
+/* clang-format off */
 /** The MPI datatype of the numbers that `pointer` points to. */
-#define XT_DATATYPE_OF(pointer)                                                                    \
-  _Generic(*(pointer), char                                                                        \
-           : MPI_CHAR, signed char                                                                 \
-           : MPI_SIGNED_CHAR, unsigned char                                                        \
-           : MPI_UNSIGNED_CHAR, short                                                              \
-           : MPI_SHORT, unsigned short                                                             \
-           : MPI_UNSIGNED_SHORT, int                                                               \
-           : MPI_INT, unsigned                                                                     \
-           : MPI_UNSIGNED, long                                                                    \
-           : MPI_LONG, unsigned long                                                               \
-           : MPI_UNSIGNED_LONG, long long                                                          \
-           : MPI_LONG_LONG, unsigned long long                                                     \
-           : MPI_UNSIGNED_LONG_LONG, float                                                         \
-           : MPI_FLOAT, double                                                                     \
-           : MPI_DOUBLE, long double                                                               \
-           : MPI_LONG_DOUBLE, float _Complex                                                       \
-           : MPI_C_FLOAT_COMPLEX, double _Complex                                                  \
-           : MPI_C_DOUBLE_COMPLEX)
+#define XT_DATATYPE_OF(pointer) _Generic(*(pointer),                                               \
+    char: MPI_CHAR, signed char: MPI_SIGNED_CHAR, unsigned char: MPI_UNSIGNED_CHAR,                \
+    short: MPI_SHORT, unsigned short: MPI_UNSIGNED_SHORT,                                          \
+    int: MPI_INT, unsigned: MPI_UNSIGNED,                                                          \
+    long: MPI_LONG, unsigned long: MPI_UNSIGNED_LONG,                                              \
+    long long: MPI_LONG_LONG, unsigned long long: MPI_UNSIGNED_LONG_LONG,                          \
+    float: MPI_FLOAT, double: MPI_DOUBLE, long double: MPI_LONG_DOUBLE,                            \
+    float _Complex: MPI_C_FLOAT_COMPLEX, double _Complex: MPI_C_DOUBLE_COMPLEX)
+/* clang-format on */
 
 /** XT_DATATYPE_OF() for two pointers, which the compiler checks to be of one type. */
 #define XT_DATATYPE_OF_BOTH(a, b) XT_DATATYPE_OF(1 ? (a) : (b))

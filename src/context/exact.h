@@ -22,6 +22,12 @@ void xti_exact_start(struct xti_exact *sum);
 void xti_exact_add(struct xti_exact *sum, const double *values, int64_t count, int64_t stride,
                    const void *mask, int64_t mask_stride, int mask_size);
 
+/* Brings all digits but the last between 0 and 2^32, so that 2^31 such sums can be added. */
+void xti_exact_carry(struct xti_exact *sum);
+
+/* The nearest double. It spoils `sum`. */
+double xti_exact_round(struct xti_exact *sum);
+
 /* Collective: rounds each field's sum over all ranks into `results`, and spoils `sums`. A failure
  * that any rank has recorded in its current call reaches all; such a rank's arrays are not read,
  * and `num_fields` may be anything. Also checks `comm`, and that the library is running. */
