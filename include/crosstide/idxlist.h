@@ -100,11 +100,11 @@ int xt_idxlist_get_indices(Xt_idxlist idxlist, Xt_int *indices);
 const Xt_int *xt_idxlist_get_indices_const(Xt_idxlist idxlist);
 
 /** Gives all indices as stripes, in an array that the caller frees; NULL if there are none. Stripes
- * come back as they were given, a section row by row, and an array as from
- * xt_convert_indices_to_stripes(). */
+ * come back joined where one continues another, a section with strides of 1 or -1, and an array as
+ * from xt_convert_indices_to_stripes(). */
 int xt_idxlist_get_index_stripes(Xt_idxlist idxlist, struct Xt_stripe **stripes, int *num_stripes);
 
-/** Joins indices to stripes of stride 1 or -1, in an array that the caller frees; NULL if there are
+/** Joins indices to stripes of any stride, in an array that the caller frees; NULL if there are
  * none. */
 int xt_convert_indices_to_stripes(const Xt_int *indices, int num_indices,
                                   struct Xt_stripe **stripes, int *num_stripes);

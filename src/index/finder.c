@@ -1,0 +1,156 @@
+#include "index/finder.h"
+
+#include "base/alloc.h"
+#include "base/arith.h"
+#include "base/sort.h"
+#include "index/section.h"
+#include "index/table.h"
+
+enum {
+  FEW_STRIPES = 4,   /* scanning so few is as quick as a table */
+  TABLE_COST = 4,    /* of entering an index in a table, in stripes visited */
+  BITS_A_QUERY = 512 /* the most bits that are worth clearing to spare a query the sort */
+};
+
+static bool scan_is_cheaper(struct xti_list *list, int64_t num_queries) {
+  if (list->num_rows <= FEW_STRIPES) return true;
+  const int64_t budget = (int64_t)TABLE_COST * list->count;
+  if (list->index_table || list->scan_work > budget) return false;
+  return (list->scan_work += xti_min(num_queries * list->num_rows, budget + 1)) <= budget;
+}
+
+int xti_finder_open(struct xti_finder *finder, struct xti_list *list, int64_t num_queries) {
+  *finder = (struct xti_finder){.list = list, .method = XTI_BY_PIECE, .piece = {.low = 1}};
+  if (list->kind == XTI_SECTION || list->count == 0) return 0;
+  if (list->kind == XTI_STRIPES) {
+    finder->table = xti_row_table(list);
+    if (!finder->table) return XT_ERR_MEMORY;
+    if (finder->table->disjoint) return 0;
+    finder->method = XTI_BY_SCAN;
+    if (scan_is_cheaper(list, num_queries)) return 0;
+  }
+  finder->method = XTI_BY_TABLE;
+  if (num_queries == 0) return 0;
+  finder->table = xti_index_table(list);
+  return finder->table ? 0 : XT_ERR_MEMORY;
+}
+
+bool xti_finder_seek(struct xti_finder *finder, Xt_int index) {
+  const struct xti_list *list = finder->list;
+  if (index > list->max || list->count == 0) return false;
+  if (list->kind == XTI_SECTION) {
+    xti_section_piece_from(list, index, &finder->piece);
+    return true;
+  }
+  const struct xti_table *table = finder->table;
+  int row = table->origins[xti_table_slot(table, xti_max(index, table->keys[0]))];
+  finder->piece = xti_piece_of(list->stripes[row], list->stripe_positions[row]);
+  return true;
+}
+
+bool xti_finder_overlap(struct xti_finder *finder, struct xti_piece *wanted,
+                        struct xti_piece *common) {
+  const struct xti_piece *piece = &finder->piece;
+  while (wanted->step > 0) {
+    if (!xti_piece_spans(piece, wanted->low) &&
+        (!xti_finder_seek(finder, wanted->low) || piece->low > wanted->high))
+      return false;
+    bool found = xti_piece_overlap(wanted, piece, common);
+    if (!xti_piece_skip(wanted, piece->high)) wanted->step = 0; /* all is consumed */
+    if (found) return true;
+  }
+  return false;
+}
+
+static inline int find_by_piece(struct xti_finder *finder, Xt_int index) {
+  const struct xti_piece *piece = &finder->piece;
+  if (xti_piece_spans(piece, index) ||
+      (index >= finder->list->min && xti_finder_seek(finder, index) && index >= piece->low))
+    return xti_piece_position(piece, index);
+  return -1;
+}
+
+static int find_by_scan(const struct xti_list *list, Xt_int index, int offset) {
+  for (int row = 0; row < list->num_rows; row++) {
+    struct xti_piece piece = xti_piece_of(list->stripes[row], list->stripe_positions[row]);
+    if (offset >= list->stripe_positions[row + 1] || !xti_piece_spans(&piece, index)) continue;
+    int position =
+        piece.step ? xti_piece_position(&piece, index) : (int)xti_max(piece.position, offset);
+    if (position >= offset) return position;
+  }
+  return -1;
+}
+
+static inline int find_by_table(const struct xti_table *table, Xt_int index, int offset) {
+  if (index < table->keys[0] || index > table->keys[table->count - 1]) return -1;
+  int slot = xti_table_slot(table, index);
+  if (table->keys[slot] != index) return -1;
+  if (table->origins[slot] >= offset) return table->origins[slot];
+  int end = index < table->keys[table->count - 1] ? xti_table_slot(table, index + 1) : table->count;
+  for (int count = end - slot; count > 0; count /= 2)
+    slot += table->origins[slot + count / 2] < offset ? count - count / 2 : 0;
+  return slot < end ? table->origins[slot] : -1;
+}
+
+int xti_find(struct xti_finder *finder, Xt_int index, int offset) {
+  if (offset < 0) offset = 0;
+  if (finder->method == XTI_BY_TABLE) return find_by_table(finder->table, index, offset);
+  if (finder->method == XTI_BY_SCAN) return find_by_scan(finder->list, index, offset);
+  int position = find_by_piece(finder, index);
+  return position >= offset ? position : -1;
+}
+
+int xti_find_all(struct xti_finder *finder, const Xt_int *indices, int count,
+                 int *restrict positions) {
+  int missing = 0;
+  if (finder->method == XTI_BY_TABLE)
+    for (int i = 0; i < count; i++)
+      missing += (positions[i] = find_by_table(finder->table, indices[i], 0)) < 0;
+  else if (finder->method == XTI_BY_PIECE)
+    for (int i = 0; i < count; i++)
+      missing += (positions[i] = find_by_piece(finder, indices[i])) < 0;
+  else
+    for (int i = 0; i < count; i++)
+      missing += (positions[i] = find_by_scan(finder->list, indices[i], 0)) < 0;
+  return missing;
+}
+
+static bool strictly_ascending(const Xt_int *indices, int count) {
+  for (int i = 1; i < count; i++)
+    if (indices[i] <= indices[i - 1]) return false;
+  return true;
+}
+
+/* Sorting by first position brings the queries for one index together, in their order. Where a bit
+ * for each position is cheap, those that come first are sifted out before the sort. */
+int xti_find_repeats(struct xti_finder *finder, const Xt_int *indices, int count, int *positions) {
+  if (strictly_ascending(indices, count)) return 0;
+  const bool sift = finder->list->count / BITS_A_QUERY <= count;
+  uint64_t *seen = xti_alloc_zeroed(sift ? finder->list->count / 64 + 1 : 0, sizeof *seen);
+  int *firsts = seen ? xti_alloc(count, 2 * sizeof *firsts) : NULL;
+  if (!firsts) {
+    free(seen);
+    return -1;
+  }
+  int *queries = firsts + count, num_queries = 0;
+  for (int i = 0; i < count; i++) {
+    int first = positions[i];
+    if (first < 0) continue;
+    if (!sift || seen[first / 64] >> first % 64 & 1)
+      firsts[num_queries] = first, queries[num_queries++] = i;
+    else
+      seen[first / 64] |= UINT64_C(1) << first % 64;
+  }
+  int missing = xti_sort_int(firsts, queries, num_queries) ? -1 : 0;
+  for (int i = 0, last = -1; i < num_queries && missing >= 0; i++) {
+    bool new_index = i == 0 || firsts[i] != firsts[i - 1];
+    if (new_index) last = firsts[i];
+    if (new_index && !sift) continue;
+    if (last >= 0) last = xti_find(finder, indices[queries[i]], last + 1);
+    positions[queries[i]] = last;
+    missing += last < 0;
+  }
+  free(seen);
+  free(firsts);
+  return missing;
+}

@@ -1,0 +1,112 @@
+/* From positions to indices. */
+#include <string.h>
+
+#include "base/alloc.h"
+#include "index/section.h"
+
+struct Xt_stripe xti_list_row(const struct xti_list *list, int row) {
+  if (list->kind == XTI_STRIPES) return list->stripes[row];
+  const struct xti_box *box = list->box;
+  return (struct Xt_stripe){xti_box_index(box, 1, (unsigned)row), box->loops[0].stride,
+                            box->loops[0].count};
+}
+
+void xti_stripe_expand(struct Xt_stripe stripe, Xt_int *indices) {
+  typedef uint64_t pair __attribute__((vector_size(16)));
+  uint64_t start = (uint64_t)stripe.start, stride = (uint64_t)stripe.stride;
+  pair low = {start, start + stride}, high = low + 2 * stride;
+  int done = 0;
+  for (; done < stripe.nstrides - 3; done += 4, low += 4 * stride, high += 4 * stride) {
+    memcpy(indices + done, &low, sizeof low);
+    memcpy(indices + done + 2, &high, sizeof high);
+  }
+  for (; done < stripe.nstrides; done++) indices[done] = xti_stripe_index(stripe, done);
+}
+
+/* Nested loops need no division for each row. */
+static void expand_loop(const struct xti_box *box, int depth, Xt_int first, Xt_int *indices) {
+  struct xti_loop loop = box->loops[depth];
+  if (depth == 0) xti_stripe_expand((struct Xt_stripe){first, loop.stride, loop.count}, indices);
+  for (int turn = 0; depth > 0 && turn < loop.count; turn++)
+    expand_loop(box, depth - 1, first + turn * loop.stride, indices + turn * loop.points);
+}
+
+void xti_list_expand(const struct xti_list *list, Xt_int *indices) {
+  if (list->count == 0) return;
+  switch (list->kind) {
+  case XTI_VECTOR: memmove(indices, list->flat, (size_t)list->count * sizeof *indices); break;
+  case XTI_SECTION:
+    expand_loop(list->box, list->box->num_loops - 1, list->box->first, indices);
+    break;
+  case XTI_STRIPES:
+    for (int i = 0; i < list->num_rows; i++)
+      xti_stripe_expand(list->stripes[i], indices + list->stripe_positions[i]);
+  }
+}
+
+int xt_idxlist_get_indices(Xt_idxlist idxlist, Xt_int *indices) {
+  XTI_API;
+  if (xti_check_list(idxlist) || xti_check_array(indices, idxlist->list->count, "the indices"))
+    return XT_ERR_ARGUMENT;
+  xti_list_expand(idxlist->list, indices);
+  return 0;
+}
+
+const Xt_int *xt_idxlist_get_indices_const(Xt_idxlist idxlist) {
+  XTI_API;
+  if (xti_check_list(idxlist)) return NULL;
+  struct xti_list *list = idxlist->list;
+  if (list->flat || list->count == 0) return list->flat;
+  Xt_int *indices = xti_alloc(list->count, sizeof *indices);
+  if (indices) xti_list_expand(list, indices);
+  return xti_cache_publish(&list->flat, indices);
+}
+
+/* `*row` is the stripe to try first, and becomes the one that holds the position. */
+static inline Xt_int index_in_stripes(const struct xti_list *list, int position, int *row) {
+  const int *starts = list->stripe_positions;
+  if (position < starts[*row] || position >= starts[*row + 1]) {
+    int found = 0;
+    for (int count = list->num_rows; count > 1; count -= count / 2)
+      found += starts[found + count / 2] <= position ? count / 2 : 0;
+    *row = found;
+  }
+  return xti_stripe_index(list->stripes[*row], position - starts[*row]);
+}
+
+static inline bool holds_position(const struct xti_list *list, int position) {
+  return (unsigned)position < (unsigned)list->count;
+}
+
+static inline Xt_int index_at(const struct xti_list *list, const Xt_int *flat, int position,
+                              int *row) {
+  if (flat) return flat[position];
+  if (list->kind == XTI_SECTION) return xti_box_index(list->box, 0, (unsigned)position);
+  return index_in_stripes(list, position, row);
+}
+
+int xt_idxlist_get_index_at_position(Xt_idxlist idxlist, int position, Xt_int *index) {
+  XTI_API;
+  if (xti_check_list(idxlist) || xti_check_pointer(index, "the index")) return -1;
+  if (!holds_position(idxlist->list, position)) return 1;
+  *index = index_at(idxlist->list, idxlist->list->flat, position, &(int){0});
+  return 0;
+}
+
+int xt_idxlist_get_indices_at_positions(Xt_idxlist idxlist, const int *positions, int num_pos,
+                                        Xt_int *indices, Xt_int undef_idx) {
+  XTI_API;
+  if (xti_check_list(idxlist) || xti_check_array(positions, num_pos, "the positions") ||
+      xti_check_array(indices, num_pos, "the indices"))
+    return -1;
+  const struct xti_list *list = idxlist->list;
+  const Xt_int *flat = list->flat;
+  int outside = 0, row = 0;
+  for (int i = 0; i < num_pos; i++) {
+    if (holds_position(list, positions[i]))
+      indices[i] = index_at(list, flat, positions[i], &row);
+    else
+      indices[i] = undef_idx, outside++;
+  }
+  return outside;
+}
