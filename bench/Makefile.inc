@@ -11,3 +11,6 @@ bench: $(benchmarks)
 	@for program in $(benchmarks); do echo "== $$program"; \
 	  $(MPIEXEC) -bind-to core -n 2 ./$$program || exit; done
 
+benchmarks += bench/index_lists
+bench_index_lists_SOURCES = bench/index_lists.c
+bench_index_lists_LDADD = $(bench_libs)
