@@ -27,7 +27,8 @@ struct xti_xmap_messages {
 int xti_xmap_read(Xt_xmap xmap, struct xti_xmap_messages *messages);
 void xti_xmap_messages_clear(struct xti_xmap_messages *messages);
 
-/* Takes over the contents of `messages`, whose lists come from xti_alloc, also on failure. Local. */
+/* Takes over the contents of `messages`, whose lists come from xti_alloc, also on failure. Local.
+ */
 Xt_xmap xti_xmap_from_messages(struct xti_xmap_messages *messages);
 
 #endif

@@ -1,0 +1,213 @@
+/* The directory for sections of one grid. The space that the sources span is cut into bins about
+ * as large as they are, at most one a rank. Each box goes to the bins that it touches, and the bin
+ * with the lowest corner of an intersection tells both ends. */
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/arith.h"
+#include "base/error.h"
+#include "base/sort.h"
+#include "index/inspect.h"
+#include "xmap/directory.h"
+
+/* A bin compares all pairs, so a crowded one leaves the job to the general directory. */
+enum { DIMS = XTI_SECTION_MAX_DIMS, MOST_HOLDERS = 256 };
+
+struct box {
+  int64_t low[DIMS], last[DIMS];
+};
+
+/* Reduced with MPI_MAX. A minimum is stored with its bits inverted. */
+struct census {
+  int64_t has_other_list;
+  int64_t grid[2 + DIMS], inverted_grid[2 + DIMS];       /* its start, dimensions and sizes */
+  int64_t inverted_low[DIMS], last[DIMS], largest[DIMS]; /* of the sources */
+};
+
+struct bins {
+  int num_dims;
+  int64_t origin[DIMS], size[DIMS], count[DIMS];
+};
+
+static bool intersect(int num_dims, const struct box *a, const struct box *b, struct box *both) {
+  *both = (struct box){0};
+  for (int d = 0; d < num_dims; d++) {
+    both->low[d] = xti_max(a->low[d], b->low[d]), both->last[d] = xti_min(a->last[d], b->last[d]);
+    if (both->low[d] > both->last[d]) return false;
+  }
+  return true;
+}
+
+static void raise_to(int64_t *value, int64_t least) { *value = xti_max(*value, least); }
+
+/* Gives whether the list is a box with any points. */
+static bool count_in(struct census *census, Xt_idxlist list, bool is_source, struct box *box) {
+  struct xti_section section;
+  if (xti_status() || !xti_idxlist_as_section(list, &section)) {
+    raise_to(&census->has_other_list, xti_status() || xt_idxlist_get_num_indices(list) > 0);
+    return false;
+  }
+  int64_t grid[2 + DIMS] = {section.start, section.num_dims};
+  for (int d = 0; d < section.num_dims; d++) {
+    grid[2 + d] = section.global_size[d];
+    box->low[d] = section.local_start[d], box->last[d] = box->low[d] + (section.local_size[d] - 1);
+    if (!is_source) continue;
+    census->inverted_low[d] = ~box->low[d], census->last[d] = box->last[d];
+    census->largest[d] = section.local_size[d];
+  }
+  for (int i = 0; i < 2 + DIMS; i++)
+    raise_to(&census->grid[i], grid[i]), raise_to(&census->inverted_grid[i], ~grid[i]);
+  return true;
+}
+
+static bool choose_bins(const struct census *census, int num_ranks, struct bins *bins) {
+  if (census->has_other_list > 0 || census->largest[0] <= 0) return false;
+  for (int i = 0; i < 2 + DIMS; i++)
+    if (census->grid[i] != ~census->inverted_grid[i]) return false;
+  bins->num_dims = (int)census->grid[1];
+  int64_t spans[DIMS];
+  for (int d = 0; d < bins->num_dims; d++) {
+    bins->origin[d] = ~census->inverted_low[d], spans[d] = census->last[d] - bins->origin[d] + 1;
+    bins->count[d] = xti_min(xti_ceil_div(spans[d], census->largest[d]), num_ranks);
+  }
+  for (;;) {
+    double total = 1;
+    int finest = 0;
+    for (int d = 0; d < bins->num_dims; d++) {
+      total *= (double)bins->count[d];
+      if (bins->count[d] > bins->count[finest]) finest = d;
+    }
+    if (total <= num_ranks) break;
+    bins->count[finest] -= xti_ceil_div(bins->count[finest], 8);
+  }
+  for (int d = 0; d < bins->num_dims; d++) bins->size[d] = xti_ceil_div(spans[d], bins->count[d]);
+  return true;
+}
+
+static int64_t bin_along(const struct bins *bins, int d, int64_t coordinate) {
+  return xti_min(xti_max(coordinate - bins->origin[d], 0) / bins->size[d], bins->count[d] - 1);
+}
+
+static int bin_of(const struct bins *bins, const int64_t *point) {
+  int64_t bin = 0;
+  for (int d = 0; d < bins->num_dims; d++)
+    bin = bin * bins->count[d] + bin_along(bins, d, point[d]);
+  return (int)bin;
+}
+
+static void post_to_bins(const struct bins *bins, int d, int64_t outer, const struct box *box,
+                         enum xti_direction direction, struct xti_mail *mail) {
+  if (d == bins->num_dims) {
+    xti_mail_post(mail, (int)outer, (int)direction, box, sizeof *box);
+    return;
+  }
+  for (int64_t at = bin_along(bins, d, box->low[d]); at <= bin_along(bins, d, box->last[d]); at++)
+    post_to_bins(bins, d + 1, outer * bins->count[d] + at, box, direction, mail);
+}
+
+static bool meet(const struct xti_comm *comm, const struct bins *bins, const struct xti_parcel *a,
+                 const struct xti_parcel *b, struct box *both) {
+  return xti_search_of(comm, a->rank, (enum xti_direction)a->label) ==
+             xti_search_of(comm, b->rank, (enum xti_direction)b->label) &&
+         intersect(bins->num_dims, a->data, b->data, both) && bin_of(bins, both->low) == comm->rank;
+}
+
+/* A reply is labelled with its direction and peer. Gives false where sources overlap or crowd. */
+static bool answer(const struct xti_comm *comm, const struct bins *bins,
+                   const struct xti_mail *boxes, struct xti_mail *replies) {
+  const struct xti_parcel *holders[MOST_HOLDERS];
+  int num_holders = 0;
+  struct box both;
+  for (int64_t i = 0; i < boxes->count; i++) {
+    if (boxes->parcels[i].label != XTI_OUT) continue;
+    if (num_holders == MOST_HOLDERS) return false;
+    for (int h = 0; h < num_holders; h++)
+      if (meet(comm, bins, holders[h], &boxes->parcels[i], &both)) return false;
+    holders[num_holders++] = &boxes->parcels[i];
+  }
+  for (int64_t i = 0; i < boxes->count; i++) {
+    const struct xti_parcel *wanter = &boxes->parcels[i];
+    for (int h = 0; wanter->label == XTI_IN && h < num_holders; h++) {
+      if (!meet(comm, bins, holders[h], wanter, &both)) continue;
+      const struct box *kept = xti_mail_keep(replies, xti_duplicate(&both, 1, sizeof both));
+      xti_mail_post(replies, holders[h]->rank, wanter->rank, kept, sizeof both);
+      xti_mail_post(replies, wanter->rank, ~holders[h]->rank, kept, sizeof both);
+    }
+  }
+  return true;
+}
+
+static int64_t volume(int num_dims, const struct box *box) {
+  int64_t points = 1;
+  for (int d = 0; d < num_dims; d++) points *= box->last[d] - box->low[d] + 1;
+  return points;
+}
+
+static struct xti_pattern *positions_within(int num_dims, const struct box *own,
+                                            const struct box *part) {
+  struct xti_pattern *positions = xti_pattern_run(0, 1);
+  int64_t stride = 1, offset = 0;
+  for (int d = num_dims - 1; d >= 0; stride *= own->last[d] - own->low[d] + 1, d--) {
+    positions = xti_pattern_loop(part->last[d] - part->low[d] + 1, stride, positions);
+    offset += (part->low[d] - own->low[d]) * stride;
+  }
+  return xti_pattern_shift(positions, offset);
+}
+
+static void add_messages(struct xti_xmap_messages *draft, int num_dims, const struct box own[2],
+                         const struct xti_mail *replies) {
+  int *peers = xti_alloc(replies->count, 2 * sizeof(int));
+  if (!peers) return;
+  int *order = peers + replies->count;
+  for (int i = 0; i < replies->count; i++) {
+    int label = replies->parcels[i].label;
+    peers[i] = label < 0 ? ~label : label, order[i] = i;
+  }
+  xti_sort_int(peers, order, replies->count);
+  for (int i = 0; i < replies->count; i++) {
+    const struct xti_parcel *reply = &replies->parcels[order[i]];
+    enum xti_direction direction = reply->label < 0 ? XTI_IN : XTI_OUT;
+    xti_draft_add(draft, direction, peers[i] - draft->comm->peer_base,
+                  positions_within(num_dims, &own[direction], reply->data));
+  }
+  free(peers);
+}
+
+static void reduce_max(const struct xti_comm *comm, void *values, size_t bytes) {
+  xti_mpi(MPI_Allreduce(MPI_IN_PLACE, values, (int)(bytes / sizeof(int64_t)), MPI_INT64_T, MPI_MAX,
+                        comm->wire));
+}
+
+bool xti_boxes_resolve(struct xti_xmap_messages *draft, const Xt_idxlist lists[2]) {
+  const struct xti_comm *comm = draft->comm;
+  int64_t lowest[sizeof(struct census) / sizeof(int64_t)];
+  for (size_t i = 0; i < sizeof lowest / sizeof *lowest; i++) lowest[i] = INT64_MIN;
+  struct census census;
+  memcpy(&census, lowest, sizeof census);
+  struct box own[2] = {0};
+  bool has_box[2];
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
+    has_box[direction] = count_in(&census, lists[direction], direction == XTI_OUT, &own[direction]);
+  reduce_max(comm, &census, sizeof census);
+  struct bins bins;
+  if (!choose_bins(&census, comm->size, &bins)) return false;
+
+  struct xti_mail out = {0}, boxes = {0}, answers = {0}, replies = {0};
+  for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++)
+    if (has_box[direction]) post_to_bins(&bins, 0, 0, &own[direction], direction, &out);
+  int64_t gives_up =
+      !xti_sparse_exchange(comm, &out, &boxes) && !answer(comm, &bins, &boxes, &answers);
+  if (!xti_sparse_exchange(comm, &answers, &replies)) {
+    int64_t missing = has_box[XTI_IN] ? volume(bins.num_dims, &own[XTI_IN]) : 0;
+    for (int64_t i = 0; i < replies.count; i++)
+      if (replies.parcels[i].label < 0) missing -= volume(bins.num_dims, replies.parcels[i].data);
+    gives_up |= missing != 0;
+  }
+  reduce_max(comm, &gives_up, sizeof gives_up);
+  if (!gives_up && !xti_status()) add_messages(draft, bins.num_dims, own, &replies);
+  xti_mail_clear(&out);
+  xti_mail_clear(&boxes);
+  xti_mail_clear(&answers);
+  xti_mail_clear(&replies);
+  return !gives_up;
+}

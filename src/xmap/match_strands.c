@@ -1,0 +1,115 @@
+/* Matches whole strands, in time that does not depend on their length. */
+#include "base/alloc.h"
+#include "base/error.h"
+#include "xmap/match.h"
+
+struct pieces {
+  int *holders;
+  struct xti_progression *held, *wanted;
+  int64_t count, capacities[3];
+};
+
+static int add_piece(struct pieces *pieces, int holder, struct xti_progression held,
+                     const struct xti_strand *want) {
+  int64_t at = pieces->count;
+  if (at == pieces->capacities[2] &&
+      (xti_reserve(&pieces->holders, &pieces->capacities[0], 2 * at + 64, sizeof(int)) ||
+       xti_reserve(&pieces->held, &pieces->capacities[1], 2 * at + 64, sizeof held) ||
+       xti_reserve(&pieces->wanted, &pieces->capacities[2], 2 * at + 64, sizeof held)))
+    return XT_ERR_MEMORY;
+  pieces->holders[at] = holder, pieces->held[at] = held;
+  pieces->wanted[at] = (struct xti_progression){want->handle, want->handle_step, held.count};
+  pieces->count++;
+  return 0;
+}
+
+/* The first strand from `at` on that reaches `index`, in time logarithmic in the distance. */
+static int64_t gallop(const struct xti_strands *held, int64_t at, int64_t index) {
+  if (at == held->count || xti_strand_last(&held->items[at]) >= index) return at;
+  int64_t leap = 1;
+  for (; at + leap < held->count && held->items[at + leap].first <= index; leap *= 2) at += leap;
+  while (leap /= 2)
+    if (at + leap < held->count && held->items[at + leap].first <= index) at += leap;
+  return at + (xti_strand_last(&held->items[at]) < index);
+}
+
+/* Says where the first indices of `want` lie in `strand`, the first that reaches them; or, by
+ * giving false, how many of them are not held. */
+static bool meet(const struct xti_strand *want, const struct xti_strand *strand,
+                 struct xti_progression *held) {
+  *held = (struct xti_progression){.count = want->count};
+  if (!strand) return false;
+  if (want->first < strand->first) {
+    held->count = xti_strand_count_to(want, strand->first - 1);
+    return false;
+  }
+  uint64_t offset = (uint64_t)want->first - (uint64_t)strand->first, step = want->step;
+  held->count = xti_strand_count_to(want, xti_strand_last(strand));
+  if (strand->step > 1) {
+    if (step % strand->step) held->count = 1;
+    if (offset % strand->step) return false;
+    offset /= strand->step, step /= strand->step;
+  }
+  held->start = strand->handle + (int)offset * strand->handle_step;
+  held->step = held->count > 1 ? (int)step * strand->handle_step : 1;
+  return true;
+}
+
+static int find_pieces(const struct xti_match *match, const struct xti_column *wanter,
+                       const struct xti_strands *held, struct pieces *pieces) {
+  pieces->count = 0;
+  int64_t at = 0;
+  for (int k = 0; k < wanter->count; k++)
+    for (struct xti_strand want = xti_column_strand(match, wanter, k); want.count > 0;) {
+      at = gallop(held, at, want.first);
+      const struct xti_strand *strand = at < held->count ? &held->items[at] : NULL;
+      struct xti_progression piece;
+      int holder = meet(&want, strand, &piece) ? strand->holder : match->num_holders;
+      if (add_piece(pieces, holder, piece, &want)) return XT_ERR_MEMORY;
+      xti_strand_advance(&want, piece.count);
+    }
+  return 0;
+}
+
+static bool gather_held(const struct xti_match *match, struct xti_strands *held) {
+  int64_t total = 0;
+  for (int h = 0; h < match->num_holders; h++) total += match->holders[h].count;
+  if (xti_reserve(&held->items, &held->capacity, total, sizeof *held->items)) return false;
+  for (int h = 0; h < match->num_holders; h++)
+    for (int k = 0; k < match->holders[h].count; k++) {
+      struct xti_strand strand = xti_column_strand(match, &match->holders[h], k);
+      strand.holder = h;
+      xti_strands_add(held, strand);
+    }
+  return xti_strands_untangle(held, true);
+}
+
+static int64_t saving(const struct xti_match *match, const struct xti_column *columns, int count) {
+  int64_t saved = 0;
+  for (int i = 0; i < count; i++)
+    saved +=
+        xti_column_size(match, &columns[i]) - (int64_t)XTI_POINTS_PER_STRAND * columns[i].count;
+  return saved;
+}
+
+bool xti_match_strands(struct xti_match *match) {
+  if (saving(match, match->holders, match->num_holders) +
+          saving(match, match->wanters, match->num_wanters) <
+      0)
+    return false;
+  struct xti_strands held = {0};
+  struct pieces pieces = {0};
+  bool untangled = gather_held(match, &held);
+  struct xti_tally *tally = untangled ? xti_tally_new(match) : NULL;
+  for (int w = 0; tally && w < match->num_wanters; w++) {
+    if (find_pieces(match, &match->wanters[w], &held, &pieces)) break;
+    struct xti_findings findings = {(int)pieces.count, pieces.holders, pieces.held, pieces.wanted};
+    if (xti_match_reply(match, &match->wanters[w], &findings, XTI_PROGRESSIONS, tally)) break;
+  }
+  free(tally);
+  free(pieces.holders);
+  free(pieces.held);
+  free(pieces.wanted);
+  free(held.items);
+  return untangled || xti_status();
+}
