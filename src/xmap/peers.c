@@ -44,9 +44,35 @@ const int *xti_note_from(const struct xti_notes *notes, enum xti_direction direc
   return NULL;
 }
 
+struct following {
+  const struct xti_notes *notes;
+  enum xti_direction direction;
+};
+
+static struct xti_pattern *follow(struct xti_xmap_message message, const void *data) {
+  const struct following *following = data;
+  int64_t count;
+  const int *places = xti_note_from(following->notes, following->direction, message.rank, &count);
+  return places ? xti_positions_pick(message.positions, count, places) : message.positions;
+}
+
+void xti_follow_notes(const struct xti_notes *notes, struct xti_xmap_messages *draft,
+                      enum xti_direction direction) {
+  xti_draft_change(draft, direction, follow, &(struct following){notes, direction});
+}
+
 void xti_notes_clear(struct xti_notes *notes) {
   xti_mail_clear(&notes->out);
   xti_mail_clear(&notes->in);
+}
+
+int xti_check_same(const struct xti_comm *comm, int value, const char *name) {
+  int first = value;
+  xti_mpi(MPI_Bcast(&first, 1, MPI_INT, 0, comm->wire));
+  if (value != first)
+    xti_record(XT_ERR_MISMATCH, "passed %d for %s, where another rank passed %d", value, name,
+               first);
+  return xti_agree(comm->wire);
 }
 
 static void compare_lengths(const struct xti_notes *notes, const struct xti_xmap_messages *messages,

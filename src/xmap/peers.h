@@ -25,7 +25,14 @@ int xti_notes_exchange(struct xti_notes *notes);
 const int *xti_note_from(const struct xti_notes *notes, enum xti_direction direction, int peer,
                          int64_t *count);
 
+/* Takes each note about a message in `direction` as the entries that it is to keep, in order. */
+void xti_follow_notes(const struct xti_notes *notes, struct xti_xmap_messages *draft,
+                      enum xti_direction direction);
+
 void xti_notes_clear(struct xti_notes *notes);
+
+/* Collective: refuses, on all ranks, an argument on which they differ. */
+int xti_check_same(const struct xti_comm *comm, int value, const char *name);
 
 /* Collective: refuses a message whose other end is missing or of another length, unless all ranks
  * know their messages to be matched. Gives the same status on all ranks. */
