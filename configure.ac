@@ -49,6 +49,10 @@ PKG_INSTALLDIR
 PKG_CHECK_MODULES([CHECK], [check], [xt_check=yes],
                   [xt_check=no; AC_MSG_WARN([Check was not found: "make check" needs it])])
 AM_CONDITIONAL([HAVE_CHECK], [test $xt_check = yes])
+AC_CHECK_HEADER([mpfr.h],
+                [AC_CHECK_LIB([mpfr], [mpfr_add_d],
+                              [AC_SUBST([MPFR_LIBS], [-lmpfr])
+                               AC_DEFINE([HAVE_MPFR], [1], [Define to test sums against MPFR.])])])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
