@@ -1,11 +1,12 @@
 #include "base/alloc.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "base/error.h"
 
-enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
+enum { PAGE = 4096, HUGE_PAGE = 2 << 20, RESERVE = 1 << 20 };
 
 /* Page faults are most of the cost of filling a large new array, and huge pages take 512 times
  * fewer. */
@@ -28,6 +29,21 @@ static void *resize(void *old, int64_t count, size_t size) {
     prefer_huge_pages(memory, (size_t)count * size);
   else
     xti_record(XT_ERR_MEMORY, "is out of memory for %" PRId64 " items of %zu bytes", count, size);
+  return memory;
+}
+
+static void *_Atomic reserve;
+
+void xti_refill_reserve(void) {
+  if (!reserve) free(atomic_exchange(&reserve, malloc(RESERVE)));
+}
+
+void *xti_resize_vital(void *old, int64_t count, size_t size) {
+  void *memory = resize(old, count, size);
+  if (memory) return memory;
+  free(atomic_exchange(&reserve, NULL));
+  memory = resize(old, count, size);
+  if (!memory) xti_abort();
   return memory;
 }
 

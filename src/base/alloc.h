@@ -14,4 +14,10 @@ void *xti_duplicate(const void *items, int64_t count, size_t size) __attribute__
  * failure the array stays as it was. */
 int xti_reserve(void *items_address, int64_t *capacity, int64_t needed, size_t size);
 
+/* For the few bytes that a rank needs even to tell its peers of a failure. If memory is short, this
+ * records that, then draws on a reserve; it ends the job rather than give NULL. `old` may be NULL.
+ */
+void *xti_resize_vital(void *old, int64_t count, size_t size) __attribute__((returns_nonnull));
+void xti_refill_reserve(void);
+
 #endif

@@ -28,7 +28,7 @@ static void compose(char message[MESSAGE_SIZE]) {
            first_failure.cause);
 }
 
-static _Noreturn void abort_job(void) {
+void xti_abort(void) {
   char message[MESSAGE_SIZE];
   compose(message);
   fprintf(stderr, "%s\n", message);
@@ -43,7 +43,7 @@ void xti_call_handler(void) {
   compose(message);
   int status = xti_call.status;
   xti_call = (struct xti_call){0}; /* the handler may call the library, or never return */
-  if (!user_handler) abort_job();
+  if (!user_handler) xti_abort();
   user_handler(status, message, user_handler_data);
 }
 
@@ -52,7 +52,7 @@ int xti_fail_like(const struct xti_failure *failure) {
   first_failure = *failure;
   first_failure.cause[XTI_CAUSE_SIZE - 1] = '\0';
   xti_call.status = failure->status;
-  if (!user_handler) abort_job();
+  if (!user_handler) xti_abort();
   return xti_call.status;
 }
 

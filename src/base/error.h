@@ -54,6 +54,9 @@ static inline int xti_status(void) { return xti_call.status; }
 const struct xti_failure *xti_failure(void);
 int xti_fail_like(const struct xti_failure *failure);
 
+/* Prints the call's first failure and ends the job. */
+_Noreturn void xti_abort(void);
+
 /* Turns the result of an MPI call into a status. */
 int xti_mpi(int result);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/config.h"
 #include "base/error.h"
 
@@ -48,6 +49,7 @@ int xt_initialize(MPI_Comm default_comm) {
     return xti_status();
   xti_vectors_allowed = read_switch("CROSSTIDE_VECTOR", true);
   xti_report_wanted = read_switch("CROSSTIDE_REPORT", false);
+  xti_refill_reserve();
   xti_running = ever_initialized = true;
   return 0;
 }
@@ -57,6 +59,7 @@ int xt_finalize(void) {
   if (!xti_running) return 0;
   int ended;
   MPI_Finalized(&ended);
+  if (xti_report_wanted && !ended) xti_report_print();
   /* After MPI_Finalize, which YAXT tolerates, no MPI object is left to free. */
   while (finalizers && !ended) {
     struct xti_finalizer *finalizer = finalizers;

@@ -22,5 +22,7 @@ MPI_Group xti_default_group(void);
 extern bool xti_vectors_allowed;
 /* Whether CROSSTIDE_REPORT asks for the run report. */
 extern bool xti_report_wanted;
+/* Prints it; collective over the default group. The redist layer defines this. */
+void xti_report_print(void);
 
 #endif

@@ -1,6 +1,7 @@
 #include "comm/comm.h"
 
 #include <limits.h>
+#include <time.h>
 
 #include "base/alloc.h"
 #include "base/error.h"
@@ -28,7 +29,6 @@ void xti_comm_release(struct xti_comm *comm) {
   free_communicators(comm);
   pthread_mutex_destroy(&comm->lock);
   free(comm->returned_tags);
-  free(comm->early_hellos);
   free(comm);
 }
 
@@ -60,8 +60,9 @@ static int find_node(struct xti_comm *comm) {
   MPI_Comm node;
   if (xti_mpi(MPI_Comm_split_type(comm->wire, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node)))
     return xti_status();
-  comm->node = comm->rank;
-  int status = xti_mpi(MPI_Bcast(&comm->node, 1, MPI_INT, 0, node));
+  int ends[] = {-comm->rank, comm->rank};
+  int status = xti_mpi(MPI_Allreduce(MPI_IN_PLACE, ends, 2, MPI_INT, MPI_MAX, node));
+  comm->node = -ends[0], comm->node_last = ends[1];
   MPI_Comm_free(&node);
   return status;
 }
@@ -106,9 +107,12 @@ static struct xti_comm *meet(MPI_Comm user) {
   struct xti_comm *comm = NULL;
   if (!duplicate(&draft, user)) {
     comm = xti_duplicate(&draft, 1, sizeof draft);
-    int all_have_memory = comm != NULL;
-    MPI_Allreduce(MPI_IN_PLACE, &all_have_memory, 1, MPI_INT, MPI_MIN, draft.wire);
-    if (!all_have_memory) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int64_t birth = comm ? now.tv_sec * INT64_C(1000000000) + now.tv_nsec : -1;
+    MPI_Allreduce(MPI_IN_PLACE, &birth, 1, MPI_INT64_T, MPI_MIN, draft.wire);
+    if (comm) comm->birth = birth;
+    if (birth < 0) {
       xti_agree(draft.wire);
       free(comm);
       comm = NULL;

@@ -16,7 +16,8 @@ enum {
   XTI_TAG_XMAP, /* eight for the map builders */
   XTI_TAG_ARRAY = XTI_TAG_XMAP + 8,
   XTI_TAG_NEVER_SENT,
-  XTI_TAG_FIRST_FREE
+  XTI_TAG_CENSUS, /* the hellos of constructors that take a census, in turn */
+  XTI_TAG_FIRST_FREE = XTI_TAG_CENSUS + 1024
 };
 
 struct xti_comm {
@@ -29,11 +30,11 @@ struct xti_comm {
   /* The user's peer p is rank `peer_base + p` on `wire`, and this rank's own group starts at
    * `local_base`. Both are 0 on an intracommunicator. */
   int peer_base, num_peers, local_base, local_size;
-  int node; /* equal on ranks that share memory */
+  int node, node_last; /* the lowest and the highest rank that shares memory with this one */
 
   unsigned sparse_rounds; /* counted by the sparse exchange */
   int64_t censuses;       /* counted by the handshake */
-  struct xti_early_hello *early_hellos;
+  int64_t birth;          /* the same on all ranks, and tells it from earlier communicators */
 
   /* Private to comm.c. */
   atomic_int references;
@@ -53,6 +54,11 @@ void xti_comm_release(struct xti_comm *comm); /* local; accepts NULL */
 /* Collective: gives 0 if no rank has recorded a failure in its current call. Otherwise every rank
  * fails, with its own message or that of the lowest rank that failed. */
 int xti_agree(MPI_Comm intracomm);
+
+/* False for most ranks of other nodes, without asking them. */
+static inline bool xti_comm_may_share(const struct xti_comm *comm, int rank) {
+  return rank >= comm->node && rank <= comm->node_last;
+}
 
 /* A tag that this rank receives on for no other purpose, or -1 after a failure. Local. */
 int xti_comm_take_tag(struct xti_comm *comm);

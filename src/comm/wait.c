@@ -15,15 +15,18 @@ static void relax(void) {
 #endif
 }
 
+void xti_poll(const struct xti_comm *comm) {
+  int found;
+  MPI_Iprobe(MPI_ANY_SOURCE, XTI_TAG_NEVER_SENT, comm->wire, &found, MPI_STATUS_IGNORE);
+}
+
 void xti_idle(const struct xti_comm *comm, unsigned *polls) {
   if (*polls < SPINS) {
     ++*polls;
     relax();
     return;
   }
-  /* The peer may be waiting for one of the user's own messages from this rank. */
-  int found;
-  MPI_Iprobe(MPI_ANY_SOURCE, XTI_TAG_NEVER_SENT, comm->wire, &found, MPI_STATUS_IGNORE);
+  xti_poll(comm);
   sched_yield();
 }
 

@@ -7,6 +7,9 @@
 /* Call after each fruitless poll, with a count that starts at 0 and is reset by any progress. */
 void xti_idle(const struct xti_comm *comm, unsigned *polls);
 
+/* Lets MPI progress: a peer may be waiting for one of the user's own messages from this rank. */
+void xti_poll(const struct xti_comm *comm);
+
 /* MPI_Waitall without statuses. */
 int xti_wait_all(int count, MPI_Request *requests);
 

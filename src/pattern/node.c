@@ -163,6 +163,7 @@ struct xti_pattern *xti_pattern_shift(struct xti_pattern *pattern, int64_t dista
   if (!within_limit(distance)) return replace(pattern, xti_node_overflow());
   struct xti_pattern draft = {.kind = pattern->kind,
                               .is_item = pattern->is_item,
+                              .known_distinct = pattern->known_distinct,
                               .offset = pattern->offset + distance,
                               .size = pattern->size,
                               .low = pattern->low + distance,

@@ -223,6 +223,9 @@ static int repeats_by_structure(const struct xti_pattern *pattern) {
 }
 
 int xti_pattern_repeats(const struct xti_pattern *pattern) {
+  if (pattern->known_distinct) return NO;
   int answer = repeats_by_structure(pattern);
-  return answer == UNKNOWN ? run_by_run((struct question){pattern, NULL, 0}) : answer;
+  if (answer == UNKNOWN) answer = run_by_run((struct question){pattern, NULL, 0});
+  if (answer == NO) ((struct xti_pattern *)pattern)->known_distinct = true;
+  return answer;
 }

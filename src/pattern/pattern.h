@@ -36,11 +36,12 @@ struct xti_part {
 struct xti_pattern {
   atomic_int references;
   enum xti_pattern_kind kind;
-  bool is_item;      /* a loop of one that wraps an element with holes, and is never merged away */
-  int64_t offset;    /* added to every place below this node */
-  int64_t size;      /* length of the stream */
-  int64_t low, high; /* all places lie in [low, high), `offset` included */
-  int64_t entries;   /* roughly the words that it takes to store */
+  bool is_item; /* a loop of one that wraps an element with holes, and is never merged away */
+  atomic_bool known_distinct; /* remembers that no place occurs twice */
+  int64_t offset;             /* added to every place below this node */
+  int64_t size;               /* length of the stream */
+  int64_t low, high;          /* all places lie in [low, high), `offset` included */
+  int64_t entries;            /* roughly the words that it takes to store */
   int64_t count, stride;
   struct xti_pattern *child;
   struct xti_table *table;

@@ -20,6 +20,7 @@ struct xti_piece {
   int rank;        /* as the user counts it */
   unsigned effect; /* bits of xti_effect */
   struct xti_pattern *bytes;
+  uint64_t block_sizes; /* a hash on which the two ends must agree, unless either is 0 */
 };
 
 /* Start from {.comm = ..., flags}. The reference to `comm` stays the caller's. */
@@ -31,8 +32,6 @@ struct xti_blueprint {
   bool keeps_order; /* the datatypes handed to the user keep the order of the pieces */
   struct xti_piece *pieces[2]; /* by xti_direction */
   int64_t count[2], capacity[2];
-  /* Hashes of whatever else the two ends of each piece must agree on, or NULL; one for each. */
-  const uint64_t *signatures[2];
 };
 
 /* Consumes `bytes`. After a failure, add the remaining peers all the same, with NULL if need be:

@@ -1,0 +1,136 @@
+/* Redists from other redists. */
+#include "base/alloc.h"
+#include "base/error.h"
+#include "redist/redist.h"
+
+static Xt_redist meet(struct xti_comm *comm, struct xti_layout *layout,
+                      const struct Xt_config_ *config, int cache_size) {
+  return xti_redist_new(comm, layout, config, (struct xti_meeting_terms){.cache_size = cache_size});
+}
+
+static struct xti_layout *derive_from(Xt_redist redist, struct xti_recipe recipe) {
+  const struct xti_layout *member = redist->layout;
+  recipe.num_members = 1, recipe.members = &member;
+  recipe.one_array = member->num_arrays == 1;
+  return xti_layout_derive(&recipe);
+}
+
+static int check_one_array(Xt_redist redist) {
+  if (redist->layout->num_arrays == 1) return 0;
+  return xti_fail(XT_ERR_ARGUMENT, "passed a collection of %d arrays where one array is needed",
+                  redist->layout->num_arrays);
+}
+
+Xt_redist xt_redist_copy(Xt_redist redist) {
+  XTI_API;
+  if (xti_redist_check(redist)) return NULL;
+  return meet(redist->comm, derive_from(redist, (struct xti_recipe){0}), &redist->config,
+              redist->cache_size);
+}
+
+Xt_redist xt_redist_reverse(Xt_redist redist) {
+  XTI_API;
+  if (xti_redist_check(redist)) return NULL;
+  if (redist->layout->has_means)
+    xti_record(XT_ERR_ARGUMENT, "passed a fold that takes means, which has no reverse");
+  struct xti_layout *layout = derive_from(redist, (struct xti_recipe){0});
+  struct xti_layout forward = *layout;
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
+    layout->count[direction] = forward.count[!direction];
+    layout->routes[direction] = forward.routes[!direction];
+  }
+  for (struct xti_array_use *use = layout->arrays; use < layout->arrays + layout->num_arrays; use++)
+    *use =
+        (struct xti_array_use){{use->footprint[XTI_IN], use->footprint[XTI_OUT]}, use->from_bytes};
+  return meet(redist->comm, layout, &redist->config, redist->cache_size);
+}
+
+struct repetition {
+  struct xti_pattern *displacements[2];
+  int64_t extents[2];
+};
+
+static struct xti_pattern *repeat(const struct xti_pattern *pattern, enum xti_direction direction,
+                                  int array, const void *data) {
+  (void)array;
+  const struct repetition *repetition = data;
+  return xti_pattern_expand(xti_pattern_retain(repetition->displacements[direction]),
+                            repetition->extents[direction], xti_pattern_retain(pattern));
+}
+
+Xt_redist xt_redist_repeat_asym_custom_new(Xt_redist redist, MPI_Aint src_extent,
+                                           MPI_Aint dst_extent, int num_repetitions,
+                                           const int *src_displacements,
+                                           const int *dst_displacements, Xt_config config) {
+  XTI_API;
+  if (xti_redist_check(redist)) return NULL;
+  struct repetition repetition = {.extents = {src_extent, dst_extent}};
+  if (!xti_check_pointer(config, "config") && !check_one_array(redist) &&
+      !xti_check_array(src_displacements, num_repetitions, "the displacements") &&
+      !xti_check_array(dst_displacements, num_repetitions, "the displacements")) {
+    repetition.displacements[XTI_OUT] = xti_pattern_from_ints(num_repetitions, src_displacements);
+    repetition.displacements[XTI_IN] = xti_pattern_from_ints(num_repetitions, dst_displacements);
+  }
+  struct xti_layout *layout =
+      derive_from(redist, (struct xti_recipe){.rewrite = repeat, .data = &repetition});
+  xti_pattern_release(repetition.displacements[XTI_OUT]);
+  xti_pattern_release(repetition.displacements[XTI_IN]);
+  return meet(redist->comm, layout, config, -1);
+}
+
+static int check_member(Xt_redist member, int index, const struct xti_comm *comm) {
+  if (!member) return xti_fail(XT_ERR_ARGUMENT, "passed NULL for member %d", index);
+  int likeness = MPI_IDENT;
+  if (member->comm != comm) MPI_Comm_compare(member->comm->handle, comm->handle, &likeness);
+  if (likeness == MPI_IDENT || likeness == MPI_CONGRUENT) return 0;
+  return xti_fail(XT_ERR_ARGUMENT, "passed member %d, whose communicator does not match", index);
+}
+
+/* The peers of the members that are sound still hear of a failure. */
+static Xt_redist collect(Xt_redist *redists, struct xti_recipe recipe, int cache_size,
+                         MPI_Comm user, Xt_config config) {
+  struct xti_comm *comm = xti_comm_acquire(user);
+  if (!comm) return NULL;
+  xti_check_pointer(config, "config");
+  if (xti_check_array(redists, recipe.num_members, "redists")) recipe.num_members = 0;
+  const struct xti_layout **members = xti_resize_vital(NULL, recipe.num_members, sizeof *members);
+  for (int i = 0; i < recipe.num_members; i++) {
+    members[i] = check_member(redists[i], i, comm) ? NULL : redists[i]->layout;
+    if (members[i] && recipe.rewrite) check_one_array(redists[i]);
+  }
+  recipe.members = members;
+  recipe.one_array |= recipe.num_members == 1 && members[0] && members[0]->num_arrays == 1;
+  struct xti_layout *layout = xti_layout_derive(&recipe);
+  free(members);
+  if (recipe.rewrite && layout->arrays) layout->arrays->from_bytes = true;
+  Xt_redist redist = meet(comm, layout, config, cache_size);
+  xti_comm_release(comm);
+  return redist;
+}
+
+Xt_redist xt_redist_collection_custom_new(Xt_redist *redists, int num_redists, int cache_size,
+                                          MPI_Comm comm, Xt_config config) {
+  XTI_API;
+  if (cache_size < -1) xti_record(XT_ERR_ARGUMENT, "passed %d for cache_size", cache_size);
+  return collect(redists, (struct xti_recipe){.num_members = num_redists}, cache_size, comm,
+                 config);
+}
+
+static struct xti_pattern *displace(const struct xti_pattern *pattern, enum xti_direction direction,
+                                    int array, const void *data) {
+  const MPI_Aint *const *displacements = data;
+  return xti_pattern_shift(xti_pattern_retain(pattern), displacements[direction][array]);
+}
+
+Xt_redist xt_redist_collection_static_custom_new(Xt_redist *redists, int num_redists,
+                                                 const MPI_Aint *src_displacements,
+                                                 const MPI_Aint *dst_displacements, MPI_Comm comm,
+                                                 Xt_config config) {
+  XTI_API;
+  const MPI_Aint *displacements[] = {src_displacements, dst_displacements};
+  xti_check_array(src_displacements, num_redists, "src_displacements");
+  xti_check_array(dst_displacements, num_redists, "dst_displacements");
+  struct xti_recipe recipe = {
+      .num_members = num_redists, .one_array = true, .rewrite = displace, .data = displacements};
+  return collect(redists, recipe, -1, comm, config);
+}

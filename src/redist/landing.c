@@ -1,0 +1,20 @@
+#include "redist/landing.h"
+
+#include "op/combine.h"
+#include "redist/build.h"
+
+void xti_land(struct xti_transfer *receive, Xt_op op, bool means) {
+  const struct xti_message *message = receive->view.message;
+  for (int i = 0; i < message->num_segments && !receive->failed; i++) {
+    const struct xti_segment *segment = &message->segments[i];
+    if ((segment->effect & XTI_MEAN ? true : false) != means) continue;
+    int64_t size = segment->pattern->size;
+    char *stream = receive->view.flat + segment->end - size;
+    struct xti_cursor target = {receive->view.bases[segment->array], segment->pattern, 0};
+    if (segment->effect & XTI_NEGATE) xti_negate(segment->pattern, stream);
+    if (!op && !means)
+      xti_copy(target, (struct xti_cursor){.base = stream}, size);
+    else if (xti_combine(means ? xti_op_mean : op, target, stream, size))
+      xti_transfer_fail(receive);
+  }
+}

@@ -1,0 +1,217 @@
+#include "redist/order.h"
+
+#include <limits.h>
+
+#include "base/alloc.h"
+#include "base/arith.h"
+#include "base/error.h"
+#include "base/sort.h"
+#include "pattern/element.h"
+#include "pattern/node.h"
+
+enum {
+  DENSE_RUN = 256,       /* bytes; a source with such runs gains nothing from another order */
+  SMALL_COUNT = 1 << 14, /* elements that may be listed even if they came as structure */
+  TILE_ROW = 1024, /* bytes; a chunk then holds enough rows to fill the lines of a transpose */
+  MAX_LOOPS = 2 * XTI_OUTLINE_DIMS + 1
+};
+
+/* One loop of the nest that both ends share. */
+struct joint_loop {
+  int64_t count, strides[2];
+};
+
+static struct xti_pattern *pattern_of(const struct xti_route *route) {
+  return route->message.segments->pattern;
+}
+
+static bool is_ascending(const struct xti_pattern *pattern) {
+  if (pattern->kind == XTI_SEQUENCE) {
+    for (const struct xti_part *part = pattern->parts; part < pattern->parts + pattern->count;
+         part++)
+      if (!is_ascending(part->pattern) ||
+          (part > pattern->parts && part[-1].pattern->high > part->pattern->low))
+        return false;
+    return true;
+  }
+  for (int64_t i = 1; pattern->table && i < pattern->count; i++)
+    if (pattern->table->values[i] < pattern->table->values[i - 1]) return false;
+  if (!pattern->child) return true;
+  return pattern->stride >= (pattern->table ? 0 : pattern->child->high - pattern->child->low) &&
+         is_ascending(pattern->child);
+}
+
+static int outline_loops(const struct xti_pattern *pattern, int64_t unit, struct xti_loop *loops) {
+  if (pattern->kind == XTI_RUN) {
+    loops[0] = (struct xti_loop){pattern->size / unit, unit};
+    return 1;
+  }
+  int inner = pattern->kind == XTI_LOOP ? outline_loops(pattern->child, unit, loops) : 0;
+  if (inner == 0 || inner == XTI_OUTLINE_DIMS) return 0;
+  if (loops[inner - 1].count == 1) inner--;
+  loops[inner] = (struct xti_loop){pattern->count, pattern->stride};
+  return inner + 1;
+}
+
+void xti_order_outline(const struct xti_route *route, struct xti_outline *outline) {
+  *outline = (struct xti_outline){0};
+  if (route->message.num_segments != 1 || route->message.has_effects) return;
+  const struct xti_pattern *pattern = pattern_of(route);
+  const struct xti_element *element = pattern->element;
+  if (!element || !element->dense || xti_pattern_granule(pattern) % element->size != 0) return;
+  outline->unit = element->size;
+  outline->count = pattern->size / element->size;
+  outline->ndims = outline_loops(pattern, element->size, outline->loops);
+  outline->mean_run = route->message.mean_run;
+  outline->ascending = is_ascending(pattern);
+  bool fits =
+      outline->count <= INT_MAX && (pattern->high - pattern->low) / element->size <= INT_MAX;
+  outline->entries = fits ? pattern->entries : -1;
+}
+
+/* Splits the loops of both ends until they have the same counts. Gives how many, or 0. */
+static int refine(const struct xti_outline *const outlines[2], struct joint_loop *joint) {
+  int count = 0, next[2] = {0, 0};
+  struct xti_loop rest[2] = {{1, 0}, {1, 0}};
+  for (;;) {
+    for (int end = 0; end < 2; end++)
+      while (rest[end].count == 1 && next[end] < outlines[end]->ndims)
+        rest[end] = outlines[end]->loops[next[end]++];
+    if (rest[0].count == 1 || rest[1].count == 1) return rest[0].count == rest[1].count ? count : 0;
+    int64_t shared = xti_min(rest[0].count, rest[1].count);
+    if (rest[0].count % shared || rest[1].count % shared) return 0;
+    joint[count++] = (struct joint_loop){shared, {rest[0].stride, rest[1].stride}};
+    for (int end = 0; end < 2; end++) rest[end].count /= shared, rest[end].stride *= shared;
+  }
+}
+
+enum xti_order xti_order_choose(const struct xti_outline *const outlines[2]) {
+  const struct xti_outline *from = outlines[XTI_OUT], *to = outlines[XTI_IN];
+  struct joint_loop joint[MAX_LOOPS];
+  if (from->unit == 0 || from->unit != to->unit) return XTI_ORDER_KEEP;
+  if (from->ndims && to->ndims && refine(outlines, joint) > 1) return XTI_ORDER_LOOPS;
+  if (to->ascending || from->mean_run >= DENSE_RUN || from->entries < 0 || to->entries < 0)
+    return XTI_ORDER_KEEP;
+  bool is_listed = xti_max(from->entries, to->entries) >= to->count / 16;
+  return is_listed || to->count <= SMALL_COUNT ? XTI_ORDER_SORT : XTI_ORDER_KEEP;
+}
+
+/* Consumes the pattern, which holds the same places as the route's. */
+static void replace(struct xti_route *route, struct xti_pattern *pattern, uint64_t order) {
+  if (!pattern) return;
+  xti_pattern_release(pattern_of(route));
+  route->message.segments->pattern = pattern;
+  route->order = order;
+  xti_message_measure(&route->message);
+}
+
+/* Sorts the loops from `first` on by the stride of one end, keeping equals in order. */
+static void sort_loops(struct joint_loop *loops, int first, int count, int end) {
+  for (int i = first + 1; i < count; i++)
+    for (int j = i;
+         j > first && xti_abs(loops[j].strides[end]) < xti_abs(loops[j - 1].strides[end]); j--) {
+      struct joint_loop held = loops[j];
+      loops[j] = loops[j - 1], loops[j - 1] = held;
+    }
+}
+
+static struct xti_pattern *nest(const struct joint_loop *loops, int count, int end, int64_t start,
+                                struct xti_element *element) {
+  struct xti_pattern *pattern = xti_node_run(0, element->size, element);
+  for (int i = 0; i < count; i++)
+    pattern = xti_pattern_loop(loops[i].count, loops[i].strides[end], pattern);
+  return xti_pattern_shift(pattern, start);
+}
+
+/* Cuts the long rows of a transpose into tiles, and what is left over into a last, narrower one. */
+static struct xti_pattern *nest_tiles(struct joint_loop *loops, int count, int end, int64_t start,
+                                      struct xti_element *element) {
+  const struct joint_loop row = loops[0];
+  int64_t width = xti_max(TILE_ROW / element->size, 1), tiles = row.count / width;
+  loops[0].count = row.count % width;
+  struct xti_pattern *rest =
+      nest(loops, count, end, start + tiles * width * row.strides[end], element);
+  for (int i = count; i > 2; i--) loops[i] = loops[i - 1];
+  loops[0].count = width;
+  loops[2] = (struct joint_loop){tiles, {width * row.strides[0], width * row.strides[1]}};
+  struct xti_pattern *parts[] = {nest(loops, count + 1, end, start, element), rest};
+  return xti_pattern_concat(2, parts);
+}
+
+void xti_order_loops(struct xti_route *route, enum xti_direction direction,
+                     const struct xti_outline *const outlines[2]) {
+  struct joint_loop loops[MAX_LOOPS];
+  const int count = refine(outlines, loops);
+  const struct xti_pattern *old = pattern_of(route);
+  const int64_t unit = old->element->size;
+  int64_t start = 0;
+  for (const struct xti_pattern *node = old; node; node = node->child) start += node->offset;
+
+  /* The destination's order, unless the source is contiguous along another loop. Then that one goes
+   * first and the destination's second, which the kernels know as a transpose. */
+  sort_loops(loops, 0, count, XTI_IN);
+  int along = 0;
+  while (along < count && loops[along].strides[XTI_OUT] != unit) along++;
+  bool transposes = along > 0 && along < count && loops[0].strides[XTI_IN] == unit;
+  if (transposes) {
+    struct joint_loop row = loops[along];
+    for (int i = along; i > 0; i--) loops[i] = loops[i - 1];
+    loops[0] = row;
+    sort_loops(loops, 2, count, XTI_OUT);
+  }
+  uint64_t order = 0;
+  for (int i = 0; i < count; i++)
+    order = xti_hash(xti_hash(order, (uint64_t)loops[i].strides[0]), (uint64_t)loops[i].strides[1]);
+  bool tiled = transposes && loops[0].count * unit > 2 * TILE_ROW;
+  replace(route,
+          (tiled ? nest_tiles(loops, count, (int)direction, start, old->element)
+                 : nest(loops, count, (int)direction, start, old->element)),
+          order);
+}
+
+static int *read_places(const struct xti_route *route, const struct xti_outline *outline) {
+  const struct xti_pattern *pattern = pattern_of(route);
+  int *places = xti_alloc(outline->count, sizeof *places);
+  if (places) xti_pattern_to_units(pattern, pattern->low, outline->unit, places);
+  return places;
+}
+
+/* A sample is enough to tell two orders apart. */
+static uint64_t hash_permutation(const int *permutation, int64_t count) {
+  uint64_t hash = 0;
+  for (int64_t i = 0; i < count; i += 1 + count / 256)
+    hash = xti_hash(hash, (uint64_t)permutation[i]);
+  return hash;
+}
+
+static void write_places(struct xti_route *route, const struct xti_outline *outline,
+                         const int *places, uint64_t order) {
+  const struct xti_pattern *old = pattern_of(route);
+  struct xti_pattern *bytes =
+      xti_pattern_expand(xti_pattern_from_ints(outline->count, places), outline->unit,
+                         xti_node_run(0, outline->unit, old->element));
+  replace(route, xti_pattern_shift(bytes, old->low), order);
+}
+
+int *xti_order_sort(struct xti_route *route, const struct xti_outline *outline) {
+  int *places = read_places(route, outline);
+  int *permutation = xti_alloc(outline->count, sizeof *permutation);
+  if (places && permutation) {
+    for (int i = 0; i < outline->count; i++) permutation[i] = i;
+    if (!xti_sort_int(places, permutation, outline->count))
+      write_places(route, outline, places, hash_permutation(permutation, outline->count));
+  }
+  free(places);
+  if (!xti_status()) return permutation;
+  free(permutation);
+  return NULL;
+}
+
+void xti_order_apply(struct xti_route *route, const struct xti_outline *outline, int *permutation) {
+  int *places = read_places(route, outline);
+  if (!places) return;
+  uint64_t order = hash_permutation(permutation, outline->count);
+  for (int64_t i = 0; i < outline->count; i++) permutation[i] = places[permutation[i]];
+  free(places);
+  write_places(route, outline, permutation, order);
+}

@@ -1,0 +1,36 @@
+/* The order in which a message's elements travel. Each end outlines its side; from the two outlines
+ * both come to the same choice. */
+#ifndef XTI_REDIST_ORDER_H
+#define XTI_REDIST_ORDER_H
+
+#include "redist/layout.h"
+
+enum { XTI_OUTLINE_DIMS = 8 };
+
+struct xti_outline {
+  int64_t unit; /* the size of its elements; 0 if it must keep its order */
+  int64_t count, entries, mean_run;
+  int ascending;
+  int ndims; /* if it is plain nested loops, innermost first; else 0 */
+  struct xti_loop {
+    int64_t count, stride;
+  } loops[XTI_OUTLINE_DIMS];
+};
+
+void xti_order_outline(const struct xti_route *route, struct xti_outline *outline);
+
+enum xti_order { XTI_ORDER_KEEP, XTI_ORDER_LOOPS, XTI_ORDER_SORT };
+
+/* The outlines are by xti_direction: the sender's, then the receiver's. */
+enum xti_order xti_order_choose(const struct xti_outline *const outlines[2]);
+
+/* Nests the loops anew, for the end `direction`. */
+void xti_order_loops(struct xti_route *route, enum xti_direction direction,
+                     const struct xti_outline *const outlines[2]);
+
+/* The receiver sorts its side and gives the permutation, which the caller frees; NULL after a
+ * failure. The sender then applies it, which overwrites it. */
+int *xti_order_sort(struct xti_route *route, const struct xti_outline *outline);
+void xti_order_apply(struct xti_route *route, const struct xti_outline *outline, int *permutation);
+
+#endif

@@ -1,0 +1,84 @@
+/* Making and freeing redists. */
+#include "redist/redist.h"
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "redist/flight.h"
+#include "redist/report.h"
+#include "redist/variant.h"
+#include "transport/channel.h"
+
+void xti_blueprint_add(struct xti_blueprint *blueprint, enum xti_direction direction, int rank,
+                       unsigned effect, struct xti_pattern *bytes) {
+  int64_t *capacity = &blueprint->capacity[direction];
+  if (blueprint->count[direction] == *capacity) {
+    *capacity = 2 * *capacity + 8;
+    blueprint->pieces[direction] =
+        xti_resize_vital(blueprint->pieces[direction], *capacity, sizeof(struct xti_piece));
+  }
+  blueprint->pieces[direction][blueprint->count[direction]++] =
+      (struct xti_piece){.rank = rank, .effect = effect, .bytes = bytes};
+}
+
+Xt_redist xti_redist_build(struct xti_blueprint *blueprint, const struct Xt_config_ *config) {
+  struct xti_layout *layout = xti_layout_from_blueprint(blueprint);
+  xti_check_pointer(config, "config");
+  if (blueprint->comm)
+    return xti_redist_new(blueprint->comm, layout, config,
+                          (struct xti_meeting_terms){.unmatched = blueprint->unmatched,
+                                                     .keeps_order = blueprint->keeps_order,
+                                                     .distinct = blueprint->distinct,
+                                                     .is_fresh = true,
+                                                     .cache_size = -1});
+  xti_layout_release(layout);
+  return NULL;
+}
+
+Xt_redist xti_redist_new(struct xti_comm *comm, struct xti_layout *layout,
+                         const struct Xt_config_ *config, struct xti_meeting_terms terms) {
+  Xt_redist redist = xti_resize_vital(NULL, 1, sizeof *redist);
+  *redist = (struct Xt_redist_){.references = 1,
+                                .layout = layout,
+                                .self = {-1, -1},
+                                .comm = xti_comm_retain(comm),
+                                .config = config ? *config : xti_default_config,
+                                .tag = xti_comm_take_tag(comm),
+                                .cache_size = terms.cache_size,
+                                .unlike_peer = -1};
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
+    redist->links[direction] = xti_alloc_zeroed(layout->count[direction], sizeof(struct xti_link));
+  redist->tally = xti_tally_new();
+  xti_handshake(redist, terms);
+  if (!xti_status()) return redist;
+  xti_redist_release(redist);
+  return NULL;
+}
+
+void xti_redist_release(Xt_redist redist) {
+  if (--redist->references > 0) return;
+  xti_flights_free(redist);
+  xti_tally_close(redist->tally);
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
+    for (int i = 0; redist->links[direction] && i < redist->layout->count[direction]; i++)
+      xti_channel_close(redist->links[direction][i].channel, true);
+    free(redist->links[direction]);
+  }
+  xti_parcels_clear(&redist->parcels);
+  xti_variants_free(redist->variants);
+  xti_layout_release(redist->layout);
+  if (redist->tag >= 0) xti_comm_return_tag(redist->comm, redist->tag);
+  xti_comm_release(redist->comm);
+  free(redist->name);
+  free(redist);
+}
+
+int xti_redist_check(Xt_redist redist) {
+  return xti_check_running() ? xti_status() : xti_check_pointer(redist, "redist");
+}
+
+int xt_redist_delete(Xt_redist redist) {
+  XTI_API;
+  if (!redist) return 0;
+  if (!xti_flights_keep_abandoned(redist)) xti_redist_release(redist);
+  return 0;
+}

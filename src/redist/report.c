@@ -1,0 +1,184 @@
+/* Each rank keeps a tally for each redist. At the end they are merged by name up a binary tree. */
+#include "redist/report.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "base/lifecycle.h"
+
+enum { TAG = 0x5854 };
+
+struct account {
+  struct xti_tally tally;
+  bool closed;
+  struct account *next;
+};
+
+struct spread {
+  double least, sum, most;
+};
+
+struct row {
+  struct xti_tally total; /* its times are one rank's until the spreads are set */
+  struct spread seconds, waiting;
+  int ranks;
+};
+
+static struct account *accounts;
+static int64_t num_accounts_opened;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+struct xti_tally *xti_tally_new(void) {
+  struct account *account = xti_report_wanted ? xti_alloc_zeroed(1, sizeof *account) : NULL;
+  if (!account) return NULL;
+  pthread_mutex_lock(&lock);
+  snprintf(account->tally.name, XTI_REPORT_NAME, "(redist %" PRId64 ")", ++num_accounts_opened);
+  account->next = accounts, accounts = account;
+  pthread_mutex_unlock(&lock);
+  return &account->tally;
+}
+
+void xti_tally_name(struct xti_tally *tally, const char *name) {
+  if (!tally) return;
+  size_t length = strnlen(name, XTI_REPORT_NAME - 1);
+  while (length > 0 && (name[length] & 0xc0) == 0x80) length--; /* a whole UTF-8 character */
+  memset(tally->name, 0, XTI_REPORT_NAME);
+  memcpy(tally->name, name, length);
+}
+
+static void add_tally(struct xti_tally *sum, const struct xti_tally *tally) {
+  sum->calls += tally->calls, sum->bytes += tally->bytes, sum->transports |= tally->transports;
+  sum->seconds += tally->seconds, sum->waiting += tally->waiting;
+}
+
+/* One that was never used, or whose name is already on a closed account, needs no memory. */
+void xti_tally_close(struct xti_tally *tally) {
+  if (!tally) return;
+  pthread_mutex_lock(&lock);
+  struct account *account = (struct account *)tally, **slot = &accounts, *twin = NULL;
+  while (*slot != account) slot = &(*slot)->next;
+  if (tally->calls > 0 && tally->name[0] != '(')
+    for (twin = accounts; twin; twin = twin->next)
+      if (twin->closed && strcmp(twin->tally.name, tally->name) == 0) break;
+  if (twin) add_tally(&twin->tally, tally);
+  account->closed = true;
+  if (twin || tally->calls == 0) *slot = account->next, free(account);
+  pthread_mutex_unlock(&lock);
+}
+
+void xti_tally_call(Xt_redist redist, const struct xti_layout *layout, bool sends) {
+  struct xti_tally *tally = redist->tally;
+  tally->calls++;
+  if (sends) tally->bytes += layout->bytes[XTI_OUT];
+  for (int i = 0; sends && i < layout->count[XTI_OUT]; i++)
+    tally->transports |=
+        1u << xti_link_kind(&redist->links[XTI_OUT][i], layout->routes[XTI_OUT][i].message.size);
+}
+
+static int by_name(const void *a, const void *b) {
+  return strcmp(((const struct row *)a)->total.name, ((const struct row *)b)->total.name);
+}
+
+static int by_time(const void *a, const void *b) {
+  double x = ((const struct row *)a)->seconds.most, y = ((const struct row *)b)->seconds.most;
+  return (x < y) - (x > y);
+}
+
+static void widen(struct spread *spread, struct spread other) {
+  if (other.least < spread->least) spread->least = other.least;
+  if (other.most > spread->most) spread->most = other.most;
+  spread->sum += other.sum;
+}
+
+static int merge_rows(struct row *rows, int count) {
+  qsort(rows, (size_t)count, sizeof *rows, by_name);
+  int kept = 0;
+  for (const struct row *row = rows; row < rows + count; row++) {
+    struct row *last = kept > 0 && by_name(&rows[kept - 1], row) == 0 ? &rows[kept - 1] : NULL;
+    if (!last) {
+      rows[kept++] = *row;
+      continue;
+    }
+    add_tally(&last->total, &row->total);
+    widen(&last->seconds, row->seconds), widen(&last->waiting, row->waiting);
+    last->ranks += row->ranks;
+  }
+  return kept;
+}
+
+/* Also starts the books afresh, for the next xt_initialize. */
+static int own_rows(struct row **rows) {
+  int count = 0;
+  for (const struct account *account = accounts; account; account = account->next) count++;
+  *rows = xti_resize_vital(NULL, count, sizeof **rows);
+  count = 0;
+  for (struct account **slot = &accounts, *account; (account = *slot);) {
+    struct xti_tally *tally = &account->tally;
+    if (tally->calls > 0) (*rows)[count++] = (struct row){.total = *tally};
+    tally->calls = tally->bytes = 0, tally->seconds = tally->waiting = 0;
+    if (account->closed)
+      *slot = account->next, free(account);
+    else
+      slot = &account->next;
+  }
+  count = merge_rows(*rows, count);
+  for (struct row *row = *rows; row < *rows + count; row++) {
+    double seconds = row->total.seconds, waiting = row->total.waiting;
+    row->seconds = (struct spread){seconds, seconds, seconds};
+    row->waiting = (struct spread){waiting, waiting, waiting};
+    row->ranks = 1;
+  }
+  return count;
+}
+
+static void print_row(const struct row *row, int width) {
+  char transports[32] = "-";
+  for (int kind = XT_TRANSPORT_DATATYPE, length = 0; kind <= XT_TRANSPORT_SHARED; kind++)
+    if (row->total.transports >> kind & 1)
+      length += snprintf(transports + length, sizeof transports - (size_t)length, "%s%s",
+                         length ? "+" : "", xti_transport_name(kind));
+  fprintf(stderr, "%-*s %6d %9" PRId64 " %12.3f", width, row->total.name, row->ranks,
+          row->total.calls / row->ranks, (double)row->total.bytes / 1e6);
+  for (int i = 0; i < 2; i++) {
+    struct spread time = i == 0 ? row->seconds : row->waiting;
+    fprintf(stderr, "  %9.3f %9.3f %9.3f", time.least * 1e3, time.sum / row->ranks * 1e3,
+            time.most * 1e3);
+  }
+  fprintf(stderr, "  %s\n", transports);
+}
+
+static void print_table(struct row *rows, int count) {
+  qsort(rows, (size_t)count, sizeof *rows, by_time);
+  int width = (int)strlen("Crosstide");
+  for (int i = 0; i < count; i++)
+    if ((int)strlen(rows[i].total.name) > width) width = (int)strlen(rows[i].total.name);
+  fprintf(stderr, "%-*s %6s %9s %12s  %29s  %29s\n", width, "Crosstide", "", "calls", "MB sent",
+          "time a rank, ms", "of it waiting, ms");
+  fprintf(stderr, "%-*s %6s %9s %12s  %9s %9s %9s  %9s %9s %9s  %s\n", width, "redist", "ranks",
+          "a rank", "in all", "min", "mean", "max", "min", "mean", "max", "transports");
+  for (int i = 0; i < count; i++) print_row(&rows[i], width);
+}
+
+void xti_report_print(void) {
+  MPI_Comm comm;
+  if (xti_mpi(MPI_Comm_create_group(MPI_COMM_WORLD, xti_default_group(), TAG, &comm))) return;
+  struct row *rows;
+  int rank, size, count = own_rows(&rows);
+  MPI_Comm_rank(comm, &rank), MPI_Comm_size(comm, &size);
+  for (int child = 2 * rank + 1; child <= 2 * rank + 2 && child < size; child++) {
+    int more;
+    MPI_Recv(&more, 1, MPI_INT, child, TAG, comm, MPI_STATUS_IGNORE);
+    rows = xti_resize_vital(rows, count + more, sizeof *rows);
+    MPI_Recv(rows + count, more * (int)sizeof *rows, MPI_BYTE, child, TAG, comm, MPI_STATUS_IGNORE);
+    count = merge_rows(rows, count + more);
+  }
+  if (rank == 0) {
+    print_table(rows, count);
+  } else {
+    MPI_Send(&count, 1, MPI_INT, (rank - 1) / 2, TAG, comm);
+    MPI_Send(rows, count * (int)sizeof *rows, MPI_BYTE, (rank - 1) / 2, TAG, comm);
+  }
+  free(rows);
+  MPI_Comm_free(&comm);
+}

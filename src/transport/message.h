@@ -1,0 +1,66 @@
+/* Where one message lies in the arrays of an exchange. */
+#ifndef XTI_TRANSPORT_MESSAGE_H
+#define XTI_TRANSPORT_MESSAGE_H
+
+#include <crosstide/op.h>
+
+#include "pattern/pattern.h"
+
+struct xti_segment {
+  int array;
+  unsigned effect; /* bits of xti_effect, which the redist applies */
+  int64_t end;     /* in the message's stream */
+  struct xti_pattern *pattern;
+};
+
+struct xti_message {
+  int num_segments;
+  struct xti_segment *segments;
+  int64_t size;
+
+  /* Set by xti_message_measure. */
+  int64_t mean_run;
+  int64_t grain; /* its kernels do best on stretches that are multiples of this */
+  bool has_effects;
+  bool combines_in_chunks; /* no element straddles a multiple of XTI_CUT bytes */
+
+  /* Made on first need. */
+  struct xti_type_cache *types;
+  struct xti_sketch *sketch;
+};
+
+/* Every chunk of a message starts at a multiple of this. */
+enum { XTI_CUT = 32 };
+
+/* Consumes `pattern`. The caller has made room for the segment. */
+int xti_message_append(struct xti_message *message, int array, unsigned effect,
+                       struct xti_pattern *pattern);
+void xti_message_measure(struct xti_message *message);
+void xti_message_clear(struct xti_message *message);
+
+/* A message at the addresses of one call, or, with `flat` set, packed at that address. */
+struct xti_view {
+  struct xti_message *message;
+  char *const *bases;
+  char *flat;
+  int64_t flat_start; /* the point of the stream that lies at `flat` */
+};
+
+static inline struct xti_view xti_view_flat(char *flat, int64_t start) {
+  return (struct xti_view){.flat = flat, .flat_start = start};
+}
+
+/* The address of the whole message if it is one run, else NULL. */
+char *xti_view_contiguous(const struct xti_view *view);
+
+/* These work on the stream from `begin` to `end`. With `threads`, long copies use OpenMP. */
+void xti_view_copy(const struct xti_view *to, const struct xti_view *from, int64_t begin,
+                   int64_t end, bool threads);
+int xti_view_combine(Xt_op op, const struct xti_view *to, const struct xti_view *from,
+                     int64_t begin, int64_t end);
+
+/* As xti_pattern_read_spans, giving addresses. */
+int xti_view_read_spans(const struct xti_view *view, int64_t *position, int64_t end,
+                        struct xti_span *spans, int capacity);
+
+#endif

@@ -1,0 +1,100 @@
+/* One message of one exchange on its way, and the transports that can carry it. */
+#ifndef XTI_TRANSPORT_TRANSPORT_H
+#define XTI_TRANSPORT_TRANSPORT_H
+
+#include <crosstide/config.h>
+
+#include "comm/comm.h"
+#include "transport/message.h"
+
+/* A lasting connection to one peer, in one direction. */
+struct xti_link {
+  const struct xti_comm *comm;
+  const struct xti_transport *transport;
+  int rank, tag;  /* on the wire; the tag is the receiver's */
+  int own_tag;    /* this rank's, for copies within it */
+  int kind;       /* a value of Xt_transport */
+  int cache_size; /* sets of addresses for which datatypes are kept */
+  bool threads;
+  struct xti_channel *channel; /* of the shared transport */
+  struct xti_parcels *parcels; /* of a rank's link to itself */
+};
+
+struct xti_transfer {
+  /* Set by the redist before each start. */
+  struct xti_link *link;
+  const struct xti_transport *transport;
+  struct xti_view view;
+  int64_t size;
+  int64_t other_work; /* bytes that this rank copies for the rest of the exchange */
+  Xt_op op;           /* a receive combines with this */
+  bool failed;        /* a send reports failure in place of data; a receive drops what comes */
+  bool must_copy;     /* a send may not read the arrays once `done` has reached `size` */
+  bool may_wait;      /* the caller stays until the transfer is complete */
+  struct xti_transfer *twin; /* the other end of a message to self, if in the same exchange */
+
+  /* Kept by the transport. */
+  int64_t done; /* bytes read from, or written to, the view */
+  bool complete;
+  int status;         /* XT_ERR_PEER, XT_ERR_MISMATCH or the like, for the redist to report */
+  uint64_t number;    /* of the message on its link */
+  uint64_t last_cell; /* that must be consumed before a send is complete */
+  int64_t cell_start; /* in the stream, of the cell that a receive is reading */
+  bool offer_weighed;
+  MPI_Request request;
+
+  /* Kept from one exchange to the next. */
+  char *buffer;
+  int64_t buffer_size;
+  MPI_Request persistent; /* on the whole buffer */
+  char *landing;          /* the redist's, for messages that it applies itself */
+  int64_t landing_size;
+};
+
+/* All transfers on a link are started in order, and advanced in order. Once started, a receive
+ * needs no further call for its sender to complete, and a send none after `done` reaches `size`. */
+struct xti_transport {
+  void (*start_send)(struct xti_transfer *send);
+  void (*start_receive)(struct xti_transfer *receive);
+  /* Each does what it can without waiting, up to about `limit` in the stream, and says whether it
+   * did anything. */
+  bool (*advance_send)(struct xti_transfer *send, int64_t limit);
+  bool (*advance_receive)(struct xti_transfer *receive, int64_t limit);
+};
+
+extern const struct xti_transport xti_datatype_transport, xti_packed_transport,
+    xti_shared_transport, xti_local_transport;
+
+/* The stretch that is packed before it is handed over: it stays in the caches on both ends. */
+static inline int64_t xti_chunk_size(bool threads) { return threads ? 1024 * 1024 : 32 * 1024; }
+
+/* A huge message takes the datatype transport, the only one that never needs a second copy of it.
+ */
+static inline bool xti_link_is_bypassed(const struct xti_link *link, int64_t size) {
+  return size > INT64_C(1) << 30 && !link->parcels;
+}
+
+static inline int xti_link_kind(const struct xti_link *link, int64_t size) {
+  return xti_link_is_bypassed(link, size) ? XT_TRANSPORT_DATATYPE : link->kind;
+}
+
+/* Gives the transfer a buffer of its size. If there is no memory, it has failed from then on. */
+bool xti_transfer_get_buffer(struct xti_transfer *transfer);
+void xti_transfer_free_buffer(struct xti_transfer *transfer);
+
+/* Marks it as failed through this rank's own, recorded, fault. */
+void xti_transfer_fail(struct xti_transfer *transfer);
+
+/* Stores, combines or drops the stream from `done` up to `end`, and advances `done`. */
+void xti_transfer_deliver(struct xti_transfer *receive, const struct xti_view *from, int64_t end);
+
+/* Gives up a transfer that its peer never met. */
+void xti_transfer_cancel(struct xti_transfer *transfer);
+
+/* For the transports that use MPI messages, where an empty one stands for a failure. */
+void xti_transfer_post(struct xti_transfer *transfer, bool sending, void *data, int count,
+                       MPI_Datatype datatype);
+bool xti_transfer_test(struct xti_transfer *transfer, bool sending);
+bool xti_transfer_test_send(struct xti_transfer *send, int64_t limit);
+
+#endif
