@@ -264,14 +264,14 @@ static void advance_freely(struct xti_flight *flight) {
 }
 
 static void wait_for(struct xti_flight *flight) {
-  struct xti_tally *tally = flight->redist->tally;
+  struct xti_usage *usage = flight->redist->usage;
   for (unsigned polls = 0; flight->active;) {
-    double start = tally ? MPI_Wtime() : 0;
+    double start = usage ? MPI_Wtime() : 0;
     if (advance(flight, true)) {
       polls = 0;
     } else if (flight->active) {
       xti_idle(flight->redist->comm, &polls);
-      if (tally) tally->waiting += MPI_Wtime() - start;
+      if (usage) usage->waiting += MPI_Wtime() - start;
     }
   }
 }
@@ -304,10 +304,10 @@ static void conclude(struct xti_flight *flight) {
 static bool finish(Xt_request request, bool wait) {
   struct xti_flight *flight = (struct xti_flight *)request;
   Xt_redist redist = flight->redist;
-  double start = redist->tally ? MPI_Wtime() : 0;
+  double start = redist->usage ? MPI_Wtime() : 0;
   if (!wait && flight->active) advance_freely(flight);
   if (wait || xti_status()) wait_for(flight);
-  if (redist->tally) redist->tally->seconds += MPI_Wtime() - start;
+  if (redist->usage) redist->usage->seconds += MPI_Wtime() - start;
   if (flight->active) {
     xti_poll(redist->comm);
     return false;
@@ -318,11 +318,11 @@ static bool finish(Xt_request request, bool wait) {
 }
 
 int xti_flight_start(struct xti_flight *flight, Xt_request *request) {
-  struct xti_tally *tally = flight->redist->tally;
-  double start = tally ? MPI_Wtime() : 0;
+  struct xti_usage *usage = flight->redist->usage;
+  double start = usage ? MPI_Wtime() : 0;
   launch(flight, !request);
   if (request) advance_freely(flight);
-  if (tally) xti_tally_call(flight->redist, flight->layout, flight->runs[XTI_OUT]);
+  if (usage) xti_usage_call(flight->redist, flight->layout, flight->runs[XTI_OUT]);
   if (request && !xti_status()) {
     flight->redist->references++;
     *request = &flight->request;
@@ -330,7 +330,7 @@ int xti_flight_start(struct xti_flight *flight, Xt_request *request) {
     wait_for(flight);
     conclude(flight);
   }
-  if (tally) tally->seconds += MPI_Wtime() - start;
+  if (usage) usage->seconds += MPI_Wtime() - start;
   return xti_status();
 }
 

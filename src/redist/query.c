@@ -57,7 +57,7 @@ int xt_redist_set_name(Xt_redist redist, const char *name) {
     if ((unsigned char)*c < ' ' || *c == '\177') *c = '?';
   free(redist->name);
   redist->name = copy;
-  xti_tally_name(redist->tally, copy);
+  xti_usage_name(redist->usage, copy);
   return 0;
 }
 

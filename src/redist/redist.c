@@ -47,7 +47,7 @@ Xt_redist xti_redist_new(struct xti_comm *comm, struct xti_layout *layout,
                                 .unlike_peer = -1};
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
     redist->links[direction] = xti_alloc_zeroed(layout->count[direction], sizeof(struct xti_link));
-  redist->tally = xti_tally_new();
+  redist->usage = xti_usage_new();
   xti_handshake(redist, terms);
   if (!xti_status()) return redist;
   xti_redist_release(redist);
@@ -57,7 +57,7 @@ Xt_redist xti_redist_new(struct xti_comm *comm, struct xti_layout *layout,
 void xti_redist_release(Xt_redist redist) {
   if (--redist->references > 0) return;
   xti_flights_free(redist);
-  xti_tally_close(redist->tally);
+  xti_usage_close(redist->usage);
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     for (int i = 0; redist->links[direction] && i < redist->layout->count[direction]; i++)
       xti_channel_close(redist->links[direction][i].channel, true);

@@ -12,7 +12,7 @@ struct Xt_redist_ {
   struct xti_link *links[2]; /* as the layout's routes */
   int self[2];               /* which of them leads to this rank, or -1 */
   struct xti_flight *first_active, *last_active, *spare_flights;
-  struct xti_tally *tally; /* for the run report, or NULL */
+  struct xti_usage *usage; /* for the run report, or NULL */
 
   struct xti_comm *comm;
   struct Xt_config_ config;

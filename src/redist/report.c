@@ -1,4 +1,5 @@
-/* Each rank keeps a tally for each redist. At the end they are merged by name up a binary tree. */
+/* Each rank counts the usage of each redist. At the end the counts are merged by name up a binary
+ * tree. */
 #include "redist/report.h"
 
 #include <string.h>
@@ -10,7 +11,7 @@
 enum { TAG = 0x5854 };
 
 struct account {
-  struct xti_tally tally;
+  struct xti_usage usage;
   bool closed;
   struct account *next;
 };
@@ -20,7 +21,7 @@ struct spread {
 };
 
 struct row {
-  struct xti_tally total; /* its times are one rank's until the spreads are set */
+  struct xti_usage total; /* its times are one rank's until the spreads are set */
   struct spread seconds, waiting;
   int ranks;
 };
@@ -29,50 +30,50 @@ static struct account *accounts;
 static int64_t num_accounts_opened;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-struct xti_tally *xti_tally_new(void) {
+struct xti_usage *xti_usage_new(void) {
   struct account *account = xti_report_wanted ? xti_alloc_zeroed(1, sizeof *account) : NULL;
   if (!account) return NULL;
   pthread_mutex_lock(&lock);
-  snprintf(account->tally.name, XTI_REPORT_NAME, "(redist %" PRId64 ")", ++num_accounts_opened);
+  snprintf(account->usage.name, XTI_REPORT_NAME, "(redist %" PRId64 ")", ++num_accounts_opened);
   account->next = accounts, accounts = account;
   pthread_mutex_unlock(&lock);
-  return &account->tally;
+  return &account->usage;
 }
 
-void xti_tally_name(struct xti_tally *tally, const char *name) {
-  if (!tally) return;
+void xti_usage_name(struct xti_usage *usage, const char *name) {
+  if (!usage) return;
   size_t length = strnlen(name, XTI_REPORT_NAME - 1);
   while (length > 0 && (name[length] & 0xc0) == 0x80) length--; /* a whole UTF-8 character */
-  memset(tally->name, 0, XTI_REPORT_NAME);
-  memcpy(tally->name, name, length);
+  memset(usage->name, 0, XTI_REPORT_NAME);
+  memcpy(usage->name, name, length);
 }
 
-static void add_tally(struct xti_tally *sum, const struct xti_tally *tally) {
-  sum->calls += tally->calls, sum->bytes += tally->bytes, sum->transports |= tally->transports;
-  sum->seconds += tally->seconds, sum->waiting += tally->waiting;
+static void add_usage(struct xti_usage *sum, const struct xti_usage *usage) {
+  sum->calls += usage->calls, sum->bytes += usage->bytes, sum->transports |= usage->transports;
+  sum->seconds += usage->seconds, sum->waiting += usage->waiting;
 }
 
 /* One that was never used, or whose name is already on a closed account, needs no memory. */
-void xti_tally_close(struct xti_tally *tally) {
-  if (!tally) return;
+void xti_usage_close(struct xti_usage *usage) {
+  if (!usage) return;
   pthread_mutex_lock(&lock);
-  struct account *account = (struct account *)tally, **slot = &accounts, *twin = NULL;
+  struct account *account = (struct account *)usage, **slot = &accounts, *twin = NULL;
   while (*slot != account) slot = &(*slot)->next;
-  if (tally->calls > 0 && tally->name[0] != '(')
+  if (usage->calls > 0 && usage->name[0] != '(')
     for (twin = accounts; twin; twin = twin->next)
-      if (twin->closed && strcmp(twin->tally.name, tally->name) == 0) break;
-  if (twin) add_tally(&twin->tally, tally);
+      if (twin->closed && strcmp(twin->usage.name, usage->name) == 0) break;
+  if (twin) add_usage(&twin->usage, usage);
   account->closed = true;
-  if (twin || tally->calls == 0) *slot = account->next, free(account);
+  if (twin || usage->calls == 0) *slot = account->next, free(account);
   pthread_mutex_unlock(&lock);
 }
 
-void xti_tally_call(Xt_redist redist, const struct xti_layout *layout, bool sends) {
-  struct xti_tally *tally = redist->tally;
-  tally->calls++;
-  if (sends) tally->bytes += layout->bytes[XTI_OUT];
+void xti_usage_call(Xt_redist redist, const struct xti_layout *layout, bool sends) {
+  struct xti_usage *usage = redist->usage;
+  usage->calls++;
+  if (sends) usage->bytes += layout->bytes[XTI_OUT];
   for (int i = 0; sends && i < layout->count[XTI_OUT]; i++)
-    tally->transports |=
+    usage->transports |=
         1u << xti_link_kind(&redist->links[XTI_OUT][i], layout->routes[XTI_OUT][i].message.size);
 }
 
@@ -100,7 +101,7 @@ static int merge_rows(struct row *rows, int count) {
       rows[kept++] = *row;
       continue;
     }
-    add_tally(&last->total, &row->total);
+    add_usage(&last->total, &row->total);
     widen(&last->seconds, row->seconds), widen(&last->waiting, row->waiting);
     last->ranks += row->ranks;
   }
@@ -114,9 +115,9 @@ static int own_rows(struct row **rows) {
   *rows = xti_resize_vital(NULL, count, sizeof **rows);
   count = 0;
   for (struct account **slot = &accounts, *account; (account = *slot);) {
-    struct xti_tally *tally = &account->tally;
-    if (tally->calls > 0) (*rows)[count++] = (struct row){.total = *tally};
-    tally->calls = tally->bytes = 0, tally->seconds = tally->waiting = 0;
+    struct xti_usage *usage = &account->usage;
+    if (usage->calls > 0) (*rows)[count++] = (struct row){.total = *usage};
+    usage->calls = usage->bytes = 0, usage->seconds = usage->waiting = 0;
     if (account->closed)
       *slot = account->next, free(account);
     else

@@ -7,7 +7,7 @@
 enum { XTI_REPORT_NAME = 40 };
 
 /* Plain data, so that it can be sent. */
-struct xti_tally {
+struct xti_usage {
   char name[XTI_REPORT_NAME];
   int64_t calls, bytes;
   unsigned transports; /* a bit for each value of Xt_transport */
@@ -15,12 +15,12 @@ struct xti_tally {
 };
 
 /* NULL if no report is wanted, or after a failure. */
-struct xti_tally *xti_tally_new(void);
+struct xti_usage *xti_usage_new(void);
 
 /* These accept NULL. */
-void xti_tally_name(struct xti_tally *tally, const char *name);
-void xti_tally_close(struct xti_tally *tally);
+void xti_usage_name(struct xti_usage *usage, const char *name);
+void xti_usage_close(struct xti_usage *usage);
 
-void xti_tally_call(Xt_redist redist, const struct xti_layout *layout, bool sends);
+void xti_usage_call(Xt_redist redist, const struct xti_layout *layout, bool sends);
 
 #endif

@@ -1,0 +1,7 @@
+check_PROGRAMS += tests/redist/test_random
+TESTS += tests/redist/test_random
+tests_redist_test_random_SOURCES = tests/redist/test_random.c \
+  tests/redist/scenario.c tests/redist/scenario.h
+tests_redist_test_random_CFLAGS = $(test_cflags)
+tests_redist_test_random_LDADD = $(test_libs)
+
