@@ -48,6 +48,7 @@ static void match(struct xti_face *fine, struct xti_face *coarse) {
       coarse->rows = coarse->count, coarse->row_stride = coarse->stride;
     else
       coarse->rows = coarse->run / row, coarse->row_stride = row;
+    if (coarse->list) coarse->offset += *coarse->list * coarse->stride;
     coarse->stride = fine->run, coarse->list = NULL;
   } else if (coarse->count > fine->count) {
     fold(coarse, fine->count);

@@ -103,8 +103,10 @@ START_TEST(flat_lists_of_boxes_and_transposes_come_out_small) {
   struct xti_pattern *found[] = {xti_pattern_from_ints(COUNT, box),
                                  xti_pattern_from_ints(COUNT, transposed),
                                  xti_pattern_from_ints(COUNT - 100, box)};
-  for (int i = 0; i < 3; i++)
-    ck_assert_int_lt(found[i]->entries, 100), xti_pattern_release(found[i]);
+  for (int i = 0; i < 3; i++) {
+    ck_assert_int_lt(found[i]->entries, 100);
+    xti_pattern_release(found[i]);
+  }
 }
 END_TEST
 
