@@ -11,7 +11,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { FEW = 24, IN_CACHE = 1 << 14, PART_BITS = 12, SPLIT_BITS = 10, DIGIT_BITS = 10 };
+enum { FEW = 24, BATCH = 8, IN_CACHE = 1 << 14, PART_BITS = 12, SPLIT_BITS = 10, DIGIT_BITS = 10 };
 
 /* Every function takes the layout as a constant, so that each one gets loops of its own. */
 enum layout { NARROW = 0, WIDE = 1, VALUES = 2 };
@@ -102,6 +102,30 @@ INLINE void insert_all(struct rows rows, int64_t count, unsigned layout) {
   }
 }
 
+INLINE void deal_batch(struct rows from, struct rows to, int64_t first, int size,
+                       struct digit digit, int64_t *starts, bool numbered, unsigned layout) {
+  int64_t keys[BATCH], places[BATCH];
+  int values[BATCH];
+#pragma GCC unroll 8
+  for (int j = 0; j < size; j++) {
+    keys[j] = key_at(from, first + j, layout);
+    values[j] = numbered ? (int)first + j : value_at(from, first + j, layout);
+  }
+#pragma GCC unroll 8
+  for (int j = 0; j < size; j++) places[j] = starts[digit_of(keys[j], digit)]++;
+#pragma GCC unroll 8
+  for (int j = 0; j < size; j++) put(to, places[j], keys[j], values[j], layout);
+}
+
+/* In batches, since a load may have to wait until the address of each earlier store is known. */
+INLINE void deal(struct rows from, struct rows to, int64_t count, struct digit digit,
+                 int64_t *starts, bool numbered, unsigned layout) {
+  int64_t i = 0;
+  for (; i + BATCH <= count; i += BATCH)
+    deal_batch(from, to, i, BATCH, digit, starts, numbered, layout);
+  for (; i < count; i++) deal_batch(from, to, i, 1, digit, starts, numbered, layout);
+}
+
 /* Leaves the end of each part in `ends` and returns the size of the largest. */
 INLINE int64_t split(struct rows from, struct rows to, int64_t count, struct digit digit,
                      int64_t *ends, bool numbered, unsigned layout) {
@@ -112,10 +136,7 @@ INLINE int64_t split(struct rows from, struct rows to, int64_t count, struct dig
     int64_t size = ends[part];
     ends[part] = start, start += size, largest = xti_max(largest, size);
   }
-  for (int64_t i = 0; i < count; i++) {
-    int64_t key = key_at(from, i, layout);
-    put(to, ends[prefix(key, digit)]++, key, numbered ? (int)i : value_at(from, i, layout), layout);
-  }
+  deal(from, to, count, digit, ends, numbered, layout);
   return largest;
 }
 
@@ -123,14 +144,6 @@ static struct digit leading_digit(struct spread spread, int64_t count) {
   int64_t bits = xti_min(bit_length((uint64_t)count) - PART_BITS + 1, SPLIT_BITS);
   bits = xti_min(xti_max(bits, 6), spread.end - spread.first);
   return (struct digit){spread.low, spread.end - (int)bits, (1U << bits) - 1};
-}
-
-INLINE void deal(struct rows from, struct rows to, int64_t count, struct digit digit,
-                 unsigned *starts, unsigned layout) {
-  for (int64_t i = 0; i < count; i++) {
-    int64_t key = key_at(from, i, layout);
-    put(to, starts[digit_of(key, digit)]++, key, value_at(from, i, layout), layout);
-  }
 }
 
 /* Returns the lowest digit that it has ordered by. */
@@ -142,18 +155,18 @@ INLINE struct digit sort_two_digits(struct rows rows, struct rows spare, int64_t
   int shift = (int)xti_max(spread.end - 2 * bits, spread.first);
   struct digit minor = {spread.low, shift, (1U << bits) - 1}, major = minor;
   major.shift = (int)xti_min(shift + bits, 63);
-  unsigned starts[2][1 << DIGIT_BITS];
-  for (int d = 0; d < 2; d++) memset(starts[d], 0, sizeof(unsigned) << bits);
+  int64_t starts[2][1 << DIGIT_BITS];
+  for (int d = 0; d < 2; d++) memset(starts[d], 0, sizeof **starts << bits);
   for (int64_t i = 0; i < count; i++) {
     int64_t key = key_at(rows, i, layout);
     starts[0][digit_of(key, minor)]++, starts[1][digit_of(key, major)]++;
   }
-  for (unsigned value = 0, sum0 = 0, sum1 = 0; value <= minor.mask; value++) {
-    unsigned size0 = starts[0][value], size1 = starts[1][value];
+  for (int64_t value = 0, sum0 = 0, sum1 = 0; value <= minor.mask; value++) {
+    int64_t size0 = starts[0][value], size1 = starts[1][value];
     starts[0][value] = sum0, starts[1][value] = sum1, sum0 += size0, sum1 += size1;
   }
-  deal(rows, spare, count, minor, starts[0], layout);
-  deal(spare, rows, count, major, starts[1], layout);
+  deal(rows, spare, count, minor, starts[0], false, layout);
+  deal(spare, rows, count, major, starts[1], false, layout);
   return minor;
 }
 

@@ -1,13 +1,13 @@
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/error.h"
 #include "xmap/match.h"
 
+enum { BATCH = 8 };
+
 /* One for each holder and one for nobody. Only those that a wanter meets are touched, so that the
  * work does not grow with the product of holders and wanters. */
 struct xti_tally {
-  int *held, *wanted; /* where the next entry goes */
+  int *held, *wanted; /* the entries of the two records */
   int count;
   int met; /* of the n-th tally: the n-th holder that was met */
 };
@@ -37,19 +37,44 @@ static int *open_record(struct xti_column *column, int peer, int count, enum xti
   return record + XTI_RECORD_HEAD;
 }
 
-static inline __attribute__((always_inline)) void
-deal(struct xti_findings findings, int first_handle, size_t width, struct xti_tally *tally) {
+/* All loads come first, since each may have to wait until the address of every earlier store is
+ * known. For nobody the two places are one, and the wanter's entry is written last. */
+static inline __attribute__((always_inline)) void deal_handles(struct xti_findings findings,
+                                                               int first, int size,
+                                                               int first_handle,
+                                                               struct xti_tally *tally) {
   const int *held = findings.held, *wanted = findings.wanted;
-  for (int i = 0; i < findings.count; i++) {
+  struct xti_tally *to[BATCH];
+  int handles[BATCH][2], places[BATCH];
+#pragma GCC unroll 8
+  for (int j = 0; j < size; j++) {
+    to[j] = &tally[findings.holders[first + j]];
+    handles[j][0] = held[first + j];
+    handles[j][1] = wanted ? wanted[first + j] : first_handle + first + j;
+  }
+  int *to_held[BATCH], *to_wanted[BATCH];
+#pragma GCC unroll 8
+  for (int j = 0; j < size; j++) {
+    places[j] = to[j]->count++;
+    to_held[j] = to[j]->held + places[j], to_wanted[j] = to[j]->wanted + places[j];
+  }
+#pragma GCC unroll 8
+  for (int j = 0; j < size; j++) *to_held[j] = handles[j][0], *to_wanted[j] = handles[j][1];
+}
+
+static void deal(struct xti_findings findings, int first_handle, enum xti_width width,
+                 struct xti_tally *tally) {
+  int i = 0;
+  if (width == XTI_HANDLES) {
+    for (; findings.count - i >= BATCH; i += BATCH)
+      deal_handles(findings, i, BATCH, first_handle, tally);
+    for (; i < findings.count; i++) deal_handles(findings, i, 1, first_handle, tally);
+  }
+  for (const struct xti_progression *held = findings.held, *wanted = findings.wanted;
+       i < findings.count; i++) {
     struct xti_tally *to = &tally[findings.holders[i]];
-    int *to_held = to->held, *to_wanted = to->wanted;
-    to->held += width, to->wanted += width;
-    /* In this order, since for nobody the two are one place. */
-    memcpy(to_held, held + (size_t)i * width, width * sizeof(int));
-    if (wanted)
-      memcpy(to_wanted, wanted + (size_t)i * width, width * sizeof(int));
-    else
-      *to_wanted = first_handle + i;
+    ((struct xti_progression *)to->held)[to->count] = held[i];
+    ((struct xti_progression *)to->wanted)[to->count++] = wanted[i];
   }
 }
 
@@ -70,9 +95,7 @@ int xti_match_reply(struct xti_match *match, struct xti_column *wanter,
     if (!to->held) return XT_ERR_MEMORY;
     to->count = 0;
   }
-  if (width == XTI_HANDLES)
-    deal(*findings, wanter->first_handle, XTI_HANDLES, tally);
-  else
-    deal(*findings, 0, XTI_PROGRESSIONS, tally);
+  deal(*findings, wanter->first_handle, width, tally);
+  for (int m = 0; m < num_met; m++) tally[tally[m].met].count = 0;
   return 0;
 }

@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "index/inspect.h"
 #include "index/list.h"
+#include "xmap/dense.h"
 
 void xti_side_drop_indices(struct xti_side *side) {
   free(side->points);
@@ -39,17 +40,24 @@ static int drop_repeats(int64_t *points, int *positions, int count) {
   return kept;
 }
 
+static void sort_points(struct xti_side *side, const struct xti_list *list, const Xt_int *indices,
+                        bool unique) {
+  int count = list->count;
+  side->num_points =
+      xti_sort_dense(indices, count, list->min, list->max, unique, side->points, side->positions);
+  if (side->num_points == 0 && !xti_sort_copy(indices, count, side->points, side->positions))
+    side->num_points = unique ? drop_repeats(side->points, side->positions, count) : count;
+}
+
 static int read_points(struct xti_side *side, Xt_idxlist list, int count, bool unique) {
   side->points = xti_alloc(count, sizeof *side->points);
   side->positions = xti_alloc(count, sizeof *side->positions);
   const Xt_int *indices = xti_idxlist_vector(list);
   Xt_int *expanded = indices ? NULL : xti_alloc(count, sizeof *expanded);
   if (expanded) xt_idxlist_get_indices(list, expanded);
-  if (!xti_status())
-    xti_sort_copy(indices ? indices : expanded, count, side->points, side->positions);
+  if (!xti_status()) sort_points(side, list->list, indices ? indices : expanded, unique);
   free(expanded);
   if (xti_status()) return xti_status();
-  side->num_points = unique ? drop_repeats(side->points, side->positions, count) : count;
   /* A rank often owns whole ranges, in an order of its own. */
   if (!xti_strands_find(&side->strands, side->points, side->num_points)) {
     drop_strands(side);
