@@ -44,14 +44,15 @@ int xt_mesh_get_halo_cells(Xt_mesh mesh, int num_rings, Xt_int *cells);
  * turns a table of neighbours into local numbers. *Local.* */
 int xt_mesh_get_positions(Xt_mesh mesh, int count, const Xt_int *cells, int *positions);
 
-/** Fills the first `num_rings` halo rings of a field from their owners. *With peers.* */
+/** Fills the first `num_rings` halo rings of a field from their owners. The first call for each
+ * number of rings is *collective*, and later ones are *with peers*. */
 int xt_mesh_exchange(Xt_mesh mesh, int num_rings, void *field);
 
 /** Makes the map from the owned cells of a field to its first `num_rings` halo rings. *Local.* */
 Xt_xmap xt_mesh_xmap_new(Xt_mesh mesh, int num_rings);
 
 /** Makes the redist of that map for any element, to overlap, repeat, collect or reverse.
- * *With peers.* */
+ * *Collective.* */
 Xt_redist xt_mesh_redist_new(Xt_mesh mesh, int num_rings, MPI_Datatype datatype);
 
 #ifdef __cplusplus

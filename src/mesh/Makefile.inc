@@ -1,1 +1,2 @@
 pkginclude_HEADERS += include/crosstide/mesh.h
+libcore_la_SOURCES += src/mesh/mesh.c src/mesh/mesh.h src/mesh/rings.c

@@ -1,0 +1,134 @@
+#include "mesh/mesh.h"
+
+#include <crosstide/exchange.h>
+#include <crosstide/idxlist.h>
+#include <crosstide/redist.h>
+#include <crosstide/xmap.h>
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "xmap/peers.h"
+
+static void clear(struct Xt_mesh_ *mesh) {
+  for (int k = 0; k < mesh->num_rings; k++) {
+    xti_xmap_messages_clear(&mesh->rings[k].messages);
+    xt_redist_delete(mesh->rings[k].redist);
+  }
+  free(mesh->rings);
+  xt_idxlist_delete(mesh->cells);
+  int mpi_has_ended;
+  MPI_Finalized(&mpi_has_ended);
+  if (mesh->datatype != MPI_DATATYPE_NULL && !mpi_has_ended) MPI_Type_free(&mesh->datatype);
+  xti_comm_release(mesh->comm);
+}
+
+Xt_mesh xt_mesh_new(int num_cells, const Xt_int *cells, const int *num_neighbours,
+                    const Xt_int *neighbours, int depth, MPI_Datatype datatype, MPI_Comm comm) {
+  XTI_API;
+  struct Xt_mesh_ mesh = {xti_comm_acquire(comm), MPI_DATATYPE_NULL, .depth = depth};
+  if (!mesh.comm) return NULL;
+  xti_check_count(depth, "depth");
+  if (mesh.comm->is_inter) xti_record(XT_ERR_ARGUMENT, "passed an intercommunicator");
+  if (datatype == MPI_DATATYPE_NULL)
+    xti_record(XT_ERR_ARGUMENT, "passed MPI_DATATYPE_NULL for datatype");
+  else
+    xti_mpi(MPI_Type_dup(datatype, &mesh.datatype));
+  if (!xti_check_same(mesh.comm, depth, "depth"))
+    xti_mesh_grow(&mesh, &(struct xti_graph){num_cells, cells, num_neighbours, neighbours});
+  Xt_mesh made = xti_duplicate(&mesh, 1, sizeof mesh);
+  if (!xti_agree(mesh.comm->wire)) return made;
+  free(made);
+  clear(&mesh);
+  return NULL;
+}
+
+int xt_mesh_delete(Xt_mesh mesh) {
+  if (mesh) clear(mesh);
+  free(mesh);
+  return 0;
+}
+
+/* The stored ring with which ring `k` ends, or NULL after a failure. */
+static struct xti_ring *ring_at(Xt_mesh mesh, int k, const char *name) {
+  if (xti_check_pointer(mesh, "mesh")) return NULL;
+  if (k >= 0 && k <= mesh->depth)
+    return &mesh->rings[k < mesh->num_rings ? k : mesh->num_rings - 1];
+  xti_record(XT_ERR_ARGUMENT, "passed %d for %s, which is outside 0 to %d", k, name, mesh->depth);
+  return NULL;
+}
+
+int xt_mesh_get_depth(Xt_mesh mesh) {
+  XTI_API;
+  return xti_check_pointer(mesh, "mesh") ? -1 : mesh->depth;
+}
+
+int xt_mesh_get_ring_size(Xt_mesh mesh, int ring) {
+  XTI_API;
+  const struct xti_ring *found = ring_at(mesh, ring, "ring");
+  if (!found) return -1;
+  return ring < mesh->num_rings ? found->end - (ring > 0 ? found[-1].end : 0) : 0;
+}
+
+int xt_mesh_get_halo_size(Xt_mesh mesh, int num_rings) {
+  XTI_API;
+  const struct xti_ring *last = ring_at(mesh, num_rings, "num_rings");
+  return last ? last->end - mesh->rings->end : -1;
+}
+
+int xt_mesh_get_halo_cells(Xt_mesh mesh, int num_rings, Xt_int *cells) {
+  XTI_API;
+  int count = xt_mesh_get_halo_size(mesh, num_rings);
+  if (count <= 0 || xti_check_array(cells, count, "cells")) return xti_status();
+  const Xt_int *all = xt_idxlist_get_indices_const(mesh->cells);
+  for (int i = 0; all && i < count; i++) cells[i] = all[mesh->rings->end + i];
+  return xti_status();
+}
+
+int xt_mesh_get_positions(Xt_mesh mesh, int count, const Xt_int *cells, int *positions) {
+  XTI_API;
+  if (!xti_check_pointer(mesh, "mesh"))
+    xt_idxlist_get_positions_of_indices(mesh->cells, cells, count, positions, 0);
+  return xti_status();
+}
+
+static int by_rank(const void *a, const void *b) {
+  return ((const struct xti_xmap_message *)a)->rank - ((const struct xti_xmap_message *)b)->rank;
+}
+
+Xt_xmap xt_mesh_xmap_new(Xt_mesh mesh, int num_rings) {
+  XTI_API;
+  const struct xti_ring *last = xti_check_running() ? NULL : ring_at(mesh, num_rings, "num_rings");
+  if (!last) return NULL;
+  struct xti_xmap_messages draft = {xti_comm_retain(mesh->comm), .matched = true, .distinct = true};
+  for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
+    for (const struct xti_ring *ring = mesh->rings + 1; ring <= last; ring++)
+      for (int m = 0; m < ring->messages.count[direction]; m++) {
+        const struct xti_xmap_message *message = &ring->messages.list[direction][m];
+        xti_draft_add(&draft, direction, message->rank, xti_pattern_retain(message->positions));
+      }
+    xti_draft_join(&draft, direction);
+    if (draft.count[direction] > 1)
+      qsort(draft.list[direction], (size_t)draft.count[direction], sizeof **draft.list, by_rank);
+  }
+  return xti_xmap_from_messages(&draft);
+}
+
+Xt_redist xt_mesh_redist_new(Xt_mesh mesh, int num_rings, MPI_Datatype datatype) {
+  XTI_API;
+  if (xti_check_running() || xti_check_pointer(mesh, "mesh")) return NULL;
+  Xt_xmap xmap = xt_mesh_xmap_new(mesh, num_rings);
+  bool agreed = !xti_check_same(mesh->comm, num_rings, "num_rings");
+  Xt_redist redist = agreed ? xt_redist_p2p_new(xmap, datatype) : NULL;
+  xt_xmap_delete(xmap);
+  if (!xti_agree(mesh->comm->wire)) return redist;
+  xt_redist_delete(redist);
+  return NULL;
+}
+
+int xt_mesh_exchange(Xt_mesh mesh, int num_rings, void *field) {
+  XTI_API;
+  struct xti_ring *last = ring_at(mesh, num_rings, "num_rings");
+  if (!last) return xti_status();
+  if (!last->redist) last->redist = xt_mesh_redist_new(mesh, num_rings, mesh->datatype);
+  return last->redist ? xt_redist_s_exchange1(last->redist, field, field) : xti_status();
+}

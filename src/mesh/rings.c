@@ -1,0 +1,166 @@
+/* Grows a halo ring by ring. The map for a ring tells each owner whose neighbours to pass on. */
+#include <crosstide/idxlist.h>
+#include <limits.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "base/sort.h"
+#include "mesh/mesh.h"
+#include "xmap/directory.h"
+
+struct ids {
+  Xt_int *items;
+  int64_t count, capacity;
+};
+
+struct growth {
+  const struct xti_graph *graph;
+  int64_t *starts; /* of each owned cell's neighbours, and their number */
+  Xt_idxlist owned;
+  struct ids cells;      /* all rings so far, in a field's order */
+  struct ids known_halo; /* the halo rings so far, ascending */
+  struct ids next;       /* the neighbours of the last ring, and then the next ring */
+  int64_t ring_capacity;
+};
+
+static void append(struct ids *ids, const Xt_int *items, int64_t count) {
+  if (count == 0 || xti_reserve(&ids->items, &ids->capacity, ids->count + count, sizeof *items))
+    return;
+  memcpy(ids->items + ids->count, items, (size_t)count * sizeof *items);
+  ids->count += count;
+}
+
+static void refuse_repeats(const struct xti_graph *graph) {
+  Xt_int *sorted = xti_duplicate(graph->cells, graph->num_cells, sizeof *sorted);
+  if (sorted) xti_sort_int64(sorted, NULL, graph->num_cells);
+  for (int i = 1; sorted && i < graph->num_cells && !xti_status(); i++)
+    if (sorted[i] == sorted[i - 1])
+      xti_record(XT_ERR_ARGUMENT, "passed cell %" XT_INT_FMT " twice", sorted[i]);
+  free(sorted);
+}
+
+/* Keeps the neighbours of owned cells that are not owned themselves. */
+static void add_foreign(struct growth *growth, const Xt_int *neighbours, int64_t count) {
+  enum { BATCH = 1024 };
+  for (int64_t at = 0; at < count && !xti_status(); at += BATCH) {
+    int positions[BATCH], size = count - at < BATCH ? (int)(count - at) : BATCH;
+    if (xt_idxlist_get_positions_of_indices(growth->owned, neighbours + at, size, positions, 0) <=
+        0)
+      continue;
+    for (int i = 0; i < size; i++)
+      if (positions[i] < 0) append(&growth->next, neighbours + at + i, 1);
+  }
+}
+
+static void start(struct growth *growth) {
+  const struct xti_graph *graph = growth->graph;
+  if (xti_check_array(graph->cells, graph->num_cells, "cells") ||
+      xti_check_array(graph->num_neighbours, graph->num_cells, "num_neighbours") ||
+      !(growth->starts = xti_alloc_zeroed((int64_t)graph->num_cells + 1, sizeof(int64_t))))
+    return;
+  for (int i = 0; i < graph->num_cells; i++) {
+    if (xti_check_count(graph->num_neighbours[i], "number of neighbours")) return;
+    growth->starts[i + 1] = growth->starts[i] + graph->num_neighbours[i];
+  }
+  if (xti_check_array(graph->neighbours, growth->starts[graph->num_cells], "neighbours")) return;
+  refuse_repeats(graph);
+  growth->owned = xt_idxvec_new(graph->cells, graph->num_cells);
+  append(&growth->cells, graph->cells, graph->num_cells);
+  add_foreign(growth, graph->neighbours, growth->starts[graph->num_cells]);
+}
+
+/* Leaves in `next` each cell once that is in no earlier ring, ascending. */
+static void keep_new(struct growth *growth) {
+  struct ids *next = &growth->next, *known = &growth->known_halo;
+  xti_sort_int64(next->items, NULL, next->count);
+  int64_t kept = 0;
+  for (int64_t i = 0, k = 0; i < next->count; i++) {
+    Xt_int cell = next->items[i];
+    while (k < known->count && known->items[k] < cell) k++;
+    if ((k == known->count || known->items[k] != cell) && (!kept || next->items[kept - 1] != cell))
+      next->items[kept++] = cell;
+  }
+  next->count = kept;
+  append(known, next->items, kept);
+  xti_sort_int64(known->items, NULL, known->count);
+  if (growth->cells.count + kept > INT_MAX)
+    xti_record(XT_ERR_RANGE, "has more than INT_MAX cells with its halo");
+}
+
+static struct xti_pattern *shift(struct xti_xmap_message message, const void *distance) {
+  return xti_pattern_shift(message.positions, *(const int64_t *)distance);
+}
+
+/* Collective. */
+static void find_owners(struct growth *growth, struct xti_xmap_messages *messages) {
+  const struct ids *ring = &growth->next;
+  Xt_idxlist wanted = xti_status() ? NULL : xt_idxvec_new(ring->items, (int)ring->count);
+  struct xti_pattern *unowned;
+  xti_directory_resolve(messages, (Xt_idxlist[]){growth->owned, wanted}, &unowned);
+  if (unowned)
+    xti_record(XT_ERR_NOT_FOUND, "has cell %" XT_INT_FMT " in its halo, which no rank owns",
+               ring->items[unowned->low]);
+  xti_pattern_release(unowned);
+  xt_idxlist_delete(wanted);
+  xti_draft_change(messages, XTI_IN, shift, &growth->cells.count);
+  append(&growth->cells, ring->items, ring->count);
+}
+
+/* Collective: the neighbours of a ring come from the owners of its cells. */
+static void fetch_neighbours(struct growth *growth, const struct xti_xmap_messages *ring) {
+  struct xti_mail out = {0}, in = {0};
+  for (int m = 0; m < ring->count[XTI_OUT] && !xti_status(); m++) {
+    const struct xti_xmap_message *message = &ring->list[XTI_OUT][m];
+    int *cells = xti_positions_array(message->positions);
+    struct ids ids = {0};
+    for (int64_t i = 0; cells && i < message->positions->size; i++)
+      if (growth->graph->num_neighbours[cells[i]] > 0)
+        append(&ids, growth->graph->neighbours + growth->starts[cells[i]],
+               growth->graph->num_neighbours[cells[i]]);
+    free(cells);
+    if (xti_mail_keep(&out, ids.items))
+      xti_mail_post(&out, message->rank, 0, ids.items, ids.count * (int64_t)sizeof(Xt_int));
+  }
+  growth->next.count = 0;
+  xti_sparse_exchange(ring->comm, &out, &in);
+  for (int64_t i = 0; i < in.count; i++)
+    add_foreign(growth, in.parcels[i].data, in.parcels[i].bytes / (int64_t)sizeof(Xt_int));
+  xti_mail_clear(&out);
+  xti_mail_clear(&in);
+}
+
+static void make_room_for_ring(struct Xt_mesh_ *mesh, struct growth *growth) {
+  xti_reserve(&mesh->rings, &growth->ring_capacity, (int64_t)mesh->num_rings + 1,
+              sizeof *mesh->rings);
+}
+
+/* Collective: whether any rank has a next ring, and none has failed. */
+static bool goes_on(const struct Xt_mesh_ *mesh, const struct growth *growth) {
+  int any = growth->next.count > 0;
+  xti_mpi(MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_MAX, mesh->comm->wire));
+  return !xti_agree(mesh->comm->wire) && any;
+}
+
+void xti_mesh_grow(struct Xt_mesh_ *mesh, const struct xti_graph *graph) {
+  struct growth growth = {.graph = graph};
+  start(&growth);
+  make_room_for_ring(mesh, &growth);
+  if (mesh->rings) mesh->rings[mesh->num_rings++] = (struct xti_ring){.end = graph->num_cells};
+  for (int done = 0; done < mesh->depth; done++) {
+    if (done > 0) fetch_neighbours(&growth, &mesh->rings[done].messages);
+    keep_new(&growth);
+    make_room_for_ring(mesh, &growth);
+    if (!goes_on(mesh, &growth) || !mesh->rings) break;
+    struct xti_ring *ring = &mesh->rings[mesh->num_rings++];
+    *ring = (struct xti_ring){.messages.comm = xti_comm_retain(mesh->comm)};
+    find_owners(&growth, &ring->messages);
+    ring->end = (int)growth.cells.count;
+  }
+  if (!xti_status()) mesh->cells = xt_idxvec_new(growth.cells.items, (int)growth.cells.count);
+  xt_idxlist_delete(growth.owned);
+  free(growth.starts);
+  free(growth.cells.items);
+  free(growth.known_halo.items);
+  free(growth.next.items);
+}
