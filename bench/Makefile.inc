@@ -14,3 +14,7 @@ bench: $(benchmarks)
 benchmarks += bench/index_lists
 bench_index_lists_SOURCES = bench/index_lists.c
 bench_index_lists_LDADD = $(bench_libs)
+
+benchmarks += bench/map_setup
+bench_map_setup_SOURCES = bench/map_setup.c
+bench_map_setup_LDADD = $(bench_libs)

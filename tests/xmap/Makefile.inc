@@ -5,3 +5,10 @@ TESTS += tests/xmap/test_directory
 tests_xmap_test_directory_SOURCES = tests/xmap/test_directory.c $(xmap_oracle)
 tests_xmap_test_directory_CFLAGS = $(test_cflags)
 tests_xmap_test_directory_LDADD = $(test_libs)
+
+check_PROGRAMS += tests/xmap/test_algebra
+TESTS += tests/xmap/test_algebra
+tests_xmap_test_algebra_SOURCES = tests/xmap/test_algebra.c tests/xmap/intersections.c \
+  tests/xmap/own_map.c tests/xmap/suites.h $(xmap_oracle)
+tests_xmap_test_algebra_CFLAGS = $(test_cflags)
+tests_xmap_test_algebra_LDADD = $(test_libs)
