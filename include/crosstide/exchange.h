@@ -51,7 +51,9 @@ int xt_redist_get(Xt_redist redist, int num_arrays, void **dst_data, Xt_request 
 /** Where the levels of a point lie. */
 enum Xt_level_order {
   XT_LEVELS_SLOWEST, /**< Each level is a whole array of points: `a[level][point]` in C. */
-  XT_LEVELS_FASTEST  /**< Each point is a column of levels: `a[point][level]` in C. */
+  /** Each element becomes a column of levels: `a[point][level]` in C. In a redist made from message
+   * datatypes, an element is one value of a predefined type. */
+  XT_LEVELS_FASTEST
 };
 
 /** Which halves of an exchange a call runs. */

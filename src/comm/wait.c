@@ -30,13 +30,32 @@ void xti_idle(const struct xti_comm *comm, unsigned *polls) {
   sched_yield();
 }
 
+int xti_test(MPI_Request *request, int *done, MPI_Status *status) {
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+  /* These versions raise a request's error on MPI_COMM_WORLD. Its handler can be set aside only
+   * while no other thread is in MPI; otherwise such an error ends the job with MPI's message. */
+  int level;
+  MPI_Query_thread(&level);
+  if (level < MPI_THREAD_MULTIPLE) {
+    MPI_Errhandler users;
+    MPI_Comm_get_errhandler(MPI_COMM_WORLD, &users);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    int result = MPI_Test(request, done, status);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, users);
+    MPI_Errhandler_free(&users);
+    return result;
+  }
+#endif
+  return MPI_Test(request, done, status);
+}
+
 int xti_wait_all(int count, MPI_Request *requests) {
   int status = 0;
   for (int i = 0; i < count; i++) {
     int done = 0, result = MPI_SUCCESS;
     for (int polls = 0; result == MPI_SUCCESS && !done; polls += polls < SPINS) {
       if (polls == SPINS) sched_yield();
-      result = MPI_Test(&requests[i], &done, MPI_STATUS_IGNORE);
+      result = xti_test(&requests[i], &done, MPI_STATUS_IGNORE);
     }
     if (!status) status = xti_mpi(result);
   }

@@ -10,6 +10,9 @@ void xti_idle(const struct xti_comm *comm, unsigned *polls);
 /* Lets MPI progress: a peer may be waiting for one of the user's own messages from this rank. */
 void xti_poll(const struct xti_comm *comm);
 
+/* MPI_Test for a request on a wire, which returns errors such as a truncated message. */
+int xti_test(MPI_Request *request, int *done, MPI_Status *status);
+
 /* MPI_Waitall without statuses. */
 int xti_wait_all(int count, MPI_Request *requests);
 

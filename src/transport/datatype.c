@@ -42,6 +42,16 @@ void xti_type_cache_free(struct xti_type_cache *cache) {
   free(cache->segment_types), free(cache->joined), free(cache);
 }
 
+/* Plain bytes match what a packing peer sends. They also spare MPICH 4.0, which cannot unpack a
+ * fragment that ends inside a member of a struct. */
+static int encode_as_bytes(const struct xti_pattern *pattern, MPI_Datatype *datatype) {
+  struct xti_pattern *bytes =
+      xti_pattern_expand(xti_pattern_retain(pattern), 1, xti_pattern_run(0, 1));
+  int status = bytes ? xti_pattern_to_datatype(bytes, datatype) : XT_ERR_MEMORY;
+  xti_pattern_release(bytes);
+  return status;
+}
+
 static struct xti_type_cache *make_cache(const struct xti_message *message) {
   struct xti_type_cache *cache = xti_alloc_zeroed(1, sizeof *cache);
   if (!cache) return NULL;
@@ -50,7 +60,7 @@ static struct xti_type_cache *make_cache(const struct xti_message *message) {
     const struct xti_segment *segment = &message->segments[i];
     if (i > 0 && segment->pattern == segment[-1].pattern)
       types[i] = types[i - 1];
-    else if (xti_pattern_to_datatype(segment->pattern, &types[i]))
+    else if (encode_as_bytes(segment->pattern, &types[i]))
       break;
   }
   if (cache->num_segments == message->num_segments) return cache;

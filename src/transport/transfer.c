@@ -1,6 +1,7 @@
 /* What the transports have in common. */
 #include "base/alloc.h"
 #include "base/error.h"
+#include "comm/wait.h"
 #include "transport/transport.h"
 
 void xti_transfer_fail(struct xti_transfer *transfer) {
@@ -63,7 +64,7 @@ static int status_of_receive(const struct xti_transfer *receive, const MPI_Statu
 bool xti_transfer_test(struct xti_transfer *transfer, bool sending) {
   int done = 0, class = MPI_SUCCESS, status = 0;
   MPI_Status details;
-  int result = MPI_Test(&transfer->request, &done, &details);
+  int result = xti_test(&transfer->request, &done, &details);
   if (result == MPI_SUCCESS && !done) return false;
   if (result != MPI_SUCCESS) {
     MPI_Error_class(result, &class);

@@ -206,6 +206,7 @@ void scenario_make(struct scenario *scenario, uint64_t seed, int max_universe) {
   *scenario = (struct scenario){.universe = 1 + test_random(max_universe), .plane = 1};
   choose_element(&scenario->element);
   enum constructor kind = (enum constructor)test_random(KINDS);
+  scenario->from_datatypes = kind == DATATYPES;
   struct tables tables[2];
   for (int side = SRC; side <= DST; side++) {
     make_side(scenario, side, kind, seed * 1000 + 100 * (uint64_t)side);

@@ -26,6 +26,7 @@ struct scenario {
   struct point *points[2]; /* this rank's */
   struct point *owners;    /* by id: the point that sends it */
   int64_t plane;           /* bytes that hold any rank's points, on either side */
+  bool from_datatypes;     /* its elements are then the predefined types inside `element` */
   Xt_redist redist;
 };
 

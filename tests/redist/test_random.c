@@ -89,6 +89,7 @@ static void build(struct trial *trial, uint64_t seed, int max_universe) {
     members[m] = scenario->redist, displacements[m] = trial->starts[m];
     trial->starts[m + 1] = trial->starts[m] + MAX_LEVELS * scenario_of(trial, m)->plane;
   }
+  trial->levels_fastest &= !trial->members->from_datatypes;
   if (trial->joining == DYNAMIC)
     trial->redist =
         xt_redist_collection_new(members, trial->num_members, test_random(3) - 1, test_comm);
