@@ -19,7 +19,6 @@ struct box {
 
 /* Reduced with MPI_MAX. A minimum is stored with its bits inverted. */
 struct census {
-  int64_t has_other_list;
   int64_t grid[2 + DIMS], inverted_grid[2 + DIMS];       /* its start, dimensions and sizes */
   int64_t inverted_low[DIMS], last[DIMS], largest[DIMS]; /* of the sources */
 };
@@ -40,13 +39,15 @@ static bool intersect(int num_dims, const struct box *a, const struct box *b, st
 
 static void raise_to(int64_t *value, int64_t least) { *value = xti_max(*value, least); }
 
-/* Gives whether the list is a box with any points. */
+static bool is_box_or_empty(Xt_idxlist list) {
+  struct xti_section section;
+  return xti_idxlist_as_section(list, &section) || xt_idxlist_get_num_indices(list) == 0;
+}
+
+/* Gives whether the list has any points. */
 static bool count_in(struct census *census, Xt_idxlist list, bool is_source, struct box *box) {
   struct xti_section section;
-  if (xti_status() || !xti_idxlist_as_section(list, &section)) {
-    raise_to(&census->has_other_list, xti_status() || xt_idxlist_get_num_indices(list) > 0);
-    return false;
-  }
+  if (!xti_idxlist_as_section(list, &section)) return false;
   int64_t grid[2 + DIMS] = {section.start, section.num_dims};
   for (int d = 0; d < section.num_dims; d++) {
     grid[2 + d] = section.global_size[d];
@@ -61,7 +62,7 @@ static bool count_in(struct census *census, Xt_idxlist list, bool is_source, str
 }
 
 static bool choose_bins(const struct census *census, int num_ranks, struct bins *bins) {
-  if (census->has_other_list > 0 || census->largest[0] <= 0) return false;
+  if (census->largest[0] <= 0) return false;
   for (int i = 0; i < 2 + DIMS; i++)
     if (census->grid[i] != ~census->inverted_grid[i]) return false;
   bins->num_dims = (int)census->grid[1];
@@ -178,7 +179,7 @@ static void reduce_max(const struct xti_comm *comm, void *values, size_t bytes) 
                         comm->wire));
 }
 
-bool xti_boxes_resolve(struct xti_xmap_messages *draft, const Xt_idxlist lists[2]) {
+static bool resolve(struct xti_xmap_messages *draft, const Xt_idxlist lists[2]) {
   const struct xti_comm *comm = draft->comm;
   int64_t lowest[sizeof(struct census) / sizeof(int64_t)];
   for (size_t i = 0; i < sizeof lowest / sizeof *lowest; i++) lowest[i] = INT64_MIN;
@@ -210,4 +211,11 @@ bool xti_boxes_resolve(struct xti_xmap_messages *draft, const Xt_idxlist lists[2
   xti_mail_clear(&answers);
   xti_mail_clear(&replies);
   return !gives_up;
+}
+
+bool xti_boxes_resolve(struct xti_xmap_messages *draft, const Xt_idxlist lists[2]) {
+  int64_t unfit =
+      xti_status() || !is_box_or_empty(lists[XTI_OUT]) || !is_box_or_empty(lists[XTI_IN]);
+  reduce_max(draft->comm, &unfit, sizeof unfit);
+  return !unfit && resolve(draft, lists);
 }

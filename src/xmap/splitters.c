@@ -7,7 +7,7 @@
 #include "comm/sparse.h"
 #include "xmap/messages.h"
 
-enum { WORK_PER_KNOT = 16 };
+enum { WORK_PER_KNOT = 64 };
 
 /* Ranks with like lists must not all sample the same places. */
 static double phase(int rank, int64_t round) {
