@@ -16,7 +16,8 @@ static bool scan_is_cheaper(struct xti_list *list, int64_t num_queries) {
   if (list->num_rows <= FEW_STRIPES) return true;
   const int64_t budget = (int64_t)TABLE_COST * list->count;
   if (list->index_table || list->scan_work > budget) return false;
-  return (list->scan_work += xti_min(num_queries * list->num_rows, budget + 1)) <= budget;
+  const int64_t work = xti_min(num_queries * list->num_rows, budget + 1);
+  return atomic_fetch_add(&list->scan_work, work) + work <= budget;
 }
 
 int xti_finder_open(struct xti_finder *finder, struct xti_list *list, int64_t num_queries) {
@@ -43,7 +44,7 @@ bool xti_finder_seek(struct xti_finder *finder, Xt_int index) {
     return true;
   }
   const struct xti_table *table = finder->table;
-  int row = table->origins[xti_table_slot(table, xti_max(index, table->keys[0]))];
+  int row = table->origins[xti_table_slot(table, xti_max(index, list->min))];
   finder->piece = xti_piece_of(list->stripes[row], list->stripe_positions[row]);
   return true;
 }
@@ -63,6 +64,7 @@ bool xti_finder_overlap(struct xti_finder *finder, struct xti_piece *wanted,
 }
 
 static inline int find_by_piece(struct xti_finder *finder, Xt_int index) {
+  if (finder->list->kind == XTI_SECTION) return xti_section_position(finder->list, index);
   const struct xti_piece *piece = &finder->piece;
   if (xti_piece_spans(piece, index) ||
       (index >= finder->list->min && xti_finder_seek(finder, index) && index >= piece->low))
@@ -84,8 +86,8 @@ static int find_by_scan(const struct xti_list *list, Xt_int index, int offset) {
 static inline int find_by_table(const struct xti_table *table, Xt_int index, int offset) {
   if (index < table->keys[0] || index > table->keys[table->count - 1]) return -1;
   int slot = xti_table_slot(table, index);
-  if (table->keys[slot] != index) return -1;
-  if (table->origins[slot] >= offset) return table->origins[slot];
+  int first = table->origins[slot] | -(table->keys[slot] != index); /* misses are unpredictable */
+  if (offset == 0 || first < 0 || first >= offset) return first;
   int end = index < table->keys[table->count - 1] ? xti_table_slot(table, index + 1) : table->count;
   for (int count = end - slot; count > 0; count /= 2)
     slot += table->origins[slot + count / 2] < offset ? count - count / 2 : 0;

@@ -29,6 +29,11 @@ static uint64_t extended_gcd(uint64_t a, uint64_t m, uint64_t *factor) {
 
 bool xti_piece_overlap(const struct xti_piece *a, const struct xti_piece *b,
                        struct xti_piece *common) {
+  if (a->step == 1 && b->step == 1) {
+    common->low = xti_max(a->low, b->low), common->high = xti_min(a->high, b->high),
+    common->step = 1;
+    return common->low <= common->high;
+  }
   if (a->step < b->step) {
     const struct xti_piece *coarser = b;
     b = a, a = coarser;

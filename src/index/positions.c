@@ -1,5 +1,6 @@
 /* The queries for the positions of indices. */
 #include "index/finder.h"
+#include "index/section.h"
 
 static int open_query(struct xti_finder *finder, Xt_idxlist idxlist, const Xt_int *indices,
                       int count, const int *positions) {
@@ -8,18 +9,26 @@ static int open_query(struct xti_finder *finder, Xt_idxlist idxlist, const Xt_in
          xti_finder_open(finder, idxlist->list, count);
 }
 
+static inline int find_one(Xt_idxlist idxlist, Xt_int index, int *position, int offset) {
+  struct xti_finder finder;
+  if (idxlist && position && idxlist->list->kind == XTI_SECTION && offset <= 0)
+    *position = xti_section_position(idxlist->list, index); /* quicker than opening a finder */
+  else if (!open_query(&finder, idxlist, &index, 1, position))
+    *position = xti_find(&finder, index, offset);
+  else
+    return -1;
+  return *position < 0;
+}
+
 int xt_idxlist_get_position_of_index_off(Xt_idxlist idxlist, Xt_int index, int *position,
                                          int offset) {
   XTI_API;
-  struct xti_finder finder;
-  if (open_query(&finder, idxlist, &index, 1, position)) return -1;
-  *position = xti_find(&finder, index, offset);
-  return *position < 0;
+  return find_one(idxlist, index, position, offset);
 }
 
 int xt_idxlist_get_position_of_index(Xt_idxlist idxlist, Xt_int index, int *position) {
   XTI_API;
-  return xt_idxlist_get_position_of_index_off(idxlist, index, position, 0);
+  return find_one(idxlist, index, position, 0);
 }
 
 int xt_idxlist_get_positions_of_indices(Xt_idxlist idxlist, const Xt_int *indices, int num_indices,

@@ -74,10 +74,6 @@ static inline Xt_int index_in_stripes(const struct xti_list *list, int position,
   return xti_stripe_index(list->stripes[*row], position - starts[*row]);
 }
 
-static inline bool holds_position(const struct xti_list *list, int position) {
-  return (unsigned)position < (unsigned)list->count;
-}
-
 static inline Xt_int index_at(const struct xti_list *list, const Xt_int *flat, int position,
                               int *row) {
   if (flat) return flat[position];
@@ -88,7 +84,7 @@ static inline Xt_int index_at(const struct xti_list *list, const Xt_int *flat, i
 int xt_idxlist_get_index_at_position(Xt_idxlist idxlist, int position, Xt_int *index) {
   XTI_API;
   if (xti_check_list(idxlist) || xti_check_pointer(index, "the index")) return -1;
-  if (!holds_position(idxlist->list, position)) return 1;
+  if (position < 0 || position >= idxlist->list->count) return 1;
   *index = index_at(idxlist->list, idxlist->list->flat, position, &(int){0});
   return 0;
 }
@@ -101,9 +97,13 @@ int xt_idxlist_get_indices_at_positions(Xt_idxlist idxlist, const int *positions
     return -1;
   const struct xti_list *list = idxlist->list;
   const Xt_int *flat = list->flat;
+  const unsigned count = (unsigned)list->count;
   int outside = 0, row = 0;
-  for (int i = 0; i < num_pos; i++) {
-    if (holds_position(list, positions[i]))
+  int i = 0;
+  for (; flat && i < num_pos && (unsigned)positions[i] < count; i++)
+    indices[i] = flat[positions[i]];
+  for (; i < num_pos; i++) {
+    if ((unsigned)positions[i] < count)
       indices[i] = index_at(list, flat, positions[i], &row);
     else
       indices[i] = undef_idx, outside++;

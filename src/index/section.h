@@ -42,6 +42,21 @@ static inline Xt_int xti_box_index(const struct xti_box *box, int loop, unsigned
   return loop < box->num_loops ? index + box->loops[loop].stride * turns : index;
 }
 
+/* The position of any index, or -1. It takes no branch that depends on the index. */
+static inline int xti_section_position(const struct xti_list *list, Xt_int index) {
+  const struct xti_box *box = list->box;
+  uint64_t rest = xti_distance(list->min, index), position = (uint64_t)box->lowest_position;
+  bool inside = true;
+  for (int depth = box->num_loops - 1; depth >= 0; depth--) {
+    const struct xti_loop *loop = &box->loops[depth];
+    uint64_t step = xti_magnitude(loop->stride), turns = step == 1 ? rest : rest / step;
+    rest -= turns * step;
+    inside &= turns < (uint64_t)loop->count;
+    position += turns * (uint64_t)(loop->stride < 0 ? -loop->points : loop->points);
+  }
+  return (int)position | -!(inside & (rest == 0));
+}
+
 /* The lowest row that reaches `index`, which is at most the list's highest. */
 void xti_section_piece_from(const struct xti_list *list, Xt_int index, struct xti_piece *piece);
 

@@ -1,8 +1,11 @@
 /* Lists that are stored as stripes, and turning other lists into stripes. */
 #include "index/stripes.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 #include "base/arith.h"
+#include "index/section.h"
 
 static bool follows(Xt_int index, Xt_int stride, Xt_int next) {
   Xt_int sum;
@@ -13,7 +16,9 @@ static inline int append(struct xti_stripes *stripes, struct Xt_stripe stripe) {
   if (stripes->count == stripes->capacity &&
       xti_reserve(&stripes->items, &stripes->capacity, stripes->count + 1, sizeof stripe))
     return XT_ERR_MEMORY;
-  stripes->items[stripes->count++] = stripe;
+  /* Copying a struct that was just made would wait for each of its fields to be stored. */
+  struct Xt_stripe *item = &stripes->items[stripes->count++];
+  item->start = stripe.start, item->stride = stripe.stride, item->nstrides = stripe.nstrides;
   return 0;
 }
 
@@ -42,12 +47,16 @@ static inline struct Xt_stripe leading_stripe(const Xt_int *indices, int count) 
   return (struct Xt_stripe){indices[0], length > 1 ? stride : 1, length};
 }
 
+/* Counting first is quicker than growing the array. */
 static int add_indices(struct xti_stripes *stripes, const Xt_int *indices, int count) {
-  for (int done = 0; done < count;) {
-    struct Xt_stripe stripe = leading_stripe(indices + done, count - done);
-    if (append(stripes, stripe)) return XT_ERR_MEMORY;
-    done += stripe.nstrides;
-  }
+  int64_t needed = stripes->count;
+  for (int done = 0; done < count; needed++)
+    done += leading_stripe(indices + done, count - done).nstrides;
+  if (xti_reserve(&stripes->items, &stripes->capacity, needed, sizeof *stripes->items))
+    return XT_ERR_MEMORY;
+  for (int64_t done = 0, i = stripes->count; i < needed; done += stripes->items[i++].nstrides)
+    stripes->items[i] = leading_stripe(indices + done, count - (int)done);
+  stripes->count = needed;
   return 0;
 }
 
@@ -129,16 +138,19 @@ Xt_idxlist xt_idxstripes_from_idxlist_new(Xt_idxlist idxlist) {
 
 /* YAXT's clients expect a section's stripes to hold consecutive indices. */
 static int add_rows(struct xti_stripes *stripes, const struct xti_list *list) {
-  bool split = list->kind == XTI_SECTION && xti_magnitude(xti_list_row(list, 0).stride) != 1;
-  int count = split ? list->count : list->num_rows;
-  if (xti_reserve(&stripes->items, &stripes->capacity, count, sizeof *stripes->items))
-    return XT_ERR_MEMORY;
-  for (int i = 0; i < list->num_rows; i++) {
-    struct Xt_stripe row = list->stripes ? list->stripes[i] : xti_list_row(list, i);
-    if (!split) stripes->items[stripes->count++] = row;
-    for (int k = 0; split && k < row.nstrides; k++)
-      stripes->items[stripes->count++] = (struct Xt_stripe){xti_stripe_index(row, k), 1, 1};
+  const struct Xt_stripe first = xti_list_row(list, 0);
+  const bool split = list->kind == XTI_SECTION && xti_magnitude(first.stride) != 1;
+  const int count = split ? list->count : list->num_rows;
+  struct Xt_stripe *items = stripes->items = xti_alloc(count, sizeof *items);
+  if (!items) return XT_ERR_MEMORY;
+  stripes->count = count;
+  if (list->kind == XTI_STRIPES) {
+    memcpy(items, list->stripes, (size_t)count * sizeof *items);
+    return 0;
   }
+  for (int i = 0; i < count; i++)
+    items[i] = (struct Xt_stripe){xti_box_index(list->box, !split, (unsigned)i),
+                                  split ? 1 : first.stride, split ? 1 : first.nstrides};
   return 0;
 }
 

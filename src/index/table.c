@@ -6,55 +6,75 @@
 #include "base/sort.h"
 #include "index/piece.h"
 
-/* For keys within the list's range, with up to two buckets a key. The caller fills in the keys. */
-static struct xti_table *new_table(const struct xti_list *list, int count) {
-  uint64_t range = xti_distance(list->min, list->max);
-  int shift = 0;
-  while (range >> shift > 2 * (uint64_t)count) shift++;
-  uint64_t ints = (uint64_t)count + (range >> shift) + 2;
-  struct xti_table *table =
-      xti_alloc((int64_t)(sizeof *table + (size_t)count * sizeof(Xt_int) + ints * sizeof(int)), 1);
-  if (!table) return NULL;
-  *table = (struct xti_table){.count = count, .shift = shift};
-  table->origins = (int *)(table->keys + count);
-  table->buckets = table->origins + count;
-  return table;
+enum { SMALL_BUCKET = 24 };
+
+static void insertion_sort(Xt_int *keys, int *origins, int count) {
+  for (int i = 1; i < count; i++) {
+    Xt_int key = keys[i];
+    int origin = origins[i], slot = i;
+    for (; slot > 0 && keys[slot - 1] > key; slot--)
+      keys[slot] = keys[slot - 1], origins[slot] = origins[slot - 1];
+    keys[slot] = key, origins[slot] = origin;
+  }
 }
 
-/* Frees the table if it fails. */
-static struct xti_table *sort_table(struct xti_table *table) {
-  const int count = table->count, shift = table->shift;
-  int *buckets = table->buckets;
-  for (int i = 0; i < count; i++) table->origins[i] = i;
-  if (xti_sort_int64(table->keys, table->origins, count)) {
-    free(table);
-    return NULL;
+static int sort_buckets(struct xti_table *table) {
+  for (int slot = 1; slot < table->count; slot++) {
+    if (table->keys[slot - 1] <= table->keys[slot]) continue;
+    const int *bucket = &table->buckets[xti_table_bucket(table, table->keys[slot])];
+    const int first = bucket[0], count = bucket[1] - first;
+    if (count <= SMALL_BUCKET)
+      insertion_sort(table->keys + first, table->origins + first, count);
+    else if (xti_sort_int64(table->keys + first, table->origins + first, count))
+      return XT_ERR_MEMORY;
+    slot = bucket[1] - 1;
   }
-  /* Marks where each bucket ends; an empty one ends where the one before it does. */
-  const Xt_int lowest = table->keys[0];
-  const uint64_t used = (xti_distance(lowest, table->keys[count - 1]) >> shift) + 1;
-  memset(buckets, 0, (used + 1) * sizeof *buckets);
-  for (int i = 0; i < count; i++)
-    buckets[(xti_distance(lowest, table->keys[i]) >> shift) + 1] = i + 1;
+  return 0;
+}
+
+/* Filling the directory, with up to two buckets a key, is a counting sort that leaves little or
+ * nothing to sort within the buckets. The keys lie in the list's range, and reach its top. */
+static struct xti_table *new_table(const struct xti_list *list, const Xt_int *keys, int count) {
+  struct xti_table head = {.base = list->min, .count = count};
+  while (xti_table_bucket(&head, list->max) > 2 * (uint64_t)count) head.shift++;
+  const size_t num_buckets = xti_table_bucket(&head, list->max) + 1;
+  const size_t bytes =
+      sizeof head + (size_t)count * (sizeof *keys + sizeof(int)) + (num_buckets + 1) * sizeof(int);
+  struct xti_table *table = xti_alloc((int64_t)bytes, 1);
+  if (!table) return NULL;
+  head.origins = (int *)(table->keys + count);
+  head.buckets = memset(head.origins + count, 0, (num_buckets + 1) * sizeof(int));
+  *table = head;
+  for (int i = 0; i < count; i++) head.buckets[xti_table_bucket(&head, keys[i])]++;
   int end = 0;
-  for (uint64_t b = 1; b <= used; b++) buckets[b] = end = buckets[b] > end ? buckets[b] : end;
-  return table;
+  for (size_t b = 0; b <= num_buckets; b++) head.buckets[b] = end += head.buckets[b];
+  for (int i = count - 1; i >= 0; i--) {
+    int slot = --head.buckets[xti_table_bucket(&head, keys[i])];
+    table->keys[slot] = keys[i], head.origins[slot] = i;
+  }
+  if (head.shift == 0 || !sort_buckets(table)) return table;
+  free(table);
+  return NULL;
 }
 
 const struct xti_table *xti_index_table(struct xti_list *list) {
   if (list->index_table) return list->index_table;
-  struct xti_table *table = new_table(list, list->count);
-  if (!table) return NULL;
-  xti_list_expand(list, table->keys);
-  return xti_cache_publish(&list->index_table, sort_table(table));
+  const Xt_int *flat = list->flat;
+  Xt_int *expanded = flat ? NULL : xti_alloc(list->count, sizeof *expanded);
+  if (!flat && !expanded) return NULL;
+  if (expanded) xti_list_expand(list, expanded);
+  struct xti_table *table = new_table(list, flat ? flat : expanded, list->count);
+  free(expanded);
+  return xti_cache_publish(&list->index_table, table);
 }
 
 const struct xti_table *xti_row_table(struct xti_list *list) {
   if (list->row_table) return list->row_table;
-  struct xti_table *table = new_table(list, list->num_rows);
-  if (!table) return NULL;
-  for (int i = 0; i < table->count; i++) table->keys[i] = xti_piece_of(list->stripes[i], 0).high;
-  table = sort_table(table);
+  Xt_int *highs = xti_alloc(list->num_rows, sizeof *highs);
+  if (!highs) return NULL;
+  for (int i = 0; i < list->num_rows; i++) highs[i] = xti_piece_of(list->stripes[i], 0).high;
+  struct xti_table *table = new_table(list, highs, list->num_rows);
+  free(highs);
   if (!table) return NULL;
   table->disjoint = true;
   for (int i = 0; i < table->count && table->disjoint; i++) {

@@ -3,26 +3,52 @@
 
 #include "base/alloc.h"
 #include "base/arith.h"
+#include "base/lifecycle.h"
 #include "index/inspect.h"
 #include "index/list.h"
 
+#ifdef __x86_64__
+#include <immintrin.h>
+
+/* Does the work of fill_vector for whole blocks, and gives the number of indices in them. */
+__attribute__((target("avx2"))) static int fill_blocks(struct xti_list *list, const char *source) {
+  enum { LANES = 4, CHAINS = 4, BLOCK = LANES * CHAINS };
+  __m256i *out = list->flat, min[CHAINS], max[CHAINS];
+  const __m256i *in = (const __m256i *)source;
+  const int blocks = list->count / BLOCK;
+  for (int c = 0; c < CHAINS; c++) min[c] = max[c] = _mm256_loadu_si256(in);
+  for (int b = 0; b < blocks; b++)
+#pragma GCC unroll 4
+    for (int c = 0; c < CHAINS; c++) {
+      __m256i values = _mm256_loadu_si256(in++);
+      _mm256_storeu_si256(out++, values);
+      min[c] = _mm256_blendv_epi8(min[c], values, _mm256_cmpgt_epi64(min[c], values));
+      max[c] = _mm256_blendv_epi8(max[c], values, _mm256_cmpgt_epi64(values, max[c]));
+    }
+  for (int i = 0; i < BLOCK; i++) {
+    list->min = xti_min(list->min, min[i / LANES][i % LANES]);
+    list->max = xti_max(list->max, max[i / LANES][i % LANES]);
+  }
+  return blocks * BLOCK;
+}
+#endif
+
 /* Copies `source`, which may be `indices` itself, and finds its range in the same pass. */
 static Xt_idxlist fill_vector(Xt_int *indices, const char *source, int count) {
-  Xt_int min[2] = {XT_INT_MAX, XT_INT_MAX}, max[2] = {XT_INT_MIN, XT_INT_MIN};
-  for (int64_t i = 0; i < count; i += 2) { /* two chains of comparisons overlap */
-    int64_t next = xti_min(i + 1, count - 1);
-    Xt_int a, b;
-    memcpy(&a, source + (size_t)i * sizeof a, sizeof a);
-    memcpy(&b, source + (size_t)next * sizeof b, sizeof b);
-    indices[i] = a, indices[next] = b;
-    min[0] = xti_min(min[0], a), max[0] = xti_max(max[0], a);
-    min[1] = xti_min(min[1], b), max[1] = xti_max(max[1], b);
+  struct xti_list list = {
+      .kind = XTI_VECTOR, .count = count, .min = XT_INT_MAX, .max = XT_INT_MIN, .flat = indices};
+  int done = 0;
+#ifdef __x86_64__
+  if (count >= 64 && xti_vectors_allowed && __builtin_cpu_supports("avx2"))
+    done = fill_blocks(&list, source);
+#endif
+  Xt_int min = list.min, max = list.max;
+  for (Xt_int index; done < count; done++) {
+    memcpy(&index, source + (size_t)done * sizeof index, sizeof index);
+    indices[done] = index;
+    min = xti_min(min, index), max = xti_max(max, index);
   }
-  struct xti_list list = {.kind = XTI_VECTOR,
-                          .count = count,
-                          .min = xti_min(min[0], min[1]),
-                          .max = xti_max(max[0], max[1]),
-                          .flat = indices};
+  list.min = min, list.max = max;
   if (list.min >= -XT_INT_MAX) return xti_list_new(&list);
   int position = 0;
   while (position < count && indices[position] != list.min) position++;

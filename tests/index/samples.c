@@ -58,8 +58,8 @@ static void random_section(struct sample *sample) {
   const Xt_int *grid = grids[test_random(3)] + MAX_DIMS - num_dims;
   const Xt_int start = origin - SLOTS * (num_dims == MAX_DIMS) + (test_random(4) == 0);
   const bool signs = test_random(2);
-  Xt_int global[MAX_DIMS], low[MAX_DIMS];
-  int local[MAX_DIMS];
+  Xt_int global[MAX_DIMS] = {0}, low[MAX_DIMS] = {0};
+  int local[MAX_DIMS] = {1, 1, 1, 1};
   sample->count = 1;
   for (int d = 0; d < num_dims; d++) {
     int size = test_random(3) ? 1 + test_random((int)grid[d]) : (int)grid[d];
