@@ -12,3 +12,10 @@ tests_xmap_test_algebra_SOURCES = tests/xmap/test_algebra.c tests/xmap/intersect
   tests/xmap/own_map.c tests/xmap/suites.h $(xmap_oracle)
 tests_xmap_test_algebra_CFLAGS = $(test_cflags)
 tests_xmap_test_algebra_LDADD = $(test_libs)
+
+check_PROGRAMS += tests/xmap/test_resources
+TESTS += tests/xmap/test_resources
+tests_xmap_test_resources_SOURCES = tests/xmap/test_resources.c
+tests_xmap_test_resources_CFLAGS = $(test_cflags)
+tests_xmap_test_resources_LDFLAGS = -Wl,--wrap=malloc -Wl,--wrap=realloc -Wl,--wrap=free
+tests_xmap_test_resources_LDADD = $(test_libs)
