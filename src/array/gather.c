@@ -1,0 +1,62 @@
+/* Gathers and scatters: transfers between a decomposition and one cell that is the whole array. */
+#include "array/layout.h"
+
+int xti_find_global_boxes(const struct Xt_layout_ *layout, bool is_gather, int root,
+                          int with_borders, struct xti_boxes boxes[2], struct xti_terms *terms,
+                          int64_t *global_size) {
+  const struct xti_comm *comm = layout->decomp->comm;
+  const bool to_all = is_gather && root == XT_ALL_RANKS;
+  if (xti_check_structured(layout->decomp) ||
+      (!to_all && xti_check_below(root, comm->size, "the root")))
+    return xti_status();
+  terms->hash = layout->hash;
+  xti_terms_add(terms, is_gather ? "a gather to " : "a scatter from ");
+  if (to_all)
+    xti_terms_add(terms, "all");
+  else
+    xti_terms_add(terms, "root %d", root);
+  xti_terms_add(terms, " %s borders", with_borders ? "with" : "without");
+
+  const struct xti_geometry *parts = &layout->decomp->geometry;
+  int only_cell = 0;
+  struct xti_geometry whole = {layout->ndims,
+                               .num_cells = 1,
+                               .first_rank = to_all ? 0 : root,
+                               .num_copies = to_all ? comm->size : 0,
+                               .num_held = to_all || root == comm->rank,
+                               .held = &only_cell};
+  struct xti_storage global = xti_storage_plain(layout->item, layout->storage.unit);
+  int64_t sizes[XT_MAX_DIMS], strides[XT_MAX_DIMS];
+  for (int d = 0; d < layout->ndims; d++) {
+    whole.axes[d] = xti_axis_whole(sizes[d] = parts->axes[d].size);
+    global.borders[d] = with_borders ? layout->storage.borders[d] : 0;
+  }
+  *global_size = xti_storage_strides(&global, layout->ndims, sizes, strides);
+
+  const struct xti_geometry *const sides[] = {is_gather ? parts : &whole,
+                                              is_gather ? &whole : parts};
+  const enum xti_zone zones[] = {XTI_OUTERMOST, XTI_BORDERED};
+  for (enum xti_direction side = XTI_OUT; side <= XTI_IN && !xti_status(); side++)
+    xti_transfer_straight(sides, layout->storage.order, zones, global.borders, side,
+                          sides[side] == parts ? &layout->storage : &global, &boxes[side]);
+  return xti_status();
+}
+
+static Xt_redist flat_redist(Xt_layout layout, bool is_gather, int root, int with_borders) {
+  if (xti_check_running() || xti_check_layout(layout)) return NULL;
+  struct xti_terms terms = {0};
+  struct xti_boxes boxes[2] = {{0}};
+  int64_t global_size;
+  xti_find_global_boxes(layout, is_gather, root, with_borders, boxes, &terms, &global_size);
+  return xti_layout_redist(layout, xti_layout_blueprint(layout), boxes, &terms);
+}
+
+Xt_redist xt_gather_new(Xt_layout layout, int root, int with_borders) {
+  XTI_API;
+  return flat_redist(layout, true, root, with_borders);
+}
+
+Xt_redist xt_scatter_new(Xt_layout layout, int root, int with_borders) {
+  XTI_API;
+  return flat_redist(layout, false, root, with_borders);
+}

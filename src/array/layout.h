@@ -1,0 +1,53 @@
+/* The object behind Xt_layout, and what the constructors of this folder share. */
+#ifndef XTI_ARRAY_LAYOUT_H
+#define XTI_ARRAY_LAYOUT_H
+
+#include <crosstide/array.h>
+
+#include "base/error.h"
+#include "decomp/decomp.h"
+#include "decomp/transfer.h"
+#include "redist/build.h"
+
+struct Xt_layout_ {
+  Xt_decomp decomp;
+  struct Xt_config_ config;
+  struct xti_pattern *item;   /* the element */
+  struct xti_storage storage; /* with every length in `allocated` */
+  int ndims;
+  int64_t strides[XT_MAX_DIMS], block_size; /* in elements */
+  uint64_t hash;                            /* of what all ranks have in common */
+};
+
+static inline int xti_check_layout(const struct Xt_layout_ *layout) {
+  return xti_check_pointer(layout, "the layout");
+}
+
+/* The interior's rows along one dimension, block after block. Start from {layout, dim}. */
+struct xti_rows {
+  const struct Xt_layout_ *layout;
+  int dim;
+  const int *order; /* in which the other dimensions advance; NULL for x fastest */
+  bool started;
+  int block;
+  int64_t at[XT_MAX_DIMS], extents[XT_MAX_DIMS];
+};
+bool xti_rows_next(struct xti_rows *rows);
+/* Where a row starts, in an array with the layout's borders but these strides and block size. */
+int64_t xti_rows_offset(const struct xti_rows *rows, const int64_t *strides, int64_t block_size);
+
+/* An empty blueprint for messages into the layout, which store to no point twice. */
+struct xti_blueprint xti_layout_blueprint(const struct Xt_layout_ *layout);
+
+/* Collective: checks the terms, builds the redist from the boxes and frees them. It gives NULL on
+ * all ranks if any has recorded a failure. */
+Xt_redist xti_layout_redist(const struct Xt_layout_ *layout, struct xti_blueprint blueprint,
+                            struct xti_boxes boxes[2], const struct xti_terms *terms);
+
+/* The messages of a gather or a scatter, by xti_direction, and its terms. `global_size` receives
+ * the global array's number of elements. */
+int xti_find_global_boxes(const struct Xt_layout_ *layout, bool is_gather, int root,
+                          int with_borders, struct xti_boxes boxes[2], struct xti_terms *terms,
+                          int64_t *global_size);
+
+#endif

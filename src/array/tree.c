@@ -1,0 +1,160 @@
+/* Choosing, running and freeing trees, and the stages of the flat one. */
+#include "array/tree.h"
+
+#include <crosstide/exchange.h>
+
+#include "base/alloc.h"
+#include "pattern/element.h"
+
+enum {
+  MAX_MESSAGES = 32,    /* in flight at the root of a flat tree */
+  MAX_BYTES = 32 << 20, /* likewise */
+  /* Forwarding costs a second copy of each block, and saves the root a message's latency. */
+  SMALL_BLOCK = 4096,
+  FEW_RANKS = 8
+};
+
+void xti_tree_add_stage(struct xti_tree_plan *plan, struct xti_blueprint *blueprint,
+                        enum xti_buffer src, enum xti_buffer dst) {
+  plan->tree->stages[plan->tree->num_stages++] =
+      (struct xti_stage){xti_redist_build(blueprint, &plan->layout->config), {src, dst}};
+}
+
+/* Without leave to send, all ranks' messages would queue at the root at once. */
+static void add_permits(struct xti_tree_plan *plan, const int64_t first[2], const int64_t end[2]) {
+  struct xti_blueprint blueprint = {.comm = plan->blank.comm, .distinct = true};
+  for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
+    const struct xti_box *boxes = plan->boxes[direction].list;
+    for (int64_t i = first[direction], extent; i < end[direction]; i++)
+      if (i == first[direction] || boxes[i].rank != boxes[i - 1].rank)
+        xti_blueprint_add(&blueprint, direction == XTI_OUT ? XTI_IN : XTI_OUT, boxes[i].rank,
+                          XTI_STORE, xti_pattern_of_element(MPI_BYTE, &extent));
+  }
+  xti_tree_add_stage(plan, &blueprint, XTI_PERMIT, XTI_PERMIT);
+}
+
+/* Each stage has the messages of `width` distances; the first has the copy to self too. */
+static void plan_flat(struct xti_tree_plan *plan, int width) {
+  const bool is_gather = plan->tree->is_gather;
+  int64_t end[2] = {0, 0};
+  while (end[XTI_OUT] < plan->boxes[XTI_OUT].count || end[XTI_IN] < plan->boxes[XTI_IN].count) {
+    const int64_t first[] = {end[XTI_OUT], end[XTI_IN]};
+    int64_t nearest = INT64_MAX;
+    for (int side = 0; side < 2; side++)
+      if (first[side] < plan->boxes[side].count)
+        nearest = xti_min(nearest, plan->boxes[side].list[first[side]].turn);
+    const int64_t furthest = xti_max(1, xti_ceil_div(nearest, width)) * width;
+
+    struct xti_blueprint blueprint = plan->blank;
+    for (enum xti_direction side = XTI_OUT; side <= XTI_IN; side++)
+      for (const struct xti_boxes *boxes = &plan->boxes[side];
+           end[side] < boxes->count && boxes->list[end[side]].turn <= furthest; end[side]++)
+        xti_blueprint_add(&blueprint, side, boxes->list[end[side]].rank, XTI_STORE,
+                          xti_pattern_retain(boxes->list[end[side]].places));
+    if (is_gather && !plan->to_all && furthest > width) add_permits(plan, first, end);
+    xti_tree_add_stage(plan, &blueprint, is_gather ? XTI_LOCAL : XTI_GLOBAL,
+                       is_gather ? XTI_GLOBAL : XTI_LOCAL);
+  }
+}
+
+/* Collective: the most bytes that one rank sends to the root or receives from it. */
+static int64_t largest_block(const struct xti_tree_plan *plan, bool is_gather) {
+  const struct xti_boxes *own = &plan->boxes[is_gather ? XTI_OUT : XTI_IN];
+  int64_t bytes = 0;
+  for (int64_t i = 0; i < own->count && own->list[i].rank == plan->root; i++)
+    bytes += own->list[i].places->size;
+  xti_mpi(MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_INT64_T, MPI_MAX, plan->blank.comm->wire));
+  return bytes;
+}
+
+static struct xti_pattern *held_points(const struct xti_tree_plan *plan, int64_t global_size) {
+  const struct Xt_layout_ *layout = plan->layout;
+  struct xti_pattern *held = xti_boxes_join(&plan->boxes[XTI_IN], 0, plan->boxes[XTI_IN].count);
+  if (!held || held->size == 0 || held->size / layout->item->size < global_size) return held;
+  xti_pattern_release(held);
+  return xti_pattern_loop(global_size, layout->storage.unit, xti_pattern_retain(layout->item));
+}
+
+static void plan_stages(struct xti_tree_plan *plan, bool is_gather, int shape,
+                        int64_t global_size) {
+  const struct xti_comm *comm = plan->blank.comm;
+  const int64_t largest = largest_block(plan, is_gather);
+  const int width = (int)xti_max(1, xti_min(MAX_MESSAGES, MAX_BYTES / xti_max(largest, 1)));
+  if (shape == XT_TREE_AUTO)
+    shape = comm->size > FEW_RANKS && largest <= SMALL_BLOCK ? XT_TREE_BINOMIAL : XT_TREE_FLAT;
+  if (shape == XT_TREE_BINOMIAL && plan->to_all) plan->gathered = held_points(plan, global_size);
+
+  for (enum xti_direction side = XTI_OUT; side <= XTI_IN; side++) {
+    struct xti_boxes *boxes = &plan->boxes[side];
+    for (int64_t i = 0; i < boxes->count; i++)
+      boxes->list[i].turn = xti_tree_distance(comm, side, boxes->list[i].rank);
+    xti_boxes_sort(boxes);
+  }
+  int64_t room = XTI_MAX_BINOMIAL_STAGES;
+  if (shape == XT_TREE_FLAT)
+    room = 2 * xti_min(comm->size / width + 1, plan->boxes[0].count + plan->boxes[1].count);
+  plan->tree = xti_alloc((int64_t)sizeof *plan->tree + room * (int64_t)sizeof(struct xti_stage), 1);
+  if (plan->tree) *plan->tree = (struct Xt_tree_){shape, .is_gather = is_gather};
+  if (xti_agree(comm->wire) || !plan->tree) return;
+  if (shape == XT_TREE_FLAT)
+    plan_flat(plan, width);
+  else
+    xti_tree_plan_binomial(plan);
+  xti_agree(comm->wire);
+}
+
+static Xt_tree tree_new(Xt_layout layout, bool is_gather, int root, int with_borders, int shape) {
+  if (xti_check_running() || xti_check_layout(layout)) return NULL;
+  struct xti_tree_plan plan = {layout, xti_layout_blueprint(layout),
+                               .root = root == XT_ALL_RANKS ? 0 : root,
+                               .to_all = root == XT_ALL_RANKS};
+  struct xti_terms terms = {0};
+  int64_t global_size = 0;
+  if (!xti_check_below(shape, XT_TREE_BINOMIAL + 1, "the shape"))
+    xti_find_global_boxes(layout, is_gather, root, with_borders, plan.boxes, &terms, &global_size);
+  xti_terms_add(&terms, " in a tree of shape %d", shape);
+  if (!xti_agree_on(plan.blank.comm->wire, &terms))
+    plan_stages(&plan, is_gather, shape, global_size);
+  xti_boxes_free(&plan.boxes[XTI_OUT]), xti_boxes_free(&plan.boxes[XTI_IN]);
+  xti_pattern_release(plan.gathered);
+  if (!xti_status()) return plan.tree;
+  xt_tree_delete(plan.tree);
+  return NULL;
+}
+
+Xt_tree xt_tree_gather_new(Xt_layout layout, int root, int with_borders, int shape) {
+  XTI_API;
+  return tree_new(layout, true, root, with_borders, shape);
+}
+
+Xt_tree xt_tree_scatter_new(Xt_layout layout, int root, int with_borders, int shape) {
+  XTI_API;
+  return tree_new(layout, false, root, with_borders, shape);
+}
+
+int xt_tree_run(Xt_tree tree, const void *src_data, void *dst_data) {
+  XTI_API;
+  if (xti_check_running() || xti_check_pointer(tree, "the tree")) return xti_status();
+  void *const buffers[XTI_NUM_BUFFERS] = {tree->is_gather ? (void *)src_data : dst_data,
+                                          tree->is_gather ? dst_data : (void *)src_data,
+                                          tree->forwarded, &tree->permit};
+  for (const struct xti_stage *stage = tree->stages; stage < tree->stages + tree->num_stages;
+       stage++)
+    /* After a failure, a missing array makes the later stages fail on their receivers too. */
+    xt_redist_s_exchange1(stage->redist, xti_status() ? NULL : buffers[stage->buffers[XTI_OUT]],
+                          buffers[stage->buffers[XTI_IN]]);
+  return xti_status();
+}
+
+int xt_tree_get_shape(Xt_tree tree) {
+  XTI_API;
+  return xti_check_pointer(tree, "the tree") ? -1 : tree->shape;
+}
+
+int xt_tree_delete(Xt_tree tree) {
+  if (!tree) return 0;
+  for (int i = 0; i < tree->num_stages; i++) xt_redist_delete(tree->stages[i].redist);
+  free(tree->storage);
+  free(tree);
+  return 0;
+}

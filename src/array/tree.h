@@ -1,0 +1,48 @@
+/* A gather or scatter as a series of redists, which run one after another. */
+#ifndef XTI_ARRAY_TREE_H
+#define XTI_ARRAY_TREE_H
+
+#include "array/layout.h"
+
+enum xti_buffer { XTI_LOCAL, XTI_GLOBAL, XTI_FORWARDED, XTI_PERMIT, XTI_NUM_BUFFERS };
+
+struct xti_stage {
+  Xt_redist redist;
+  enum xti_buffer buffers[2]; /* by xti_direction */
+};
+
+struct Xt_tree_ {
+  int shape, num_stages;
+  bool is_gather;
+  char *storage, *forwarded; /* for other ranks' data: the allocation, and its first element */
+  char permit;
+  struct xti_stage stages[];
+};
+
+/* What the stages are made from. All ranks know that all others have come this far, so they build
+ * every stage whatever fails, and the failure travels with the stages. */
+struct xti_tree_plan {
+  const struct Xt_layout_ *layout;
+  struct xti_blueprint blank;
+  struct xti_boxes boxes[2];    /* by xti_direction, and sorted by xti_tree_distance */
+  struct xti_pattern *gathered; /* the global array's held points, if all ranks get them */
+  int root;                     /* 0 if all ranks get them */
+  bool to_all;
+  struct Xt_tree_ *tree;
+};
+
+/* How many ranks the receiver lies beyond the sender, counting round the end. */
+static inline int xti_tree_distance(const struct xti_comm *comm, enum xti_direction direction,
+                                    int peer) {
+  int distance = direction == XTI_OUT ? peer - comm->rank : comm->rank - peer;
+  return distance < 0 ? distance + comm->size : distance;
+}
+
+/* Builds a redist and appends it. */
+void xti_tree_add_stage(struct xti_tree_plan *plan, struct xti_blueprint *blueprint,
+                        enum xti_buffer src, enum xti_buffer dst);
+
+enum { XTI_MAX_BINOMIAL_STAGES = 2 * 33 };
+void xti_tree_plan_binomial(struct xti_tree_plan *plan);
+
+#endif

@@ -1,0 +1,165 @@
+/* Making decompositions from distributions and from index lists. */
+#include "decomp/decomp.h"
+
+#include <crosstide/idxlist.h>
+
+#include "base/alloc.h"
+#include "base/error.h"
+
+struct xti_comm *xti_decomp_begin(struct Xt_decomp_ *draft, MPI_Comm comm) {
+  *draft = (struct Xt_decomp_){.comm = xti_comm_acquire(comm)};
+  if (draft->comm && draft->comm->is_inter)
+    xti_record(XT_ERR_ARGUMENT,
+               "passed an intercommunicator: decompose each group, and join them in a registry");
+  return draft->comm;
+}
+
+static void free_contents(struct Xt_decomp_ *decomp) {
+  xti_geometry_free(&decomp->geometry);
+  free(decomp->block_numbers);
+  xt_idxlist_delete(decomp->list);
+  xti_comm_release(decomp->comm);
+}
+
+Xt_decomp xti_decomp_finish(struct Xt_decomp_ *draft) {
+  struct xti_geometry *geometry = &draft->geometry;
+  Xt_decomp decomp = NULL;
+  if (!xti_status() && !xti_geometry_claim(geometry, draft->comm->rank)) {
+    int64_t extents[XT_MAX_DIMS];
+    if (draft->list) draft->num_points = xt_idxlist_get_num_indices(draft->list);
+    for (int i = 0; i < geometry->num_held; i++)
+      draft->num_points += xti_geometry_extents(geometry, geometry->held[i], extents);
+    draft->terms.hash = xti_hash(draft->terms.hash, xti_geometry_hash(geometry));
+    decomp = xti_duplicate(draft, 1, sizeof *draft);
+  }
+  if (xti_agree_on(draft->comm->wire, &draft->terms) || !decomp) {
+    free_contents(draft);
+    free(decomp);
+    return NULL;
+  }
+  atomic_init(&decomp->references, 1);
+  return decomp;
+}
+
+void xti_decomp_describe_sizes(struct Xt_decomp_ *draft) {
+  for (int d = 0; d < draft->geometry.ndims; d++)
+    xti_terms_add(&draft->terms, "%s%" PRId64, d ? " x " : "", draft->geometry.axes[d].size);
+}
+
+/* Gives a late chunk its value, and a dimension the number of parts that its dealing demands. */
+static int bind_dimension(struct xti_dealing *dealing, int dim, const int *chunks, int *parts) {
+  if (xti_check_count(*parts, "entry in the process grid")) return xti_status();
+  int demanded = dealing->kind == XT_DIST_WHOLE ? 1 : dealing->num_blocks;
+  if (demanded && *parts && *parts != demanded)
+    return xti_fail(XT_ERR_ARGUMENT, "passed %d ranks for dimension %d, whose distribution has %d",
+                    *parts, dim, demanded);
+  if (demanded) *parts = demanded;
+  if (dealing->kind != XT_DIST_CYCLIC_BOUND) return 0;
+  if (!chunks || chunks[dim] < 1)
+    return xti_fail(XT_ERR_ARGUMENT, "passed no positive chunk for cyclic(?) in dimension %d", dim);
+  *dealing = (struct xti_dealing){XT_DIST_CYCLIC, .chunk = chunks[dim]};
+  return 0;
+}
+
+static void bind_to_ranks(struct Xt_decomp_ *draft, const struct Xt_distribution_ *distribution,
+                          const Xt_int *sizes, const int *chunks, const int *process_grid) {
+  const int ndims = distribution->ndims;
+  struct xti_dealing dealings[XT_MAX_DIMS];
+  int parts[XT_MAX_DIMS];
+  if (xti_check_sizes(ndims, sizes)) return;
+  for (int d = 0; d < ndims; d++) {
+    dealings[d] = distribution->dims[d], parts[d] = process_grid ? process_grid[d] : 0;
+    if (bind_dimension(&dealings[d], d, chunks, &parts[d])) return;
+  }
+  if (xti_choose_process_grid(ndims, sizes, draft->comm->size, parts)) return;
+
+  struct xti_geometry *geometry = &draft->geometry;
+  geometry->ndims = ndims, geometry->num_cells = 1;
+  for (int d = 0; d < ndims; geometry->num_cells *= parts[d++])
+    if (xti_axis_init(&geometry->axes[d], d, sizes[d], parts[d], &dealings[d])) return;
+  draft->element_size = distribution->element_size;
+
+  xti_decomp_describe_sizes(draft);
+  xti_terms_add(&draft->terms, " as %s", distribution->encoding);
+  for (int d = 0; d < ndims; d++)
+    if (distribution->dims[d].kind == XT_DIST_CYCLIC_BOUND)
+      xti_terms_add(&draft->terms, " with chunk %d", dealings[d].chunk);
+  xti_terms_add_ints(&draft->terms, " on ", parts, ndims, " x ");
+  xti_terms_add(&draft->terms, " ranks");
+}
+
+Xt_decomp xt_decomp_bind_new(Xt_distribution distribution, const Xt_int *sizes, const int *chunks,
+                             const int *process_grid, MPI_Comm comm) {
+  XTI_API;
+  struct Xt_decomp_ draft;
+  if (!xti_decomp_begin(&draft, comm)) return NULL;
+  if (!xti_check_pointer(distribution, "the distribution"))
+    bind_to_ranks(&draft, distribution, sizes, chunks, process_grid);
+  return xti_decomp_finish(&draft);
+}
+
+Xt_decomp xt_decomp_new(int ndims, const Xt_int *sizes, const char *distribution,
+                        const int *process_grid, MPI_Comm comm) {
+  XTI_API;
+  struct Xt_decomp_ draft;
+  if (!xti_decomp_begin(&draft, comm)) return NULL;
+  Xt_distribution parsed = xti_check_ndims(ndims) ? NULL : xt_distribution_parse(distribution);
+  if (parsed && parsed->ndims != ndims)
+    xti_record(XT_ERR_ARGUMENT, "passed %d dimensions, but \"%.150s\" has %d", ndims,
+               parsed->encoding, parsed->ndims);
+  else if (parsed)
+    bind_to_ranks(&draft, parsed, sizes, NULL, process_grid);
+  xt_distribution_delete(parsed);
+  return xti_decomp_finish(&draft);
+}
+
+Xt_decomp xt_decomp_idxlist_new(Xt_idxlist idxlist, MPI_Comm comm) {
+  XTI_API;
+  struct Xt_decomp_ draft;
+  if (!xti_decomp_begin(&draft, comm)) return NULL;
+  if (!xti_check_pointer(idxlist, "the index list")) draft.list = xt_idxlist_copy(idxlist);
+  draft.geometry.ndims = 1;
+  xti_terms_add(&draft.terms, "index lists on %d ranks", draft.comm->size);
+  return xti_decomp_finish(&draft);
+}
+
+Xt_decomp xti_decomp_retain(Xt_decomp decomp) {
+  atomic_fetch_add_explicit(&decomp->references, 1, memory_order_relaxed);
+  return decomp;
+}
+
+int xt_decomp_delete(Xt_decomp decomp) {
+  if (!decomp || atomic_fetch_sub(&decomp->references, 1) > 1) return 0;
+  free_contents(decomp);
+  free(decomp);
+  return 0;
+}
+
+int xti_check_structured(const struct Xt_decomp_ *decomp) {
+  return decomp->list ? xti_fail(XT_ERR_ARGUMENT, "passed a decomposition made from index lists, "
+                                                  "which has no global shape")
+                      : 0;
+}
+
+int xti_check_element_size(const struct Xt_decomp_ *decomp, int64_t extent) {
+  if (!decomp->element_size || decomp->element_size == extent) return 0;
+  return xti_fail(XT_ERR_ARGUMENT, "passed an element of %" PRId64 " bytes for %s", extent,
+                  decomp->terms.text);
+}
+
+int xti_check_compatible(const struct Xt_decomp_ *src, const struct Xt_decomp_ *dst) {
+  int relation = MPI_IDENT;
+  if (src->comm != dst->comm &&
+      xti_mpi(MPI_Comm_compare(src->comm->wire, dst->comm->wire, &relation)))
+    return xti_status();
+  if (relation != MPI_IDENT && relation != MPI_CONGRUENT)
+    return xti_fail(XT_ERR_MISMATCH,
+                    "passed decompositions on different communicators, which need a registry");
+  if (src->list || dst->list) return 0;
+  bool same = src->geometry.ndims == dst->geometry.ndims;
+  for (int d = 0; same && d < src->geometry.ndims; d++)
+    same = src->geometry.axes[d].size == dst->geometry.axes[d].size;
+  return same ? 0
+              : xti_fail(XT_ERR_MISMATCH, "passed different arrays: %s and %s", src->terms.text,
+                         dst->terms.text);
+}

@@ -1,0 +1,197 @@
+#include "decomp/transfer.h"
+
+#include "base/alloc.h"
+#include "base/error.h"
+
+/* Along one axis, what one of this rank's cells shares with a part of the other side. */
+struct link {
+  const struct xti_window *window;
+  int part;
+  struct xti_pattern *places;
+};
+
+struct links {
+  struct link *list;
+  int64_t count, capacity;
+};
+
+struct search {
+  const struct xti_transfer *transfer;
+  const struct xti_storage *storage;
+  const struct xti_rule *rule;
+  enum xti_direction mine, theirs;
+  int ndims;
+  int parts[2][XT_MAX_DIMS];            /* of the two cells in hand, by xti_direction */
+  int64_t origin, strides[XT_MAX_DIMS]; /* of this rank's cell, in points */
+  struct links links[XT_MAX_DIMS];
+  const struct link *chosen[XT_MAX_DIMS];
+  int *candidates;
+  int64_t candidate_capacity;
+  struct xti_boxes *boxes;
+};
+
+/* A part's points in a window, in the destination's coordinates. */
+static struct xti_comb comb_in(const struct xti_window *window, enum xti_direction side,
+                               const struct xti_axis *axis, int part) {
+  struct xti_comb comb = xti_axis_comb(axis, part);
+  const int64_t low = comb.low, high = comb.high, depth = high > low ? window->depth : 0;
+  switch (window->zones[side]) {
+  case XTI_INTERIOR: break;
+  case XTI_BELOW: comb.low = low - depth, comb.high = low; break;
+  case XTI_ABOVE: comb.low = high, comb.high = high + depth; break;
+  case XTI_BORDERED: comb.low -= depth, comb.high += depth; break;
+  case XTI_OUTERMOST:
+    comb.low -= low == 0 ? depth : 0, comb.high += high == axis->size ? depth : 0;
+    break;
+  }
+  if (side == XTI_OUT) comb = xti_comb_move(comb, window->sign, -window->sign * window->shift);
+  return xti_comb_clip(comb, window->low, window->high);
+}
+
+static int link_window(struct search *search, int dim, const struct xti_window *window) {
+  const struct xti_axis *my_axis = &search->transfer->sides[search->mine]->axes[dim];
+  const struct xti_axis *their_axis = &search->transfer->sides[search->theirs]->axes[dim];
+  struct xti_comb mine = comb_in(window, search->mine, my_axis, search->parts[search->mine][dim]);
+  if (mine.high <= mine.low) return 0;
+
+  struct xti_comb reach = mine, global = xti_comb_solid(mine.low, mine.high, 0);
+  if (search->theirs == XTI_OUT) reach = xti_comb_move(mine, window->sign, window->shift);
+  if (window->zones[search->theirs] != XTI_INTERIOR && window->depth > 0)
+    reach = xti_comb_solid(reach.low - window->depth, reach.high + window->depth, 0);
+  int64_t count =
+      xti_axis_find_parts(their_axis, reach, &search->candidates, &search->candidate_capacity);
+
+  struct links *links = &search->links[dim];
+  if (count < 0 ||
+      xti_reserve(&links->list, &links->capacity, links->count + count, sizeof *links->list))
+    return XT_ERR_MEMORY;
+  for (int64_t i = 0; i < count; i++) {
+    struct xti_comb theirs = comb_in(window, search->theirs, their_axis, search->candidates[i]);
+    struct xti_pattern *places =
+        xti_comb_overlap(&mine, &theirs, search->storage->global ? &global : &mine);
+    if (!places) return xti_status();
+    if (places->size > 0)
+      links->list[links->count++] = (struct link){window, search->candidates[i], places};
+    else
+      xti_pattern_release(places);
+  }
+  return 0;
+}
+
+static bool witness_is_held(const struct search *search, int source_cell) {
+  const struct xti_window *window = search->chosen[0]->window;
+  int cell = source_cell + window->witness - search->parts[XTI_OUT][0];
+  return !window->has_witness ||
+         xti_geometry_owner(search->transfer->sides[XTI_OUT], cell) != XT_NO_RANK;
+}
+
+static int add_box(struct search *search) {
+  const struct xti_geometry *const *sides = search->transfer->sides, *other = sides[search->theirs];
+  struct xti_box box = {.effect = search->rule->effect};
+  for (int side = 0; side < 2; side++)
+    box.cells[side] = xti_geometry_cell(sides[side], search->parts[side]);
+  int owner = xti_geometry_owner(other, box.cells[search->theirs]);
+  if (owner == XT_NO_RANK || !witness_is_held(search, box.cells[XTI_OUT])) return 0;
+
+  const int64_t unit = search->storage->unit;
+  struct xti_pattern *places = xti_pattern_retain(search->storage->item);
+  for (int k = 0; k < search->ndims; k++) {
+    int d = search->transfer->order[k];
+    places = xti_pattern_expand(xti_pattern_retain(search->chosen[d]->places),
+                                search->strides[d] * unit, places);
+  }
+  places = xti_pattern_shift(places, search->origin * unit);
+
+  struct xti_boxes *boxes = search->boxes;
+  const int copies = other->num_copies ? other->num_copies : 1;
+  int status = places
+                   ? xti_reserve(&boxes->list, &boxes->capacity, boxes->count + copies, sizeof box)
+                   : xti_status();
+  for (int copy = 0; !status && copy < copies; copy++) {
+    box.rank = box.turn = owner + copy, box.sequence = boxes->count;
+    box.places = xti_pattern_retain(places);
+    boxes->list[boxes->count++] = box;
+  }
+  xti_pattern_release(places);
+  return status;
+}
+
+/* Tries each link of dimension `dim` with each of those below it. */
+static int combine(struct search *search, int dim, int outside) {
+  if (outside > search->rule->max_outside) return 0;
+  if (dim < 0) return outside < search->rule->min_outside ? 0 : add_box(search);
+  for (int64_t i = 0; i < search->links[dim].count; i++) {
+    const struct link *link = search->chosen[dim] = &search->links[dim].list[i];
+    enum xti_zone zone = link->window->zones[XTI_IN];
+    search->parts[search->theirs][dim] = link->part;
+    if (combine(search, dim - 1, outside + (zone == XTI_BELOW || zone == XTI_ABOVE)))
+      return xti_status();
+  }
+  return 0;
+}
+
+static int apply_rule(struct search *search, const struct xti_rule *rule) {
+  int status = 0;
+  bool linked = true;
+  search->rule = rule;
+  for (int d = search->ndims - 1; linked && d >= 0; d--) {
+    for (int64_t w = 0; !status && w < rule->num_windows[d]; w++)
+      status = link_window(search, d, &rule->windows[d][w]);
+    linked = !status && search->links[d].count > 0;
+  }
+  if (linked) status = combine(search, search->ndims - 1, 0);
+  for (struct links *links = search->links; links < search->links + search->ndims; links++)
+    while (links->count > 0) xti_pattern_release(links->list[--links->count].places);
+  return status;
+}
+
+static int search_cells(struct search *search) {
+  const struct xti_geometry *geometry = search->transfer->sides[search->mine];
+  const struct xti_storage *storage = search->storage;
+  int64_t start = 0, extents[XT_MAX_DIMS];
+  for (int i = 0; i < geometry->num_held; i++) {
+    xti_geometry_parts(geometry, geometry->held[i], search->parts[search->mine]);
+    int64_t points = xti_geometry_extents(geometry, geometry->held[i], extents);
+    int64_t size = xti_storage_strides(storage, search->ndims, extents, search->strides);
+    if (size < 0) return xti_status();
+    search->origin = start;
+    for (int d = 0; d < search->ndims; d++)
+      search->origin += storage->borders[d] * search->strides[d];
+    for (int r = 0; points > 0 && r < search->transfer->num_rules; r++)
+      if (apply_rule(search, &search->transfer->rules[r])) return xti_status();
+    if (!storage->global) start += size;
+  }
+  return 0;
+}
+
+int xti_transfer_find(const struct xti_transfer *transfer, enum xti_direction direction,
+                      const struct xti_storage *storage, struct xti_boxes *boxes) {
+  if (storage->item->size == 0) return 0;
+  struct search search = {.transfer = transfer,
+                          .storage = storage,
+                          .mine = direction,
+                          .theirs = direction == XTI_OUT ? XTI_IN : XTI_OUT,
+                          .ndims = transfer->sides[XTI_OUT]->ndims,
+                          .boxes = boxes};
+  int status = search_cells(&search);
+  for (int d = 0; d < search.ndims; d++) free(search.links[d].list);
+  free(search.candidates);
+  xti_boxes_sort(boxes);
+  return status;
+}
+
+int xti_transfer_straight(const struct xti_geometry *const sides[2], const int *order,
+                          const enum xti_zone *zones, const int *depths,
+                          enum xti_direction direction, const struct xti_storage *storage,
+                          struct xti_boxes *boxes) {
+  struct xti_window windows[XT_MAX_DIMS];
+  struct xti_rule rule = {.min_outside = 0};
+  for (int d = 0; d < sides[XTI_OUT]->ndims; d++) {
+    windows[d] =
+        (struct xti_window){INT64_MIN, INT64_MAX, .sign = 1, .depth = depths ? depths[d] : 0};
+    for (int side = 0; zones && side < 2; side++) windows[d].zones[side] = zones[side];
+    rule.windows[d] = &windows[d], rule.num_windows[d] = 1;
+  }
+  const struct xti_transfer transfer = {{sides[XTI_OUT], sides[XTI_IN]}, order, &rule, 1};
+  return xti_transfer_find(&transfer, direction, storage, boxes);
+}
