@@ -1,0 +1,12 @@
+check_PROGRAMS += tests/array/test_array
+TESTS += tests/array/test_array
+tests_array_test_array_SOURCES = tests/array/test_array.c tests/array/field.c tests/array/field.h \
+  tests/array/oracles.c tests/array/oracles.h
+tests_array_test_array_CFLAGS = $(test_cflags)
+tests_array_test_array_LDADD = tests/decomp/libmodel.la $(test_libs)
+
+check_PROGRAMS += tests/array/test_large
+TESTS += tests/array/test_large
+tests_array_test_large_SOURCES = tests/array/test_large.c
+tests_array_test_large_CFLAGS = $(test_cflags)
+tests_array_test_large_LDADD = tests/decomp/libmodel.la $(test_libs)
