@@ -18,3 +18,9 @@ bench_index_lists_LDADD = $(bench_libs)
 benchmarks += bench/map_setup
 bench_map_setup_SOURCES = bench/map_setup.c
 bench_map_setup_LDADD = $(bench_libs)
+
+benchmarks += bench/exact_sum bench/collectives
+bench_exact_sum_SOURCES = bench/exact_sum.c
+bench_exact_sum_LDADD = $(bench_libs)
+bench_collectives_SOURCES = bench/collectives.c
+bench_collectives_LDADD = $(bench_libs)
