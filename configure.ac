@@ -26,7 +26,7 @@ AC_PROG_LN_S
 AC_OPENMP
 
 AC_SEARCH_LIBS([pthread_mutex_lock], [pthread])
-AC_SEARCH_LIBS([ldexp], [m])
+AC_SEARCH_LIBS([pow], [m])
 AC_CHECK_FUNCS([memfd_create process_vm_readv])
 
 AX_APPEND_COMPILE_FLAGS([-std=c11 -fno-semantic-interposition -ffp-contract=off], [XT_CFLAGS],

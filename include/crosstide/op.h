@@ -4,7 +4,7 @@
  * An operator combines a later value, `in`, into an earlier one, `inout`. The built-in ones take
  * every predefined integer and real type of C and Fortran, and datatypes made of just one of those;
  * sum and product also take complex types. Integers wrap on overflow. The minimum or maximum of a
- * NaN and anything else is NaN.
+ * NaN and anything else is NaN, and -0 is less than +0.
  */
 #ifndef CROSSTIDE_OP_H
 #define CROSSTIDE_OP_H

@@ -45,16 +45,11 @@ static void combine(const struct reduction *reduction, const void *in, void *ino
   }
 }
 
-/* The minimum and the maximum of +0 and -0 depend on the order. */
-static bool commutes(Xt_op op) {
-  return op && (op->function ? op->flags & XT_OP_COMMUTES : op->operation <= XTI_PROD);
-}
-
 static void reduce_by_halves(struct xti_round *round, const struct reduction *reduction,
                              const void *data, void *result) {
   Xt_context context = round->context;
   const int count = reduction->count;
-  const bool any_order = commutes(reduction->op);
+  const bool any_order = reduction->op && reduction->op->flags & XT_OP_COMMUTES;
   void *spare = xti_status() ? NULL : xti_items_make_room(&context->workspace, &round->type, count);
   void *own = data == result ? result : NULL; /* the value so far, once it may be overwritten */
   for (int i = 0; i < context->num_levels; i++) {

@@ -2,6 +2,7 @@
 #include "op/kernels.h"
 
 #include <float.h>
+#include <math.h>
 
 #include "base/lifecycle.h"
 
@@ -52,8 +53,11 @@ INLINE void combine_face(step_function *step, int64_t size, char *base, const st
 #define NEGATIVE(a, b) ((void)sizeof(b), -(a))
 #define LESSER(a, b) ((b) < (a) ? (b) : (a))
 #define GREATER(a, b) ((b) > (a) ? (b) : (a))
-#define REAL_LESSER(a, b) (((b) < (a)) | ((b) != (b)) ? (b) : (a))
-#define REAL_GREATER(a, b) (((b) > (a)) | ((b) != (b)) ? (b) : (a))
+/* -0 counts as less than +0, so that these commute. Unlike signbit, copysign is vectorised. */
+#define SIGN(x)                                                                                    \
+  (sizeof(x) == sizeof(float) ? copysignf(1, (float)(x)) < 0 : copysign(1, (double)(x)) < 0)
+#define REAL_LESSER(a, b) (((b) < (a)) | ((b) != (b)) | (((b) == (a)) & SIGN(b)) ? (b) : (a))
+#define REAL_GREATER(a, b) (((b) > (a)) | ((b) != (b)) | (((b) == (a)) & SIGN(a)) ? (b) : (a))
 #define REAL_MEAN(a, b) (((a) + (b)) / 2)
 /* Short operands would be promoted to int, whose overflow is undefined. */
 #define WRAPPING_PRODUCT(a, b) (1U * (a) * (b))

@@ -19,3 +19,10 @@ TESTS += tests/context/test_sum
 tests_context_test_sum_SOURCES = tests/context/test_sum.c
 tests_context_test_sum_CFLAGS = $(test_cflags)
 tests_context_test_sum_LDADD = $(test_libs) $(MPFR_LIBS)
+
+check_PROGRAMS += tests/context/test_accumulate
+TESTS += tests/context/test_accumulate
+tests_context_test_accumulate_SOURCES = tests/context/test_accumulate.c tests/context/numbers.c \
+  tests/context/numbers.h
+tests_context_test_accumulate_CFLAGS = $(test_cflags)
+tests_context_test_accumulate_LDADD = tests/context/libkinds.la $(test_libs)

@@ -101,15 +101,15 @@ static void store(const struct kind *kind, void *place, double value) {
     *(int64_t *)place = (int64_t)value;
 }
 
-void fill_numbers(const struct kind *kind, void *array, int count, int seed) {
-  static const int values[] = {-2, -1, 1, 1, -1, 1, 2, 3};
-  EACH_PLACE(at, kind, count, kind->width) {
-    store(kind, (char *)array + at, values[xti_hash(seed, at) >> 61]);
-  }
-}
-
 void fill_for(int which, const struct kind *kind, void *array, int count, int seed) {
-  (which > XT_OP_MAX ? fill_bytes : fill_numbers)(kind, array, count, seed);
+  if (which > XT_OP_MAX) {
+    fill_bytes(kind, array, count, seed);
+    return;
+  }
+  EACH_PLACE(at, kind, count, kind->width) {
+    int value = (int)(xti_hash(seed, at) >> 57) - 64;
+    store(kind, (char *)array + at, which != XT_OP_PROD ? value : value < 0 ? -1 : 1);
+  }
 }
 
 void apply_serially(int which, const struct kind *kind, const void *in, void *inout, int count) {

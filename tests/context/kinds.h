@@ -32,8 +32,6 @@ void array_delete(unsigned char *array);
 
 /* Writes elements whose bytes follow from `seed` and their index. */
 void fill_bytes(const struct kind *kind, void *array, int count, int seed);
-/* The same, with numbers so small that sums and products on 8 ranks are exact. */
-void fill_numbers(const struct kind *kind, void *array, int count, int seed);
 void copy_elements(const struct kind *kind, void *to, const void *from, int count);
 
 /* Compares two arrays from array_new, holes and margins included. */
@@ -50,6 +48,7 @@ static inline bool operator_suits(int which, const struct kind *kind) {
   return which == ORDERED_RAW ? kind->first == 0 : which > XT_OP_MAX || kind->family;
 }
 
+/* fill_bytes, or for a built-in operator numbers so small that its results are exact. */
 void fill_for(int which, const struct kind *kind, void *array, int count, int seed);
 
 /* Fails with 42 where `user_data` is not NULL. */
