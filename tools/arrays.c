@@ -1,0 +1,50 @@
+#include "arrays.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static void *checked(void *memory, int64_t count, size_t size) {
+  if (memory) return memory;
+  fprintf(stderr, "crosstide-replay: out of memory for %" PRId64 " items of %zu bytes\n", count,
+          size);
+  exit(EXIT_BAD_INPUT);
+}
+
+double machine_memory(void) {
+  return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}
+
+void *allocate_zeroed(int64_t count, size_t size) {
+  return checked(calloc(count > 0 ? (size_t)count : 1, size), count, size);
+}
+
+void array_push(struct array *array, Xt_int item) {
+  if (array->count == array->capacity) {
+    array->capacity = 2 * array->capacity + 16;
+    array->items = checked(realloc(array->items, (size_t)array->capacity * sizeof item),
+                           array->capacity, sizeof item);
+  }
+  array->items[array->count++] = item;
+}
+
+int compare_indices(const void *a, const void *b) {
+  const Xt_int x = *(const Xt_int *)a, y = *(const Xt_int *)b;
+  return (x > y) - (x < y);
+}
+
+void array_sort(struct array array) {
+  if (array.count > 1)
+    qsort(array.items, (size_t)array.count, sizeof *array.items, compare_indices);
+}
+
+struct array rows_get(const struct rows *rows, int64_t row) {
+  const int64_t start = row > 0 ? rows->ends.items[row - 1] : 0,
+                count = rows->ends.items[row] - start;
+  return (struct array){count > 0 ? rows->values.items + start : NULL, count, 0};
+}
+
+void rows_free(struct rows *rows) {
+  free(rows->values.items);
+  free(rows->ends.items);
+  *rows = (struct rows){0};
+}

@@ -1,0 +1,119 @@
+#include "scanner.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "progress.h"
+
+enum { PROGRESS_BYTES = 1 << 20 };
+
+void scanner_record(struct scanner *scanner, int64_t line, const char *format, ...) {
+  if (scanner->cause[0]) return;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(scanner->cause, sizeof scanner->cause, format, arguments);
+  va_end(arguments);
+  scanner->fault_line = line;
+}
+
+static void advance(struct scanner *scanner) {
+  scanner->line += scanner->next == '\n';
+  int next = getc_unlocked(scanner->stream);
+  if (next == '\r') {
+    next = getc_unlocked(scanner->stream);
+    if (next != '\n') ungetc(next, scanner->stream);
+    next = '\n';
+  }
+  if (next == '\0')
+    scanner_record(scanner, scanner->line, "holds a zero byte: save it as plain ASCII text");
+  if (next == EOF && ferror(scanner->stream)) scanner_record(scanner, 0, "%s", strerror(errno));
+  scanner->next = next == '\0' ? EOF : next;
+  if (++scanner->bytes % PROGRESS_BYTES == 0)
+    progress_show("reading", scanner->bytes, scanner->size);
+}
+
+bool scanner_open(struct scanner *scanner, const char *path, FILE *stream) {
+  *scanner = (struct scanner){.path = path, .stream = stream, .line = 1, .word_line = 1};
+  if (!stream) return scanner_fail(scanner, 0, "%s", strerror(errno));
+  struct stat status;
+  if (fileno(stream) >= 0 && fstat(fileno(stream), &status) == 0) scanner->size = status.st_size;
+  advance(scanner);
+  for (const char *mark = "\xef\xbb\xbf"; *mark && scanner->next == (unsigned char)*mark; mark++)
+    advance(scanner); /* Windows editors start a file with this */
+  return true;
+}
+
+void scanner_close(struct scanner *scanner) {
+  if (scanner->stream) fclose(scanner->stream);
+  scanner->stream = NULL;
+}
+
+static bool is_blank(int c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v'; }
+static bool is_line_end(int c) { return c == '\n' || c == EOF; }
+
+bool scanner_at_line_end(struct scanner *scanner) {
+  while (is_blank(scanner->next)) advance(scanner);
+  return is_line_end(scanner->next);
+}
+
+void scanner_skip_line(struct scanner *scanner) {
+  while (!is_line_end(scanner->next)) advance(scanner);
+  if (scanner->next != EOF) advance(scanner);
+}
+
+bool scanner_find_word(struct scanner *scanner, bool comments) {
+  while (scanner_at_line_end(scanner) || (comments && scanner->next == '%')) {
+    if (scanner->next == EOF) return false;
+    scanner_skip_line(scanner);
+  }
+  return true;
+}
+
+static bool read_word(struct scanner *scanner, const char *what) {
+  if (scanner_at_line_end(scanner)) {
+    const bool ended = scanner->next == EOF;
+    return scanner_fail(scanner, ended ? scanner->word_line : scanner->line,
+                        "the %s ends before %s", ended ? "file" : "line", what);
+  }
+  int length = 0;
+  for (; !is_blank(scanner->next) && !is_line_end(scanner->next) && length < WORD_SIZE - 1;
+       advance(scanner))
+    scanner->word[length++] = (char)scanner->next;
+  scanner->word[length] = '\0';
+  scanner->word_line = scanner->line;
+  if (length < WORD_SIZE - 1) return true;
+  return scanner_fail(scanner, scanner->line, "expected %s, but found '%s...'", what,
+                      scanner->word);
+}
+
+bool scanner_keyword(struct scanner *scanner, const char *keyword) {
+  char quoted[WORD_SIZE];
+  snprintf(quoted, sizeof quoted, "'%s'", keyword);
+  if (!read_word(scanner, quoted)) return false;
+  return strcmp(scanner->word, keyword) == 0 ||
+         scanner_fail(scanner, scanner->line, "expected %s, but found '%s'", quoted, scanner->word);
+}
+
+bool scanner_integer(struct scanner *scanner, const char *what, int64_t low, int64_t high,
+                     int64_t *value) {
+  if (!read_word(scanner, what)) return false;
+  char *end;
+  errno = 0;
+  *value = strtoll(scanner->word, &end, 10);
+  if (*end)
+    return scanner_fail(scanner, scanner->line, "expected a whole number for %s, but found '%s'",
+                        what, scanner->word);
+  if (!errno && *value >= low && *value <= high) return true;
+  return scanner_fail(scanner, scanner->line, "%s is %s, which is outside %" PRId64 " to %" PRId64,
+                      what, scanner->word, low, high);
+}
+
+bool scanner_end_line(struct scanner *scanner, const char *after) {
+  if (scanner_at_line_end(scanner)) return true;
+  return read_word(scanner, "the end of the line") &&
+         scanner_fail(scanner, scanner->line, "found '%s' after %s, where the line should end",
+                      scanner->word, after);
+}

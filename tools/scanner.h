@@ -1,0 +1,45 @@
+/* Reads a text file word by word, and says where it is at fault. */
+#ifndef TOOLS_SCANNER_H
+#define TOOLS_SCANNER_H
+
+#include "arrays.h"
+
+enum { WORD_SIZE = 32, CAUSE_SIZE = 300 };
+
+struct scanner {
+  const char *path;
+  FILE *stream;
+  int next;             /* the next character: any line end is '\n' */
+  int64_t line;         /* of `next` */
+  int64_t word_line;    /* of `word` */
+  char word[WORD_SIZE]; /* the last one read, cut short if need be */
+  int64_t bytes, size;  /* for the progress line */
+  int64_t fault_line;   /* 0 for a fault of the whole file */
+  char cause[CAUSE_SIZE];
+};
+
+/* Takes over the stream. If that is NULL, it fails with the cause in errno. */
+bool scanner_open(struct scanner *scanner, const char *path, FILE *stream);
+void scanner_close(struct scanner *scanner);
+
+/* Records the first fault, and gives false. */
+void scanner_record(struct scanner *scanner, int64_t line, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+#define scanner_fail(...) (scanner_record(__VA_ARGS__), false)
+
+/* Skips blanks, and tells whether the line has no more words. */
+bool scanner_at_line_end(struct scanner *scanner);
+/* Moves to the start of the next line. */
+void scanner_skip_line(struct scanner *scanner);
+/* Moves to the next word, on any line; with `comments`, past lines that start with '%'. False at
+ * the end of the file. */
+bool scanner_find_word(struct scanner *scanner, bool comments);
+
+/* Each reads the next word of the current line. `what` is a noun, such as "the number of cells". */
+bool scanner_keyword(struct scanner *scanner, const char *keyword);
+bool scanner_integer(struct scanner *scanner, const char *what, int64_t low, int64_t high,
+                     int64_t *value);
+/* Fails unless the line has no more words. */
+bool scanner_end_line(struct scanner *scanner, const char *after);
+
+#endif

@@ -1,0 +1,136 @@
+#include "share.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct array scatter_rows(const struct rows *rows) {
+  int rank, size, count;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  if (rank == 0) { /* MPI_Scatterv would limit all rows together to INT_MAX items */
+    for (int peer = 1; peer < size; peer++)
+      MPI_Send(rows_get(rows, peer).items, (int)rows_get(rows, peer).count, Xt_int_dt, peer, 0,
+               MPI_COMM_WORLD);
+    count = (int)rows_get(rows, 0).count;
+  } else {
+    MPI_Status status;
+    MPI_Probe(0, 0, MPI_COMM_WORLD, &status);
+    MPI_Get_count(&status, Xt_int_dt, &count);
+  }
+  struct array own = {allocate_zeroed(count, sizeof(Xt_int)), count, count};
+  if (rank > 0)
+    MPI_Recv(own.items, count, Xt_int_dt, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  else if (count > 0)
+    memcpy(own.items, rows->values.items, (size_t)count * sizeof(Xt_int));
+  return own;
+}
+
+void share_scatter(const struct input *input, const struct options *options, struct share *share) {
+  *share = (struct share){.depth = input->depth};
+  MPI_Bcast(&share->depth, 1, MPI_INT, 0, MPI_COMM_WORLD);
+  share->halo = share->depth > 0;
+  for (int side = SRC; side <= DST; side++)
+    share->layouts[side] = (struct layout){scatter_rows(&input->slots[side]), options->levels,
+                                           options->element.size, share->halo};
+  if (!share->halo) return;
+  share->degrees = scatter_rows(&input->degrees);
+  share->neighbours = scatter_rows(&input->neighbours);
+}
+
+static double build_halo_map(struct share *share, MPI_Datatype datatype) {
+  const struct array cells = share->layouts[SRC].slots;
+  int *degrees = allocate_zeroed(cells.count, sizeof *degrees);
+  for (int64_t i = 0; i < cells.count; i++) degrees[i] = (int)share->degrees.items[i];
+  MPI_Barrier(MPI_COMM_WORLD);
+  const double start = MPI_Wtime();
+  Xt_mesh mesh = xt_mesh_new((int)cells.count, cells.items, degrees, share->neighbours.items,
+                             share->depth, datatype, MPI_COMM_WORLD);
+  share->map = xt_mesh_xmap_new(mesh, share->depth);
+  const double seconds = MPI_Wtime() - start;
+  if (cells.count + xt_mesh_get_halo_size(mesh, share->depth) != share->layouts[DST].slots.count)
+    xt_raise_error("crosstide-replay", XT_ERR_MISMATCH, "got a halo of the wrong size");
+  xt_mesh_delete(mesh);
+  free(degrees);
+  return seconds;
+}
+
+static double build_dump_map(struct share *share) {
+  Xt_int *indices[2];
+  int counts[2] = {0, 0};
+  for (int side = SRC; side <= DST; side++) {
+    const struct array slots = share->layouts[side].slots;
+    indices[side] = allocate_zeroed(slots.count, sizeof(Xt_int));
+    share->offsets[side] = allocate_zeroed(slots.count, sizeof(int));
+    for (int slot = 0; slot < slots.count; slot++) {
+      if (slots.items[slot] == 0) continue;
+      indices[side][counts[side]] = llabs(slots.items[slot]);
+      share->offsets[side][counts[side]++] = slot;
+    }
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+  const double start = MPI_Wtime();
+  Xt_idxlist lists[2] = {xt_idxvec_new(indices[SRC], counts[SRC]),
+                         xt_idxvec_new(indices[DST], counts[DST])};
+  share->map = xt_xmap_partial_new(lists[SRC], lists[DST], NULL, NULL, MPI_COMM_WORLD);
+  const double seconds = MPI_Wtime() - start;
+  for (int side = SRC; side <= DST; side++) {
+    xt_idxlist_delete(lists[side]);
+    free(indices[side]);
+  }
+  return seconds;
+}
+
+double share_build_map(struct share *share, const struct options *options) {
+  return share->halo ? build_halo_map(share, options->element.datatype) : build_dump_map(share);
+}
+
+static Xt_redist make_columns(const struct share *share, const struct options *options,
+                              Xt_config config) {
+  MPI_Datatype column;
+  MPI_Type_contiguous(options->levels, options->element.datatype, &column);
+  MPI_Type_commit(&column);
+  Xt_redist redist = xt_redist_p2p_custom_new(share->map, column, config);
+  MPI_Type_free(&column);
+  return redist;
+}
+
+static Xt_redist make_levels(const struct share *share, const struct options *options,
+                             Xt_config config) {
+  Xt_redist level = xt_redist_p2p_off_custom_new(
+      share->map, share->offsets[SRC], share->offsets[DST], options->element.datatype, config);
+  if (options->levels == 1) return level;
+  int *displacements = allocate_zeroed(options->levels, sizeof *displacements);
+  for (int i = 0; i < options->levels; i++) displacements[i] = i;
+  Xt_redist redist = xt_redist_repeat_custom_new(
+      level, field_bytes(&share->layouts[SRC]) / options->levels,
+      field_bytes(&share->layouts[DST]) / options->levels, options->levels, displacements, config);
+  free(displacements);
+  xt_redist_delete(level);
+  return redist;
+}
+
+Xt_redist share_make_redist(const struct share *share, const struct options *options,
+                            int transport) {
+  Xt_config config = xt_config_new();
+  xt_config_set_transport(config, transport);
+  Xt_redist redist = (share->halo ? make_columns : make_levels)(share, options, config);
+  if (options->fields > 1) {
+    Xt_redist *members = allocate_zeroed(options->fields, sizeof *members);
+    for (int i = 0; i < options->fields; i++) members[i] = redist;
+    redist = xt_redist_collection_custom_new(members, options->fields, -1, MPI_COMM_WORLD, config);
+    xt_redist_delete(members[0]);
+    free(members);
+  }
+  xt_config_delete(config);
+  return redist;
+}
+
+void share_free(struct share *share) {
+  for (int side = SRC; side <= DST; side++) {
+    free(share->layouts[side].slots.items);
+    free(share->offsets[side]);
+  }
+  free(share->degrees.items);
+  free(share->neighbours.items);
+  xt_xmap_delete(share->map);
+}
