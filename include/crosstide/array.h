@@ -38,6 +38,8 @@ int xt_layout_delete(Xt_layout layout);
 int xt_layout_get_ndims(Xt_layout layout);
 /** The number of elements to allocate on this rank. *Local.* */
 int64_t xt_layout_get_size(Xt_layout layout);
+/** The bytes from one element to the next. *Local.* */
+int64_t xt_layout_get_element_size(Xt_layout layout);
 /** A block's allocated length in each dimension, with borders and padding. *Local.* */
 int xt_layout_get_allocated(Xt_layout layout, int *allocated);
 /** The number of elements from a point to its neighbour in each dimension. *Local.* */
@@ -115,6 +117,9 @@ int xt_tree_run(Xt_tree tree, const void *src_data, void *dst_data);
 /** The value of Xt_tree_shape that was chosen; never XT_TREE_AUTO. *Local.* */
 int xt_tree_get_shape(Xt_tree tree);
 
+/** The bytes of the arrays that xt_tree_run() takes on this rank; 0 for an unused one. *Local.* */
+int xt_tree_get_bytes(Xt_tree tree, int64_t *src_bytes, int64_t *dst_bytes);
+
 /** Frees a tree. NULL is ignored. *Local.* */
 int xt_tree_delete(Xt_tree tree);
 
@@ -124,6 +129,8 @@ int xt_tree_delete(Xt_tree tree);
  *             borders and padding included, but has only the first `mask_ndims` dimensions. */
 int xt_layout_sum_exact(Xt_layout layout, const void *field, const int *mask, int mask_ndims,
                         double *sums);
+/** The number of sums that xt_layout_sum_exact() gives. *Local.* */
+int xt_layout_get_num_sums(Xt_layout layout);
 
 #ifdef __cplusplus
 }

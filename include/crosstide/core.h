@@ -24,7 +24,7 @@ typedef uint64_t Xt_uint; /**< The unsigned type of the same width. */
 typedef uint64_t Xt_uid;  /**< Identifies an index list for the life of the process. */
 
 #define XT_INT_MAX INT64_MAX    /**< The largest index. */
-#define XT_INT_MIN INT64_MIN    /**< The smallest value of Xt_int, which is no index. */
+#define XT_INT_MIN (-INT64_MAX) /**< The smallest index. */
 #define XT_INT_FMT PRId64       /**< Prints an Xt_int: `printf("%" XT_INT_FMT, index)`. */
 #define Xt_int_dt MPI_INT64_T   /**< The MPI datatype of Xt_int. */
 #define Xt_uint_dt MPI_UINT64_T /**< The MPI datatype of Xt_uint. */
@@ -89,6 +89,14 @@ int xt_set_error_handler(Xt_error_handler handler, void *user_data);
  * \param cause follows the words "rank N" in the message, such as "passed no array"
  * \return `status`, if the handler returns */
 int xt_raise_error(const char *function, int status, const char *cause);
+
+/** Opens a call of a language binding. Until xt_call_end(), messages carry `function` as their name
+ * and a handler that returns waits its turn. A collective that is called after xt_raise_error()
+ * fails on the other ranks too. Calls nest, and the outermost counts. *Local.*
+ * \return the token for xt_call_end() */
+int xt_call_begin(const char *function);
+/** Closes that call, and runs the handler if anything in it failed. *Local.* */
+void xt_call_end(int token);
 
 #ifdef __cplusplus
 }

@@ -48,6 +48,10 @@ int xt_mesh_get_positions(Xt_mesh mesh, int count, const Xt_int *cells, int *pos
  * number of rings is *collective*, and later ones are *with peers*. */
 int xt_mesh_exchange(Xt_mesh mesh, int num_rings, void *field);
 
+/** The redist that xt_mesh_exchange() runs, which the mesh owns. The first call of either for each
+ * number of rings is *collective*, and later ones of this are *local*. */
+Xt_redist xt_mesh_get_redist(Xt_mesh mesh, int num_rings);
+
 /** Makes the map from the owned cells of a field to its first `num_rings` halo rings. *Local.* */
 Xt_xmap xt_mesh_xmap_new(Xt_mesh mesh, int num_rings);
 

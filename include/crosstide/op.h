@@ -40,7 +40,9 @@ enum Xt_op_flags {
   /** Collectives may swap the operands, which saves a copy. */
   XT_OP_COMMUTES = 1,
   /** The function is given MPI_BYTE and a count of bytes, which covers whole elements. */
-  XT_OP_RAW_BYTES = 2
+  XT_OP_RAW_BYTES = 2,
+  /** `user_data` comes from `malloc`, and is freed with the operator. */
+  XT_OP_OWNS_DATA = 4
 };
 
 /** An operator that calls `function` with `user_data`.

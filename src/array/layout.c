@@ -107,6 +107,11 @@ int64_t xt_layout_get_size(Xt_layout layout) {
   return xti_check_layout(layout) ? -1 : layout->block_size * xti_decomp_num_blocks(layout->decomp);
 }
 
+int64_t xt_layout_get_element_size(Xt_layout layout) {
+  XTI_API;
+  return xti_check_layout(layout) ? -1 : layout->storage.unit;
+}
+
 int xt_layout_get_allocated(Xt_layout layout, int *allocated) {
   XTI_API;
   if (xti_check_layout(layout) || xti_check_pointer(allocated, "the lengths")) return xti_status();

@@ -61,12 +61,18 @@ static void add_interior(struct xti_exact *sums, int size, const struct Xt_layou
   }
 }
 
+int xt_layout_get_num_sums(Xt_layout layout) {
+  XTI_API;
+  const int size = xti_check_layout(layout) ? 0 : scalar_size(layout->item->element);
+  return size ? (int)(layout->storage.unit / size) : -1;
+}
+
 int xt_layout_sum_exact(Xt_layout layout, const void *field, const int *mask, int mask_ndims,
                         double *sums) {
   XTI_API;
   if (xti_check_layout(layout)) return xti_status();
   const int size = scalar_size(layout->item->element);
-  const int count = size ? (int)(layout->storage.unit / size) : 0;
+  const int count = size ? xt_layout_get_num_sums(layout) : 0;
   if (mask && (mask_ndims < 1 || mask_ndims > layout->ndims))
     xti_record(XT_ERR_ARGUMENT, "passed a mask of %d dimensions for a field of %d", mask_ndims,
                layout->ndims);

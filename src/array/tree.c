@@ -96,6 +96,11 @@ static void plan_stages(struct xti_tree_plan *plan, bool is_gather, int shape,
   plan->tree = xti_alloc((int64_t)sizeof *plan->tree + room * (int64_t)sizeof(struct xti_stage), 1);
   if (plan->tree) *plan->tree = (struct Xt_tree_){shape, .is_gather = is_gather};
   if (xti_agree(comm->wire) || !plan->tree) return;
+  const struct Xt_layout_ *layout = plan->layout;
+  if (layout->decomp->num_points > 0)
+    plan->tree->bytes[XTI_LOCAL] = xt_layout_get_size((Xt_layout)layout) * layout->storage.unit;
+  if (plan->to_all || comm->rank == plan->root)
+    plan->tree->bytes[XTI_GLOBAL] = global_size * layout->storage.unit;
   if (shape == XT_TREE_FLAT)
     plan_flat(plan, width);
   else
@@ -149,6 +154,16 @@ int xt_tree_run(Xt_tree tree, const void *src_data, void *dst_data) {
 int xt_tree_get_shape(Xt_tree tree) {
   XTI_API;
   return xti_check_pointer(tree, "the tree") ? -1 : tree->shape;
+}
+
+int xt_tree_get_bytes(Xt_tree tree, int64_t *src_bytes, int64_t *dst_bytes) {
+  XTI_API;
+  if (xti_check_pointer(tree, "the tree") || xti_check_pointer(src_bytes, "src_bytes") ||
+      xti_check_pointer(dst_bytes, "dst_bytes"))
+    return xti_status();
+  *src_bytes = tree->bytes[tree->is_gather ? XTI_LOCAL : XTI_GLOBAL];
+  *dst_bytes = tree->bytes[tree->is_gather ? XTI_GLOBAL : XTI_LOCAL];
+  return 0;
 }
 
 int xt_tree_delete(Xt_tree tree) {

@@ -16,6 +16,7 @@ struct Xt_tree_ {
   bool is_gather;
   char *storage, *forwarded; /* for other ranks' data: the allocation, and its first element */
   char permit;
+  int64_t bytes[2]; /* of the local and the global array, by xti_buffer */
   struct xti_stage stages[];
 };
 

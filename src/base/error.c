@@ -89,3 +89,7 @@ int xt_raise_error(const char *function, int status, const char *cause) {
   xti_call_leave(&outermost);
   return status;
 }
+
+int xt_call_begin(const char *function) { return xti_call_enter(function ? function : __func__); }
+
+void xt_call_end(int token) { xti_call_leave(&(const bool){token != 0}); }

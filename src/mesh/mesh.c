@@ -125,10 +125,16 @@ Xt_redist xt_mesh_redist_new(Xt_mesh mesh, int num_rings, MPI_Datatype datatype)
   return NULL;
 }
 
-int xt_mesh_exchange(Xt_mesh mesh, int num_rings, void *field) {
+Xt_redist xt_mesh_get_redist(Xt_mesh mesh, int num_rings) {
   XTI_API;
   struct xti_ring *last = ring_at(mesh, num_rings, "num_rings");
-  if (!last) return xti_status();
+  if (!last) return NULL;
   if (!last->redist) last->redist = xt_mesh_redist_new(mesh, num_rings, mesh->datatype);
-  return last->redist ? xt_redist_s_exchange1(last->redist, field, field) : xti_status();
+  return last->redist;
+}
+
+int xt_mesh_exchange(Xt_mesh mesh, int num_rings, void *field) {
+  XTI_API;
+  Xt_redist redist = xt_mesh_get_redist(mesh, num_rings);
+  return redist ? xt_redist_s_exchange1(redist, field, field) : xti_status();
 }

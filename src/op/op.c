@@ -22,8 +22,7 @@ Xt_op xt_op_builtin(int which) {
 Xt_op xt_op_new(Xt_op_function function, int flags, void *user_data) {
   XTI_API;
   if (!function) xti_record(XT_ERR_ARGUMENT, "passed NULL for function");
-  if (!function || xti_check_below(flags, (XT_OP_COMMUTES | XT_OP_RAW_BYTES) + 1, "flags"))
-    return NULL;
+  if (!function || xti_check_below(flags, 2 * XT_OP_OWNS_DATA, "flags")) return NULL;
   Xt_op op = xti_alloc(1, sizeof *op);
   if (!op) return NULL;
   *op = (struct Xt_op_){.function = function, .flags = flags, .user_data = user_data};
@@ -42,7 +41,9 @@ Xt_op xti_op_retain(Xt_op op) {
 }
 
 void xti_op_release(Xt_op op) {
-  if (op && op->function && atomic_fetch_sub(&op->references, 1) == 1) free(op);
+  if (!op || !op->function || atomic_fetch_sub(&op->references, 1) != 1) return;
+  if (op->flags & XT_OP_OWNS_DATA) free(op->user_data);
+  free(op);
 }
 
 xti_kernel *xti_op_kernel(Xt_op op, MPI_Datatype scalar) {

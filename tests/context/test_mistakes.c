@@ -132,7 +132,7 @@ START_TEST(operators) {
   expect(xt_context_reduce(context, data, result, 1, MPI_DOUBLE_INT, XT_SUM), true, "mixed");
   expect(xt_global_sum(context, data, first ? data + 1 : result, 2), true, "overlaps");
   expect(!xt_op_new(NULL, 0, NULL), true, "NULL for function");
-  expect(!xt_op_new(failing_function, 4, NULL), true, "4 for flags");
+  expect(!xt_op_new(failing_function, 8, NULL), true, "8 for flags");
   expect(!xt_op_builtin(4), true, "4 for which");
   end();
 }

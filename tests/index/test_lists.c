@@ -113,7 +113,7 @@ START_TEST(strides_may_span_the_whole_range) {
   ends = intersect(stripe(low, 2 * unit, 4), stripe(low, 3 * unit, 3));
   expect_indices(ends, INDICES(low, -low), 2);
   xt_idxlist_delete(ends);
-  ends = intersect(stripe(XT_INT_MAX, XT_INT_MIN, 2), stripe(-3, 2, 5));
+  ends = intersect(stripe(XT_INT_MAX, INT64_MIN, 2), stripe(-3, 2, 5));
   expect_indices(ends, INDICES(-1), 1);
   xt_idxlist_delete(ends);
 }
@@ -202,12 +202,12 @@ START_TEST(constructors_refuse_mistakes) {
   Xt_idxlist big = cube(0), one = stripe(1, 1, 1);
   refused(!xt_idxvec_new(INDICES(1), -1), "xt_idxvec_new: rank 0 passed a negative count (-1)");
   refused(!xt_idxvec_new(NULL, 1), "NULL for the indices");
-  refused(!xt_idxvec_new(INDICES(1, 2, XT_INT_MIN), 3), "(position 2)");
+  refused(!xt_idxvec_new(INDICES(1, 2, INT64_MIN), 3), "(position 2)");
   refused(!stripe(0, 1, -3), "negative nstrides (-3) in stripe 0");
   refused(!stripe(XT_INT_MAX - 1, 1, 3), "overflows Xt_int");
   refused(!stripe(-XT_INT_MAX, -1, 2), "overflows Xt_int");
   refused(!stripe(0, XT_INT_MAX, 5), "overflows Xt_int");
-  refused(!stripe(XT_INT_MIN, 1, 1), "overflows Xt_int");
+  refused(!stripe(INT64_MIN, 1, 1), "overflows Xt_int");
   refused(!xt_idxstripes_new((struct Xt_stripe[]){{0, 1, INT_MAX}, {0, 1, 1}}, 2),
           "2147483648 indices");
   refused(!cube(1001), "dimension 0 has local start 1001, local size 1000 and global size 2000");
