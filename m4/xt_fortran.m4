@@ -18,21 +18,25 @@ AM_CONDITIONAL([FORTRAN], [test $xt_fortran = yes])])
 
 AC_DEFUN([_XT_TRY_FORTRAN],
 [AC_LANG_PUSH([Fortran])
-ac_ext=f90
+AC_FC_SRCEXT([f90], [], [:])
 AC_MSG_CHECKING([whether $FC has Fortran 2018 and mpi_f08])
 AC_LINK_IFELSE([AC_LANG_PROGRAM([], [[
       use mpi_f08
       call MPI_Init()
       contains
-      subroutine take(array) bind(c)
+      subroutine take(array, text) bind(c)
         type(*) :: array(..)
+        character(len=*) :: text
       end subroutine]])], [xt_fortran=yes])
 AC_MSG_RESULT([$xt_fortran])
+AS_IF([test "x$enable_strict$ac_cv_fc_compiler_gnu" = xyesyes],
+      [STRICT_FCFLAGS="-Wall -Wextra -Wno-compare-reals -fimplicit-none -Werror"])
+AC_SUBST([STRICT_FCFLAGS])
 AC_LANG_POP([Fortran])
 AS_IF([test $xt_fortran = yes], [_XT_FIND_DESCRIPTOR_HEADER],
       [test "x$enable_fortran" = xyes],
-      [AC_MSG_ERROR([no MPI Fortran compiler found: install gfortran, or set MPIFC])],
-      [AC_MSG_WARN([building without Fortran: install gfortran, or set MPIFC])])])
+      [AC_MSG_ERROR([no MPI Fortran compiler found: install gfortran 12 or later, or set MPIFC])],
+      [AC_MSG_WARN([building without Fortran: install gfortran 12 or later, or set MPIFC])])])
 
 # Descriptors differ between Fortran compilers, so C must see that compiler's own header.
 AC_DEFUN([_XT_FIND_DESCRIPTOR_HEADER],

@@ -20,13 +20,24 @@ yaxt_headers = mergesort quicksort sort_common xt_config xt_core xt_idxempty xt_
   xt_request_msgs_packed xt_sort xt_stripe xt_xmap xt_xmap_all2all xt_xmap_dist_dir \
   xt_xmap_dist_dir_intercomm xt_xmap_intersection
 
-configured = pkg/crosstide.pc pkg/yaxt_c.pc
+if FORTRAN
+nodist_yaxtinclude_HEADERS = $(yaxt_modules)
+pkgconfig_DATA += pkg/crosstide-fortran.pc
+yaxtpkgconfig_DATA += pkg/yaxt.pc
+yaxt_libraries += libcrosstide_fortran:libyaxt
+endif
+
+cmakedir = $(libdir)/cmake/Crosstide
+cmake_DATA = pkg/CrosstideConfig.cmake pkg/CrosstideConfigVersion.cmake
+
+configured = pkg/crosstide.pc pkg/crosstide-fortran.pc pkg/yaxt.pc pkg/yaxt_c.pc $(cmake_DATA)
 EXTRA_DIST += $(configured:=.in) pkg/yaxt-links.sh
 CLEANFILES += $(configured)
 
 $(configured): %: %.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) pkg && sed -e 's|@prefix[@]|$(prefix)|' -e 's|@libdir[@]|$(libdir)|' \
 	  -e 's|@includedir[@]|$(includedir)|' -e 's|@yaxt_prefix[@]|$(yaxt_prefix)|' \
+	  -e 's|@CC[@]|$(firstword $(CC))|' -e 's|@FC[@]|$(firstword $(FC))|' \
 	  -e 's|@VERSION[@]|$(VERSION)|' -e 's|@private_libs[@]|$(OPENMP_CFLAGS) $(LIBS)|' $< >$@
 
 yaxt_links = $(SHELL) $(srcdir)/pkg/yaxt-links.sh
