@@ -54,5 +54,7 @@ AC_CHECK_HEADER([mpfr.h],
                               [AC_SUBST([MPFR_LIBS], [-lmpfr])
                                AC_DEFINE([HAVE_MPFR], [1], [Define to test sums against MPFR.])])])
 
+XT_CHECK_FFTW
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

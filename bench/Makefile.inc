@@ -24,3 +24,10 @@ bench_exact_sum_SOURCES = bench/exact_sum.c
 bench_exact_sum_LDADD = $(bench_libs)
 bench_collectives_SOURCES = bench/collectives.c
 bench_collectives_LDADD = $(bench_libs)
+
+benchmarks += bench/gather bench/transposes
+bench_gather_SOURCES = bench/gather.c
+bench_gather_LDADD = $(bench_libs) -lm
+bench_transposes_SOURCES = bench/transposes.c
+bench_transposes_CPPFLAGS = $(AM_CPPFLAGS) $(FFTW_CFLAGS)
+bench_transposes_LDADD = $(bench_libs) $(FFTW_LIBS) -lm

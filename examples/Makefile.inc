@@ -1,0 +1,8 @@
+
+noinst_PROGRAMS += examples/tripolar_ocean examples/spectral_transpose examples/named_grids
+examples_tripolar_ocean_SOURCES = examples/tripolar_ocean.c
+examples_tripolar_ocean_LDADD = libcrosstide.la -lm
+examples_spectral_transpose_SOURCES = examples/spectral_transpose.c
+examples_spectral_transpose_LDADD = libcrosstide.la
+examples_named_grids_SOURCES = examples/named_grids.c
+examples_named_grids_LDADD = libcrosstide.la

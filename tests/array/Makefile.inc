@@ -10,3 +10,6 @@ TESTS += tests/array/test_large
 tests_array_test_large_SOURCES = tests/array/test_large.c
 tests_array_test_large_CFLAGS = $(test_cflags)
 tests_array_test_large_LDADD = tests/decomp/libmodel.la $(test_libs)
+
+TESTS += tests/array/test_examples.sh
+EXTRA_DIST += tests/array/test_examples.sh
