@@ -84,7 +84,8 @@ static void answer(const struct xti_comm *comm, const struct xti_splitters *spli
     match.wanters = columns + match.num_holders;
     match.num_wanters = collect_columns(comm, slices, search, XTI_IN, match.wanters);
     if (match.num_wanters == 0) continue;
-    enum xti_width width = xti_match_strands(&match) ? XTI_PROGRESSIONS : XTI_HANDLES;
+    enum xti_width width =
+        xti_match_cyclic(&match) || xti_match_strands(&match) ? XTI_PROGRESSIONS : XTI_HANDLES;
     if (width == XTI_HANDLES) xti_match_points(&match);
     for (int i = 0; i < match.num_holders + match.num_wanters; i++)
       if (xti_mail_keep(replies, columns[i].reply))

@@ -43,7 +43,7 @@ static inline struct xti_strand xti_column_strand(const struct xti_match *match,
 /* The number of a column's indices within the part. */
 int xti_column_size(const struct xti_match *match, const struct xti_column *column);
 
-/* What was found for one wanter, by ascending index. */
+/* What was found for one wanter. The entries of each holder ascend by index. */
 struct xti_findings {
   int count;
   const int *holders;        /* places in `holders`; `num_holders` stands for nobody */
@@ -56,8 +56,25 @@ int xti_match_reply(struct xti_match *match, struct xti_column *wanter,
                     const struct xti_findings *findings, enum xti_width width,
                     struct xti_tally *tally);
 
-/* Replies with progressions. Gives false, having replied nothing, where points would be faster. */
+/* Findings that grow. Start from {0}. */
+struct xti_pieces {
+  int *holders;
+  struct xti_progression *held, *wanted;
+  int64_t count, capacities[3];
+};
+
+int xti_pieces_add(struct xti_pieces *pieces, int holder, struct xti_progression held,
+                   struct xti_progression wanted);
+void xti_pieces_clear(struct xti_pieces *pieces);
+
+/* Replies with all pieces from `first` up to `end`. */
+int xti_pieces_reply(struct xti_match *match, struct xti_column *wanter,
+                     const struct xti_pieces *pieces, int64_t first, int64_t end,
+                     struct xti_tally *tally);
+
+/* These reply with progressions, or give false, having replied nothing, where they do not pay. */
 bool xti_match_strands(struct xti_match *match);
+bool xti_match_cyclic(struct xti_match *match);
 /* Replies with handles. */
 void xti_match_points(struct xti_match *match);
 

@@ -99,3 +99,31 @@ int xti_match_reply(struct xti_match *match, struct xti_column *wanter,
   for (int m = 0; m < num_met; m++) tally[tally[m].met].count = 0;
   return 0;
 }
+
+int xti_pieces_add(struct xti_pieces *pieces, int holder, struct xti_progression held,
+                   struct xti_progression wanted) {
+  int64_t at = pieces->count;
+  if (at == pieces->capacities[2] &&
+      (xti_reserve(&pieces->holders, &pieces->capacities[0], 2 * at + 64, sizeof holder) ||
+       xti_reserve(&pieces->held, &pieces->capacities[1], 2 * at + 64, sizeof held) ||
+       xti_reserve(&pieces->wanted, &pieces->capacities[2], 2 * at + 64, sizeof wanted)))
+    return XT_ERR_MEMORY;
+  pieces->holders[at] = holder, pieces->held[at] = held, pieces->wanted[at] = wanted;
+  pieces->count++;
+  return 0;
+}
+
+void xti_pieces_clear(struct xti_pieces *pieces) {
+  free(pieces->holders);
+  free(pieces->held);
+  free(pieces->wanted);
+}
+
+int xti_pieces_reply(struct xti_match *match, struct xti_column *wanter,
+                     const struct xti_pieces *pieces, int64_t first, int64_t end,
+                     struct xti_tally *tally) {
+  if (first == end) return 0;
+  struct xti_findings findings = {(int)(end - first), pieces->holders + first, pieces->held + first,
+                                  pieces->wanted + first};
+  return xti_match_reply(match, wanter, &findings, XTI_PROGRESSIONS, tally);
+}

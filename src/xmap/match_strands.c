@@ -3,26 +3,6 @@
 #include "base/error.h"
 #include "xmap/match.h"
 
-struct pieces {
-  int *holders;
-  struct xti_progression *held, *wanted;
-  int64_t count, capacities[3];
-};
-
-static int add_piece(struct pieces *pieces, int holder, struct xti_progression held,
-                     const struct xti_strand *want) {
-  int64_t at = pieces->count;
-  if (at == pieces->capacities[2] &&
-      (xti_reserve(&pieces->holders, &pieces->capacities[0], 2 * at + 64, sizeof(int)) ||
-       xti_reserve(&pieces->held, &pieces->capacities[1], 2 * at + 64, sizeof held) ||
-       xti_reserve(&pieces->wanted, &pieces->capacities[2], 2 * at + 64, sizeof held)))
-    return XT_ERR_MEMORY;
-  pieces->holders[at] = holder, pieces->held[at] = held;
-  pieces->wanted[at] = (struct xti_progression){want->handle, want->handle_step, held.count};
-  pieces->count++;
-  return 0;
-}
-
 /* The first strand from `at` on that reaches `index`, in time logarithmic in the distance. */
 static int64_t gallop(const struct xti_strands *held, int64_t at, int64_t index) {
   if (at == held->count || xti_strand_last(&held->items[at]) >= index) return at;
@@ -56,7 +36,7 @@ static bool meet(const struct xti_strand *want, const struct xti_strand *strand,
 }
 
 static int find_pieces(const struct xti_match *match, const struct xti_column *wanter,
-                       const struct xti_strands *held, struct pieces *pieces) {
+                       const struct xti_strands *held, struct xti_pieces *pieces) {
   pieces->count = 0;
   int64_t at = 0;
   for (int k = 0; k < wanter->count; k++)
@@ -65,7 +45,8 @@ static int find_pieces(const struct xti_match *match, const struct xti_column *w
       const struct xti_strand *strand = at < held->count ? &held->items[at] : NULL;
       struct xti_progression piece;
       int holder = meet(&want, strand, &piece) ? strand->holder : match->num_holders;
-      if (add_piece(pieces, holder, piece, &want)) return XT_ERR_MEMORY;
+      struct xti_progression wanted = {want.handle, want.handle_step, piece.count};
+      if (xti_pieces_add(pieces, holder, piece, wanted)) return XT_ERR_MEMORY;
       xti_strand_advance(&want, piece.count);
     }
   return 0;
@@ -98,18 +79,15 @@ bool xti_match_strands(struct xti_match *match) {
       0)
     return false;
   struct xti_strands held = {0};
-  struct pieces pieces = {0};
+  struct xti_pieces pieces = {0};
   bool untangled = gather_held(match, &held);
   struct xti_tally *tally = untangled ? xti_tally_new(match) : NULL;
   for (int w = 0; tally && w < match->num_wanters; w++) {
     if (find_pieces(match, &match->wanters[w], &held, &pieces)) break;
-    struct xti_findings findings = {(int)pieces.count, pieces.holders, pieces.held, pieces.wanted};
-    if (xti_match_reply(match, &match->wanters[w], &findings, XTI_PROGRESSIONS, tally)) break;
+    if (xti_pieces_reply(match, &match->wanters[w], &pieces, 0, pieces.count, tally)) break;
   }
   free(tally);
-  free(pieces.holders);
-  free(pieces.held);
-  free(pieces.wanted);
+  xti_pieces_clear(&pieces);
   free(held.items);
   return untangled || xti_status();
 }

@@ -62,11 +62,12 @@ static void share(const struct xti_xmap_messages *from, struct xti_xmap_messages
   to->comm = xti_comm_retain(from->comm);
   to->matched = from->matched, to->distinct = from->distinct;
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
-    to->list[direction] =
-        xti_duplicate(from->list[direction], from->count[direction], sizeof **from->list);
-    to->count[direction] = to->list[direction] ? from->count[direction] : 0;
-    for (int i = 0; i < to->count[direction]; i++)
+    int count = to->count[direction] = from->count[direction];
+    to->list[direction] = xti_resize_vital(NULL, count, sizeof **from->list);
+    for (int i = 0; i < count; i++) {
+      to->list[direction][i] = from->list[direction][i];
       xti_pattern_retain(to->list[direction][i].positions);
+    }
   }
 }
 

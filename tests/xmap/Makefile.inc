@@ -19,3 +19,9 @@ tests_xmap_test_resources_SOURCES = tests/xmap/test_resources.c
 tests_xmap_test_resources_CFLAGS = $(test_cflags)
 tests_xmap_test_resources_LDFLAGS = -Wl,--wrap=malloc -Wl,--wrap=realloc -Wl,--wrap=free
 tests_xmap_test_resources_LDADD = $(test_libs)
+
+check_PROGRAMS += tests/xmap/test_sort
+TESTS += tests/xmap/test_sort
+tests_xmap_test_sort_SOURCES = tests/xmap/test_sort.c
+tests_xmap_test_sort_CFLAGS = $(test_cflags)
+tests_xmap_test_sort_LDADD = $(test_libs)

@@ -128,6 +128,30 @@ START_TEST(random_stripes_and_vectors) {
 }
 END_TEST
 
+/* Rows are dealt to the ranks point by point; sometimes one is left out, or held twice. */
+START_TEST(cyclic_sources) {
+  enum { ROW = 1500, ROWS = 3 };
+  for (int round = 0; round < rounds(12); round++) {
+    test_seed((uint64_t)round);
+    struct job job = {0};
+    int flaw = test_random(5), sign = test_random(2) ? 1 : -1;
+    for (int r = 0; r < test_size; r++) {
+      int first = flaw == 0 && r == 2 ? 0 : r;
+      for (int row = flaw == 1 && r == 1; row < ROWS; row++)
+        for (int x = first; x < ROW; x += test_size)
+          list_add(&job.lists[0][r], sign * (row * ROW + x));
+      for (int part = test_random(3); part > 0; part--) {
+        const int steps[] = {1, 1, 1, 0, 2, 2 * test_size};
+        int step = steps[test_random(6)], at = test_random(ROW * ROWS);
+        for (int n = test_random(2 * ROW); n > 0 && at < ROW * ROWS; n--, at += step)
+          list_add(&job.lists[1][r], sign * at);
+      }
+    }
+    check_job(&job, groups_new(false));
+  }
+}
+END_TEST
+
 enum { DIMS = 3 };
 
 static void add_section(struct job *job, int side, int rank, const Xt_int *global,
@@ -261,6 +285,8 @@ START_TEST(a_billion_points_stay_a_few_words) {
       xt_idxsection_new(0, 3, narrowed, (int[]){wide, thin, N}, (Xt_int[]){0, 0, N * test_rank}));
   check_huge(xt_idxstripes_new(&(struct Xt_stripe){(Xt_int)BILLION * test_rank, 1, BILLION}, 1),
              xt_idxstripes_new(&(struct Xt_stripe){test_rank, test_size, BILLION}, 1));
+  check_huge(xt_idxstripes_new(&(struct Xt_stripe){test_rank, test_size, BILLION}, 1),
+             xt_idxstripes_new(&(struct Xt_stripe){(Xt_int)BILLION * test_rank, 1, BILLION}, 1));
 }
 END_TEST
 
@@ -332,8 +358,8 @@ END_TEST
 int main(int argc, char **argv) {
   return test_main(
       argc, argv,
-      (struct test_plan){TESTS(random_stripes_and_vectors, random_sections, shuffled_ids,
-                               awkward_lists, a_billion_points_stay_a_few_words,
+      (struct test_plan){TESTS(random_stripes_and_vectors, random_sections, cyclic_sources,
+                               shuffled_ids, awkward_lists, a_billion_points_stay_a_few_words,
                                every_builder_gives_the_same, mistakes_of_one_rank_reach_all),
                          SIZES(1, 2, 3, 5, 8)});
 }
