@@ -1,1 +1,2 @@
 EXTRA_DIST += docs/replay.md
+EXTRA_DIST += docs/collectives.md

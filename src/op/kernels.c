@@ -4,12 +4,13 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/arith.h"
 #include "base/lifecycle.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
 /* Loops of a fixed length are the ones that compilers vectorise under plain -O2. */
-enum { BLOCK = 32 };
+enum { BLOCK = 32, LINE = 64 };
 
 typedef void step_function(char *restrict to, const char *restrict from, int64_t bytes);
 
@@ -21,10 +22,28 @@ INLINE void combine_run(step_function *step, int64_t size, char *to, const char 
   for (; at < bytes; at += size) step(to + at, from + at, size);
 }
 
+/* The rows of a transpose are neighbours in memory, so a band of them fills whole cache lines. No
+ * place repeats, so the order is free. Returns how many rows it took. */
+INLINE int64_t combine_bands(step_function *step, int64_t size, char *base, struct xti_face f,
+                             const char *from) {
+  const int64_t band = LINE / size, rows = f.rows - f.rows % band, pitch = f.count * size;
+  if (f.run != size || f.list || f.row_stride != size || xti_abs(f.stride) < f.rows * size)
+    return 0;
+  for (int64_t row = 0; row < rows; row += band)
+    for (int64_t i = 0; i < f.count; i++) {
+      char *to = xti_place(base, f.offset + row * size + i * f.stride);
+#pragma GCC unroll 8
+      for (int64_t r = 0; r < band; r++)
+        step(to + r * size, from + (row + r) * pitch + i * size, size);
+    }
+  return rows;
+}
+
 INLINE void combine_face(step_function *step, int64_t size, char *base, const struct xti_face *face,
                          const char *from) {
   const struct xti_face f = *face;
-  for (int64_t row = 0; row < f.rows; row++, from += f.count * f.run) {
+  int64_t row = size == 4 || size == 8 ? combine_bands(step, size, base, f, from) : 0;
+  for (from += row * f.count * f.run; row < f.rows; row++, from += f.count * f.run) {
     char *to = xti_place(base, f.offset + row * f.row_stride);
     if (f.run != size)
       for (int64_t i = 0; i < f.count; i++)

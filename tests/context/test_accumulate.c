@@ -180,6 +180,62 @@ START_TEST(members_of_different_types) {
 }
 END_TEST
 
+/* Every rank sends one struct to the master, whose message so mixes two types within one array. */
+START_TEST(one_datatype_of_several_types) {
+  struct record {
+    double reals[2];
+    int ints[2];
+  } mine[2] = {{{0.5, 1}, {test_rank, 1}}, {{2, 3}, {4, 5}}}, sums[2] = {0};
+  MPI_Datatype one, two;
+  MPI_Type_create_struct(2, (int[]){2, 2}, (MPI_Aint[]){0, offsetof(struct record, ints)},
+                         (MPI_Datatype[]){MPI_DOUBLE, MPI_INT}, &one);
+  MPI_Type_contiguous(2, one, &two);
+  MPI_Type_commit(&two);
+  struct Xt_redist_msg peers[MAX_RANKS];
+  for (int rank = 0; rank < test_size; rank++) peers[rank] = (struct Xt_redist_msg){rank, two};
+  Xt_redist redist =
+      xt_redist_single_array_base_new(1, test_rank ? 0 : test_size, peers, peers, test_comm);
+  accumulate(redist, mine, sums, XT_SUM, true);
+  const int n = test_rank ? 0 : test_size;
+  ck_assert(sums[0].reals[0] == 0.5 * n && sums[0].ints[0] == n * (n - 1) / 2);
+  ck_assert(sums[1].reals[1] == 3 * n && sums[1].ints[1] == 5 * n);
+  xt_redist_delete(redist);
+  MPI_Type_free(&one), MPI_Type_free(&two);
+}
+END_TEST
+
+static int subtract(const void *in, void *inout, int count, MPI_Datatype datatype, void *length) {
+  (void)datatype;
+  for (int i = 0; i < count * *(int *)length; i++) ((int *)inout)[i] -= ((const int *)in)[i];
+  return 0;
+}
+
+/* A matrix goes to the next rank: transposed, and then as one element too large for the stack. */
+START_TEST(transposes_and_large_elements) {
+  enum { ROWS = 37, COLUMNS = 41, TOTAL = ROWS * COLUMNS };
+  int straight[TOTAL], crossed[TOTAL], source[TOTAL], target[TOTAL], length = TOTAL;
+  for (int i = 0; i < TOTAL; i++) {
+    straight[i] = i, crossed[i] = i % COLUMNS * ROWS + i / COLUMNS;
+    source[i] = 8 * i + test_rank, target[i] = -i;
+  }
+  MPI_Datatype matrix;
+  MPI_Type_contiguous(TOTAL, MPI_INT, &matrix);
+  const int next = (test_rank + 1) % test_size, previous = (test_rank + test_size - 1) % test_size;
+  for (int whole = 0; whole < 2; whole++) {
+    struct Xt_com_pos out = {straight, whole ? 1 : TOTAL, next},
+                      in = {crossed, whole ? 1 : TOTAL, previous};
+    Xt_xmap xmap = xt_xmap_intersection_pos_new(1, &out, 1, &in, test_comm);
+    Xt_redist redist = xt_redist_p2p_new(xmap, whole ? matrix : MPI_INT);
+    accumulate(redist, source, target, whole ? xt_op_new(subtract, 0, &length) : XT_SUM, true);
+    xt_redist_delete(redist), xt_xmap_delete(xmap);
+  }
+  int wrong = 0;
+  for (int i = 0; i < TOTAL; i++) wrong += target[crossed[i]] != 8 * i - 9 * crossed[i];
+  ck_assert_int_eq(wrong, 0);
+  MPI_Type_free(&matrix);
+}
+END_TEST
+
 START_TEST(failures_hang_nobody) {
   const struct kind *doubles = kinds_new();
   for (int points = 10; points <= 10000; points *= 1000) {
@@ -216,7 +272,8 @@ int main(int argc, char **argv) {
       argc, argv,
       (struct test_plan){.tests = TESTS(every_predefined_number, every_kind_and_operator,
                                         long_messages, same_bits_whatever_the_timing,
-                                        members_of_different_types, failures_hang_nobody),
+                                        members_of_different_types, one_datatype_of_several_types,
+                                        transposes_and_large_elements, failures_hang_nobody),
                          .sizes = SIZES(1, 2, 4),
                          .each_transport = true});
 }
