@@ -1,2 +1,4 @@
 EXTRA_DIST += docs/replay.md
 EXTRA_DIST += docs/collectives.md
+
+EXTRA_DIST += docs/own-map.md
