@@ -2,3 +2,4 @@ EXTRA_DIST += docs/replay.md
 EXTRA_DIST += docs/collectives.md
 
 EXTRA_DIST += docs/own-map.md
+EXTRA_DIST += docs/grids.md

@@ -177,8 +177,9 @@ static Xt_xmap directory_map(Xt_decomp src, Xt_decomp dst) {
 }
 
 Xt_xmap xti_decomp_map(Xt_decomp src, Xt_decomp dst, bool matched) {
-  if (xti_check_compatible(src, dst)) return NULL;
-  return src->list || dst->list ? directory_map(src, dst) : box_map(src, dst, matched);
+  const bool compatible = !xti_check_compatible(src, dst);
+  if (src->list || dst->list) return directory_map(src, dst); /* which tells the others if not */
+  return compatible ? box_map(src, dst, matched) : NULL;
 }
 
 Xt_xmap xt_xmap_decomp_new(Xt_decomp src, Xt_decomp dst) {

@@ -34,7 +34,7 @@ int64_t xti_comb_next(const struct xti_comb *comb, int64_t point) {
 
 int64_t xti_common_period(int64_t a, int64_t b, int64_t limit) {
   bool overflow = false;
-  int64_t period = xti_mul(a / xti_gcd(a, b), b, &overflow);
+  int64_t period = xti_mul(a / xti_max(xti_gcd(a, b), 1), b, &overflow);
   return overflow ? limit : xti_min(period, limit);
 }
 

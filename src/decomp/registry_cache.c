@@ -36,22 +36,24 @@ static bool look_up(const struct Xt_registry_ *registry, struct request *request
   return false;
 }
 
-/* Checks a request that look_up has seen, and fills in all of its entry but the redist. */
-static int resolve(const struct Xt_registry_ *registry, struct request *request,
-                   struct xti_cached *entry) {
-  if (xti_status()) return xti_status();
+/* Whether a request that look_up has seen is valid. Fills in all of its entry but the redist. */
+static bool resolve(const struct Xt_registry_ *registry, struct request *request,
+                    struct xti_cached *entry) {
+  if (xti_status()) return false;
   int64_t src = xti_registry_find(registry, request->src);
   int64_t dst = xti_registry_find(registry, request->dst);
-  if (src < 0 || dst < 0) return xti_status();
-  if (request->num_levels < 1)
-    return xti_fail(XT_ERR_ARGUMENT, "passed %d as the number of levels", request->num_levels);
+  if (src < 0 || dst < 0) return false;
+  if (request->num_levels < 1) {
+    xti_record(XT_ERR_ARGUMENT, "passed %d as the number of levels", request->num_levels);
+    return false;
+  }
   MPI_Count size;
   MPI_Type_size_x(request->datatype, &size);
   *entry = (struct xti_cached){registry->names[src], registry->names[dst], request->element, size,
                                .num_levels = request->num_levels};
   xti_terms_add(&request->terms, "\"%s\" to \"%s\" for %d levels of %" PRId64 " bytes",
                 request->src, request->dst, entry->num_levels, entry->element_size);
-  return 0;
+  return true;
 }
 
 /* Collective, as is each step: a failure reaches all ranks before the next. */
@@ -59,7 +61,7 @@ static Xt_redist build(Xt_registry registry, struct request *request, struct xti
   MPI_Comm wire = registry->comm->wire;
   MPI_Aint lower, extent = 0, level_bytes[2] = {0, 0};
   int *levels = NULL;
-  if (!resolve(registry, request, entry)) {
+  if (resolve(registry, request, entry)) {
     MPI_Type_get_extent(request->datatype, &lower, &extent);
     bool overflow = false;
     for (int side = 0; side < 2; side++) {
@@ -128,7 +130,7 @@ int xt_registry_drop_redist(Xt_registry registry, const char *src, const char *d
   struct request request = {src, dst, datatype, .num_levels = num_levels};
   struct xti_cached entry;
   bool found = look_up(registry, &request);
-  if (!resolve(registry, &request, &entry) && !found)
+  if (resolve(registry, &request, &entry) && !found)
     xti_record(XT_ERR_NOT_FOUND, "has no redist from %s", request.terms.text);
   if (xti_agree_on(registry->comm->wire, &request.terms) || !found) return xti_status();
   xt_redist_delete(registry->cached[request.index].redist);

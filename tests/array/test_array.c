@@ -254,6 +254,11 @@ START_TEST(mistakes_reach_all_ranks) {
   test_expect_error("NULL for the destination");
   ck_assert_ptr_null(xt_halo_new(integers, &(struct Xt_halo_spec){.depth = {0, 0, 1}}));
   test_expect_error("dimension 2");
+  Xt_layout bytes = xt_layout_new(larger, MPI_BYTE, (int[]){1, 1});
+  ck_assert_ptr_null(
+      xt_halo_new(bytes, &(struct Xt_halo_spec){.fold = XT_FOLD_F_PIVOT, .is_vector = 1}));
+  test_expect_error("xt_halo_new");
+  xt_layout_delete(bytes);
   ck_assert_int_ne(xt_layout_sum_exact(integers, values, NULL, 0, &sum), 0);
   test_expect_error("not floats or doubles");
   ck_assert_int_ne(xt_layout_sum_exact(layout, last ? NULL : values, NULL, 0, &sum), 0);
