@@ -1,11 +1,15 @@
 #include "comm/comm.h"
 
 #include <limits.h>
+#include <string.h>
 #include <time.h>
 
 #include "base/alloc.h"
+#include "base/arith.h"
 #include "base/error.h"
 #include "base/lifecycle.h"
+
+enum { LEAST_TAG_BOUND = 32767 };
 
 /* The user's communicator carries a counted reference to its twin, and `handle` an uncounted one,
  * so that it too is valid input. The key outlives xt_finalize, as objects may. */
@@ -19,6 +23,20 @@ struct xti_comm *xti_comm_retain(struct xti_comm *comm) {
   return comm;
 }
 
+/* A mistake can leave a message that nobody receives. It must not match a later user of its tag,
+ * or of the context that MPI recycles. */
+static void discard_strays(MPI_Comm wire, int tag) {
+  MPI_Message message;
+  MPI_Status status;
+  for (int found, bytes;
+       MPI_Improbe(MPI_ANY_SOURCE, tag, wire, &found, &message, &status) == MPI_SUCCESS && found;) {
+    MPI_Get_count(&status, MPI_BYTE, &bytes);
+    void *room = bytes > 0 ? malloc((size_t)bytes) : NULL;
+    MPI_Mrecv(room, room ? bytes : 0, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+    free(room);
+  }
+}
+
 static void free_communicators(struct xti_comm *comm) {
   if (comm->wire != comm->handle && comm->wire != MPI_COMM_NULL) MPI_Comm_free(&comm->wire);
   if (comm->handle != MPI_COMM_NULL) MPI_Comm_free(&comm->handle);
@@ -26,9 +44,10 @@ static void free_communicators(struct xti_comm *comm) {
 
 void xti_comm_release(struct xti_comm *comm) {
   if (!comm || atomic_fetch_sub(&comm->references, 1) > 1) return;
+  discard_strays(comm->wire, MPI_ANY_TAG);
   free_communicators(comm);
   pthread_mutex_destroy(&comm->lock);
-  free(comm->returned_tags);
+  free(comm->lent_tags);
   free(comm);
 }
 
@@ -52,7 +71,7 @@ static void detach_all(void) {
 static void create_key(void) {
   int *bound, found;
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &bound, &found);
-  tag_bound = found ? *bound : 32767;
+  tag_bound = found ? *bound : LEAST_TAG_BOUND;
   MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &twin_key, NULL);
 }
 
@@ -103,7 +122,7 @@ static void attach(struct xti_comm *comm, MPI_Comm user) {
 /* Only this function's own failure counts: the caller may already have one to tell its peers. */
 static struct xti_comm *meet(MPI_Comm user) {
   struct xti_comm draft = {
-      .handle = MPI_COMM_NULL, .wire = MPI_COMM_NULL, .next_tag = XTI_TAG_FIRST_FREE};
+      .handle = MPI_COMM_NULL, .wire = MPI_COMM_NULL};
   struct xti_comm *comm = NULL;
   if (!duplicate(&draft, user)) {
     comm = xti_duplicate(&draft, 1, sizeof draft);
@@ -154,22 +173,39 @@ int xti_agree(MPI_Comm intracomm) {
   return xti_fail_like(&failure);
 }
 
+/* Keeps at least half of the tags in circulation free, as far as MPI's bound allows. */
+static int make_room_for_tag(struct xti_comm *comm) {
+  const int old = comm->num_tags, most = tag_bound - XTI_TAG_FIRST_FREE;
+  if (comm->num_lent_tags == most)
+    return xti_fail(XT_ERR_RANGE, "has %d live redists, which is all that MPI has tags for", most);
+  if (old == most || comm->num_lent_tags < old / 2) return 0;
+  int count = (int)xti_min(most, xti_max(2 * (int64_t)old, LEAST_TAG_BOUND));
+  uint8_t *lent = xti_alloc_zeroed(count / 8 + 1, 1);
+  if (!lent) return XT_ERR_MEMORY;
+  if (old > 0) memcpy(lent, comm->lent_tags, (size_t)old / 8 + 1);
+  free(comm->lent_tags);
+  comm->lent_tags = lent, comm->num_tags = count;
+  return 0;
+}
+
+/* Tags are lent in a circle, so that one rests as long as it can between two redists. */
 int xti_comm_take_tag(struct xti_comm *comm) {
   int tag = -1;
   pthread_mutex_lock(&comm->lock);
-  if (comm->num_returned_tags > 0)
-    tag = comm->returned_tags[--comm->num_returned_tags];
-  else if (comm->next_tag >= tag_bound)
-    xti_record(XT_ERR_RANGE, "has a live redist for each of the %d tags of its MPI", tag_bound);
-  /* Room for its return is made now, so that deleting cannot fail. */
-  else if (!xti_reserve(&comm->returned_tags, &comm->tag_capacity, comm->next_tag + 1, sizeof(int)))
-    tag = comm->next_tag++;
+  for (bool has_room = !make_room_for_tag(comm); has_room && tag < 0;) {
+    int number = comm->last_tag = (comm->last_tag + 1) % comm->num_tags;
+    if (comm->lent_tags[number / 8] >> number % 8 & 1) continue;
+    comm->lent_tags[number / 8] ^= (uint8_t)(1 << number % 8), comm->num_lent_tags++;
+    tag = XTI_TAG_FIRST_FREE + number;
+  }
   pthread_mutex_unlock(&comm->lock);
+  if (tag >= 0) discard_strays(comm->wire, tag);
   return tag;
 }
 
 void xti_comm_return_tag(struct xti_comm *comm, int tag) {
+  int number = tag - XTI_TAG_FIRST_FREE;
   pthread_mutex_lock(&comm->lock);
-  comm->returned_tags[comm->num_returned_tags++] = tag;
+  comm->lent_tags[number / 8] ^= (uint8_t)(1 << number % 8), comm->num_lent_tags--;
   pthread_mutex_unlock(&comm->lock);
 }

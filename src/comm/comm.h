@@ -41,8 +41,8 @@ struct xti_comm {
   MPI_Comm user;
   struct xti_comm *next, *previous;
   pthread_mutex_t lock;
-  int *returned_tags, next_tag;
-  int64_t num_returned_tags, tag_capacity;
+  uint8_t *lent_tags; /* a bit for each of `num_tags`, counted from XTI_TAG_FIRST_FREE */
+  int num_tags, num_lent_tags, last_tag;
 };
 
 /* A new reference to the twin of `user`, or NULL. It is collective only the first time that a
