@@ -106,7 +106,8 @@ Xt_redist xt_redist_repeat_asym_custom_new(Xt_redist redist, MPI_Aint src_extent
                                            const int *dst_displacements, Xt_config config);
 
 /** Joins redists into one that sends one message a peer. An exchange takes the members' arrays in
- * order, wherever they lie. The members' communicators are congruent with `comm`.
+ * order, wherever they lie. The members' communicators are congruent with `comm`. All ranks of
+ * `comm` call it, as for xt_redist_single_array_base_new().
  * \param cache_size for how many sets of addresses the datatype transport keeps its types;
  *                   -1 for the default */
 Xt_redist xt_redist_collection_new(Xt_redist *redists, int num_redists, int cache_size,
@@ -116,7 +117,7 @@ Xt_redist xt_redist_collection_custom_new(Xt_redist *redists, int num_redists, i
                                           MPI_Comm comm, Xt_config config);
 
 /** Joins redists of one array each, whose arrays lie at fixed byte displacements from the one
- * source and the one destination address that an exchange takes. */
+ * source and the one destination address that an exchange takes. All ranks of `comm` call it. */
 Xt_redist xt_redist_collection_static_new(Xt_redist *redists, int num_redists,
                                           const MPI_Aint *src_displacements,
                                           const MPI_Aint *dst_displacements, MPI_Comm comm);

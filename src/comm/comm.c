@@ -121,8 +121,7 @@ static void attach(struct xti_comm *comm, MPI_Comm user) {
 
 /* Only this function's own failure counts: the caller may already have one to tell its peers. */
 static struct xti_comm *meet(MPI_Comm user) {
-  struct xti_comm draft = {
-      .handle = MPI_COMM_NULL, .wire = MPI_COMM_NULL};
+  struct xti_comm draft = {.handle = MPI_COMM_NULL, .wire = MPI_COMM_NULL};
   struct xti_comm *comm = NULL;
   if (!duplicate(&draft, user)) {
     comm = xti_duplicate(&draft, 1, sizeof draft);

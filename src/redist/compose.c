@@ -39,9 +39,11 @@ Xt_redist xt_redist_reverse(Xt_redist redist) {
     layout->count[direction] = forward.count[!direction];
     layout->routes[direction] = forward.routes[!direction];
   }
-  for (struct xti_array_use *use = layout->arrays; use < layout->arrays + layout->num_arrays; use++)
+  for (int a = 0; a < layout->num_arrays; a++) {
+    struct xti_array_use *use = &layout->arrays[a];
     *use =
         (struct xti_array_use){{use->footprint[XTI_IN], use->footprint[XTI_OUT]}, use->from_bytes};
+  }
   return meet(redist->comm, layout, &redist->config, redist->cache_size);
 }
 
@@ -86,7 +88,7 @@ static int check_member(Xt_redist member, int index, const struct xti_comm *comm
   return xti_fail(XT_ERR_ARGUMENT, "passed member %d, whose communicator does not match", index);
 }
 
-/* The peers of the members that are sound still hear of a failure. */
+/* The peers of the sound members hear of a failure; any others find out through the census. */
 static Xt_redist collect(Xt_redist *redists, struct xti_recipe recipe, int cache_size,
                          MPI_Comm user, Xt_config config) {
   struct xti_comm *comm = xti_comm_acquire(user);
@@ -103,7 +105,9 @@ static Xt_redist collect(Xt_redist *redists, struct xti_recipe recipe, int cache
   struct xti_layout *layout = xti_layout_derive(&recipe);
   free(members);
   if (recipe.rewrite && layout->arrays) layout->arrays->from_bytes = true;
-  Xt_redist redist = meet(comm, layout, config, cache_size);
+  Xt_redist redist =
+      xti_redist_new(comm, layout, config,
+                     (struct xti_meeting_terms){.unmatched = true, .cache_size = cache_size});
   xti_comm_release(comm);
   return redist;
 }
