@@ -68,6 +68,8 @@ void xti_record(int status, const char *format, ...) {
 
 const struct xti_failure *xti_failure(void) { return &first_failure; }
 
+bool xti_handler_is_set(void) { return user_handler != NULL; }
+
 int xti_mpi(int result) {
   if (result == MPI_SUCCESS) return 0;
   char text[MPI_MAX_ERROR_STRING] = "";

@@ -54,6 +54,9 @@ static inline int xti_status(void) { return xti_call.status; }
 const struct xti_failure *xti_failure(void);
 int xti_fail_like(const struct xti_failure *failure);
 
+/* Whether a failure on this rank may leave the job running. */
+bool xti_handler_is_set(void);
+
 /* Prints the call's first failure and ends the job. */
 _Noreturn void xti_abort(void);
 

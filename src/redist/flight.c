@@ -280,7 +280,9 @@ static void wait_for(struct xti_flight *flight) {
 
 static void report_failure(const struct xti_transfer *transfer) {
   int peer = transfer->link->rank - transfer->link->comm->peer_base;
-  if (transfer->status == XT_ERR_PEER)
+  if (transfer->transport == &xti_lost_transport)
+    xti_record(XT_ERR_PEER, "has a message with rank %d, which failed to make the redist", peer);
+  else if (transfer->status == XT_ERR_PEER)
     xti_record(XT_ERR_PEER, "got no data from rank %d, whose side of the exchange failed", peer);
   else if (transfer->status == XT_ERR_MISMATCH)
     xti_record(XT_ERR_MISMATCH, "expects %" PRId64 " bytes from rank %d, which sent another number",

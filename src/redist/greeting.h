@@ -9,6 +9,7 @@
 struct xti_hello {
   uint64_t occasion; /* tells it from a hello that an earlier, failed constructor left behind */
   int tag, node, transport, failed;
+  bool survives; /* a failure on its rank would not end the job */
   struct xti_arena_id arena;
   xti_place channel; /* for the outgoing message, or 0 */
   struct xti_claim {
@@ -28,6 +29,7 @@ struct xti_peer {
   int rank;     /* as the user counts it */
   int index[2]; /* of its route in each direction, or -1 */
   bool silent;  /* it has no message for this rank, and will never answer */
+  bool lost;    /* it failed after its verdict, and has no redist */
   struct xti_hello said, heard;
   struct xti_verdict verdict_said, verdict_heard;
   int *permutations[2];

@@ -1,6 +1,7 @@
 /* How a new redist meets its peers, and waits for nobody else. Hellos check that the ends agree and
  * offer shared memory; a permutation follows where a message is sorted; verdicts settle the
- * transports and pass on any failure. Nothing can fail after the verdicts. */
+ * transports and pass on any failure. A rank that fails only through a verdict tells its other
+ * peers in a last word, and they keep their redists without it: so no failure spreads further. */
 #include <stddef.h>
 #include <string.h>
 
@@ -82,6 +83,7 @@ static void write_hello(const struct meeting *meeting, struct xti_peer *peer) {
   if (hello->failed) return;
   hello->tag = redist->tag, hello->node = redist->comm->node;
   hello->transport = redist->config.transport;
+  hello->survives = xti_handler_is_set();
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     struct xti_route *route = route_of(meeting, peer, direction);
     hello->claims[direction].size = -1;
@@ -197,7 +199,7 @@ static void set_link(const struct meeting *meeting, const struct xti_peer *peer,
   struct xti_link *link = link_of(meeting, peer, direction);
   if (!link) return;
   bool joined = direction == XTI_OUT ? peer->verdict_heard.joined_channel : link->channel != NULL;
-  if (!joined || !peer->verdict_said.maps_arena || !peer->verdict_heard.maps_arena) {
+  if (!joined || peer->lost || !peer->verdict_said.maps_arena || !peer->verdict_heard.maps_arena) {
     xti_channel_close(link->channel, joined);
     link->channel = NULL;
   }
@@ -212,6 +214,8 @@ static void set_link(const struct meeting *meeting, const struct xti_peer *peer,
     link->kind = XT_TRANSPORT_DATATYPE, link->transport = &xti_datatype_transport;
   else
     link->kind = XT_TRANSPORT_PACKED, link->transport = &xti_packed_transport;
+  if (peer->lost) link->transport = &xti_lost_transport;
+  route_of(meeting, peer, direction)->lost = peer->lost;
   if (is_self) {
     link->transport = &xti_local_transport, link->parcels = &redist->parcels;
     redist->self[direction] = peer->index[direction];
@@ -239,6 +243,20 @@ static void exchange_verdicts(const struct meeting *meeting) {
   }
 }
 
+static void exchange_last_words(const struct meeting *meeting) {
+  MPI_Comm wire = meeting->redist->comm->wire;
+  const bool failed = xti_status();
+  for (struct xti_peer *peer = meeting->peers; peer < meeting->peers + meeting->count; peer++) {
+    if (peer->silent || !(peer->said.survives || peer->heard.survives) ||
+        peer->verdict_said.failure.status || peer->verdict_heard.failure.status)
+      continue;
+    int rank = wire_rank(meeting, peer);
+    xti_mpi(MPI_Irecv(&peer->lost, 1, MPI_C_BOOL, rank, XTI_TAG_VERDICT, wire, &peer->requests[0]));
+    xti_mpi(MPI_Isend(&failed, 1, MPI_C_BOOL, rank, XTI_TAG_VERDICT, wire, &peer->requests[1]));
+  }
+  wait_for_all(meeting);
+}
+
 void xti_handshake(Xt_redist redist, struct xti_meeting_terms terms) {
   struct meeting meeting = {.redist = redist, .terms = terms};
   list_peers(&meeting);
@@ -258,6 +276,7 @@ void xti_handshake(Xt_redist redist, struct xti_meeting_terms terms) {
     xti_layout_seal(redist->layout);
 
   exchange_verdicts(&meeting);
+  exchange_last_words(&meeting);
   for (const struct xti_peer *peer = peers; peer < end; peer++)
     set_link(&meeting, peer, XTI_OUT), set_link(&meeting, peer, XTI_IN);
   free(peers);

@@ -132,8 +132,13 @@ static void derive_ranks(struct xti_layout *layout, const struct xti_recipe *rec
   for (int m = 0; m < recipe->num_members; m++) {
     const struct xti_layout *member = recipe->members[m];
     if (!member || (m > 0 && member == recipe->members[m - 1])) continue;
-    for (int i = 0; i < member->count[direction]; i++)
-      ranks[count++] = member->routes[direction][i].rank;
+    for (int i = 0; i < member->count[direction]; i++) {
+      const struct xti_route *route = &member->routes[direction][i];
+      if (route->lost)
+        xti_record(XT_ERR_PEER, "uses a redist with rank %d, which failed to make it", route->rank);
+      else
+        ranks[count++] = route->rank;
+    }
   }
   set_ranks(layout, direction, ranks, count);
 }

@@ -7,7 +7,8 @@
 #include "transport/message.h"
 
 struct xti_route {
-  int rank; /* as the user counts it */
+  int rank;  /* as the user counts it */
+  bool lost; /* that rank failed to make its side of the redist */
   struct xti_message message;
   uint64_t order;       /* a hash of how its bytes were reordered; both ends must have the same */
   uint64_t block_sizes; /* as in xti_piece */

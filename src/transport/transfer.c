@@ -82,3 +82,11 @@ bool xti_transfer_test_send(struct xti_transfer *send, int64_t limit) {
   (void)limit;
   return xti_transfer_test(send, true);
 }
+
+static void start_lost(struct xti_transfer *transfer) {
+  transfer->done = transfer->size, transfer->status = XT_ERR_PEER;
+  transfer->failed = transfer->complete = true;
+}
+
+const struct xti_transport xti_lost_transport = {.start_send = start_lost,
+                                                 .start_receive = start_lost};

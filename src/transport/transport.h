@@ -64,6 +64,8 @@ struct xti_transport {
 
 extern const struct xti_transport xti_datatype_transport, xti_packed_transport,
     xti_shared_transport, xti_local_transport;
+/* To a peer that has no redist: each transfer fails at its start. */
+extern const struct xti_transport xti_lost_transport;
 
 /* The stretch that is packed before it is handed over: it stays in the caches on both ends. */
 static inline int64_t xti_chunk_size(bool threads) { return threads ? 1024 * 1024 : 32 * 1024; }
@@ -71,7 +73,7 @@ static inline int64_t xti_chunk_size(bool threads) { return threads ? 1024 * 102
 /* A huge message takes the datatype transport, the only one that never needs a second copy of it.
  */
 static inline bool xti_link_is_bypassed(const struct xti_link *link, int64_t size) {
-  return size > INT64_C(1) << 30 && !link->parcels;
+  return size > INT64_C(1) << 30 && !link->parcels && link->transport != &xti_lost_transport;
 }
 
 static inline int xti_link_kind(const struct xti_link *link, int64_t size) {
