@@ -111,7 +111,7 @@ static double timed_exchange(const struct run *run, Xt_redist redist) {
 static int64_t checked_exchange(struct run *run, Xt_redist redist) {
   const struct layout *layouts = run->share->layouts;
   const int fields = run->options->fields;
-  const uint64_t tag = (uint64_t)(run->round++ * fields);
+  const uint64_t tag = (uint64_t)run->round++ * (uint64_t)fields;
   const int64_t owned = layouts[SRC].slots.count;
   for (int f = 0; f < fields; f++) {
     if (!run->share->halo)

@@ -63,10 +63,10 @@ static unsigned ramp(double share) {
 
 /* Steps of the golden angle keep the hues of any few ranks apart. */
 static unsigned rank_colour(int rank) {
-  const double hue = 3.9 + rank * 2.39996, light = (double[]){150, 178, 122, 165}[rank / 2 % 4];
+  const double hue = 3.9 + rank * 2.39996, light = (double[]){160, 182, 136, 198}[rank / 2 % 4];
   unsigned colour = 0;
   for (int channel = 0; channel < 3; channel++)
-    colour = colour << 8 | (unsigned)(light + 75 * cos(hue - channel * 2 * M_PI / 3));
+    colour = colour << 8 | (unsigned)(light + 54 * cos(hue - channel * 2 * M_PI / 3));
   return colour;
 }
 
@@ -85,6 +85,7 @@ static struct scale find_scale(const struct results *results) {
     }
     scale.greatest_row = fmax(scale.greatest_row, scale.rows[from]);
   }
+  scale.low = fmin(scale.low, scale.high / 10); /* small differences should look small */
   return scale;
 }
 
@@ -94,10 +95,7 @@ static void draw_cell(FILE *svg, const struct results *results, const struct sca
   const double sent = (double)results->traffic[from][to],
                bytes = sent > 0 || from != to ? sent : (double)results->kept[from];
   if (bytes == 0) return;
-  const double share = sent == 0 ? 0
-                       : scale->high > scale->low
-                           ? log(sent / scale->low) / log(scale->high / scale->low)
-                           : 1;
+  const double share = sent > 0 ? log(sent / scale->low) / log(scale->high / scale->low) : 0;
   const double x = LEFT + to * size, y = TOP + from * size;
   fprintf(svg, "<g><title>%d to %d: %s</title>", from * results->ranks_a_bin,
           to * results->ranks_a_bin, format_bytes(bytes).text);
@@ -121,8 +119,7 @@ static void draw_traffic_legend(FILE *svg, const struct results *results,
   if (results->kept_bytes.sum > 0) draw_key(svg, LEFT + 330, y, KEPT, "stays on its rank");
   if (scale->high == 0) return;
   for (int i = 0; i < RAMP_STEPS; i++)
-    rectangle(svg, LEFT + i * step, y, step, 12,
-              ramp(scale->high > scale->low ? i / (RAMP_STEPS - 1.0) : 1));
+    rectangle(svg, LEFT + i * step, y, step, 12, ramp(i / (RAMP_STEPS - 1.0)));
   label(svg, LEFT, y + 28, MUTED, format_bytes(scale->low).text);
   label(svg, LEFT + RAMP_STEPS * step / 2, y + 28, CENTRED, "log scale");
   label(svg, LEFT + RAMP_STEPS * step, y + 28, RIGHT, format_bytes(scale->high).text);
@@ -225,13 +222,14 @@ static void draw_rank_legend(FILE *svg, int ranks) {
 
 static void draw_title(FILE *svg, const struct report *report) {
   const struct results *results = report->results;
-  label(svg, MARGIN, 44, "font-size='22' font-weight='bold'",
-        report->input->halo ? "Halo exchange" : "Redistribution");
+  fprintf(svg,
+          "<text x='%d' y='44' font-size='22' font-weight='bold'>%s: %s in %s message%s</text>\n",
+          MARGIN, report->input->halo ? "Halo exchange" : "Redistribution",
+          format_bytes(results->sent_bytes.sum).text,
+          format_count(results->message_bytes.count).text, plural(results->message_bytes.count));
   fprintf(svg, "<text x='%d' y='68' font-size='14'>", MARGIN);
   describe_job(report, svg);
-  fprintf(svg, ": %s in %s message%s%s</text>\n", format_bytes(results->sent_bytes.sum).text,
-          format_count(results->message_bytes.count).text, plural(results->message_bytes.count),
-          results->wrong ? ", WITH WRONG VALUES" : "");
+  fputs(results->wrong ? ": WRONG VALUES</text>\n" : "</text>\n", svg);
   for (int file = 0; file < 2; file++) {
     const char *path =
                    file < report->options->num_paths ? report->options->paths[file] : "even blocks",

@@ -28,7 +28,7 @@ static Xt_idxlist intersect_pieces(struct xti_finder *src, struct xti_finder *ds
     while (!status && xti_finder_overlap(src, &wanted, &common))
       status = add_piece(&stripes, &common);
     if (dst->piece.high >= src->list->max) break;
-    from = xti_max(dst->piece.high + 1, src->piece.low <= src->piece.high ? src->piece.low : from);
+    from = xti_max(dst->piece.high + 1, src->piece.low);
   }
   return xti_stripes_finish(&stripes, status);
 }

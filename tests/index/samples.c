@@ -54,7 +54,7 @@ static void random_vector(struct sample *sample) {
 
 static void random_section(struct sample *sample) {
   static const Xt_int grids[][MAX_DIMS] = {{4, 5, 4, 5}, {3, 1, 7, 9}, {2, 6, 4, 5}};
-  const int num_dims = 1 + test_random(MAX_DIMS);
+  const int num_dims = 1 + (int)(test_random_bits() % MAX_DIMS);
   const Xt_int *grid = grids[test_random(3)] + MAX_DIMS - num_dims;
   const Xt_int start = origin - SLOTS * (num_dims == MAX_DIMS) + (test_random(4) == 0);
   const bool signs = test_random(2);
