@@ -2,6 +2,7 @@
  * gets its value straight from the owner, so one round of messages is enough. */
 #include "array/layout.h"
 #include "base/alloc.h"
+#include "op/combine.h"
 
 enum { X, Y, MAX_RULES = 4 };
 
@@ -138,6 +139,9 @@ static int read_spec(struct Xt_halo_spec *spec, const struct Xt_layout_ *layout,
   }
   for (int d = 0; !any_depth && d < layout->ndims; d++) spec->depth[d] = layout->storage.borders[d];
   if (check_fold(spec, &layout->decomp->geometry)) return xti_status();
+  const bool computes =
+      spec->fold != XT_FOLD_NONE && (spec->is_vector || spec->seam == XT_SEAM_MEAN);
+  if (computes && xti_op_check(xti_op_mean, layout->item)) return xti_status();
 
   xti_terms_add_ints(terms, "a halo of depth ", spec->depth, layout->ndims, ",");
   xti_terms_add_ints(terms, ", periodic ", spec->periodic, layout->ndims, ",");
