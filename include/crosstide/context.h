@@ -173,7 +173,7 @@ int xt_print_ordered(Xt_context context, const char *format, ...) XT_PRINTF_LIKE
 /* clang-format on */
 
 /** XT_DATATYPE_OF() for two pointers, which the compiler checks to be of one type. */
-#define XT_DATATYPE_OF_BOTH(a, b) XT_DATATYPE_OF(1 ? (a) : (b))
+#define XT_DATATYPE_OF_BOTH(a, b) XT_DATATYPE_OF(1 ? &*(a) : (b))
 
 /** \name Typed forms
  * Each calls the `xt_context_` function of the same name; the `xt_global_` ones reduce.

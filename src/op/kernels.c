@@ -62,7 +62,7 @@ INLINE void combine_face(step_function *step, int64_t size, char *base, const st
     for (int64_t i = 0; i < bytes / (int64_t)sizeof(type); i++)                                    \
       ((loose *)to)[i] = (type)formula(((loose *)to)[i], ((const loose *)from)[i]);                \
   }                                                                                                \
-  attributes static void name(char *base, const struct xti_face *face, const char *stream) {       \
+  static attributes void name(char *base, const struct xti_face *face, const char *stream) {       \
     combine_face(name##_step, sizeof(type), base, face, stream);                                   \
   }
 #define KERNEL(name, type, formula) KERNEL_WITH(, name, type, formula)

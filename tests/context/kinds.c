@@ -64,19 +64,19 @@ void assert_same(const struct kind *kind, const unsigned char *got, const unsign
                    (long long)i, got[i], wanted[i]);
 }
 
-/* Visits the data of `count` elements, `step` bytes at a time. */
-#define EACH_PLACE(at, kind, count, step)                                                          \
+/* Visits the data of `count` elements, `step` bytes at a time, with the offset in `at`. */
+#define EACH_PLACE(kind, count, step)                                                              \
   for (int64_t at = (kind)->first, byte = 0;                                                       \
        at < (kind)->first + (int64_t)(count) * (kind)->extent;                                     \
        at += (step), byte = byte + (step) < (kind)->extent ? byte + (step) : 0)                    \
     if (holds_data(kind, (int)byte))
 
 void fill_bytes(const struct kind *kind, void *array, int count, int seed) {
-  EACH_PLACE(at, kind, count, 1) { ((unsigned char *)array)[at] = xti_hash(seed, at) >> 56 | 0x10; }
+  EACH_PLACE(kind, count, 1) { ((unsigned char *)array)[at] = xti_hash(seed, at) >> 56 | 0x10; }
 }
 
 void copy_elements(const struct kind *kind, void *to, const void *from, int count) {
-  EACH_PLACE(at, kind, count, 1) { ((char *)to)[at] = ((const char *)from)[at]; }
+  EACH_PLACE(kind, count, 1) { ((char *)to)[at] = ((const char *)from)[at]; }
 }
 
 static double load(const struct kind *kind, const void *place) {
@@ -106,14 +106,14 @@ void fill_for(int which, const struct kind *kind, void *array, int count, int se
     fill_bytes(kind, array, count, seed);
     return;
   }
-  EACH_PLACE(at, kind, count, kind->width) {
+  EACH_PLACE(kind, count, kind->width) {
     int value = (int)(xti_hash(seed, at) >> 57) - 64;
     store(kind, (char *)array + at, which != XT_OP_PROD ? value : value < 0 ? -1 : 1);
   }
 }
 
 void apply_serially(int which, const struct kind *kind, const void *in, void *inout, int count) {
-  EACH_PLACE(at, kind, count, which > XT_OP_MAX ? 1 : kind->width) {
+  EACH_PLACE(kind, count, which > XT_OP_MAX ? 1 : kind->width) {
     const unsigned char *later = (const unsigned char *)in + at;
     unsigned char *earlier = (unsigned char *)inout + at;
     if (which == ADD_BYTES) {

@@ -30,7 +30,7 @@ static struct Xt_com_pos draw_positions(enum style style, int count, int points,
 }
 
 static void graph_new(struct graph *graph, int points, int levels) {
-  graph->points = points, graph->levels = levels;
+  *graph = (struct graph){.points = points, .levels = levels};
   struct Xt_com_pos incoming[MAX_RANKS];
   for (int sender = 0; sender < test_size; sender++) {
     for (int receiver = 0; receiver < test_size; receiver++) {

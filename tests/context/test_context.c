@@ -153,7 +153,7 @@ static void try_transposes(struct trial *t) {
   xt_context_transpose(context, t->got, t->count, kind->datatype);
   check(t);
 
-  int counts[8], offsets[8], recv_counts[8], recv_offsets[8], total, end = 0;
+  int counts[8], offsets[8] = {0}, recv_counts[8], recv_offsets[8], total, end = 0;
   for (int rank = 0; rank < test_size; rank++) {
     counts[rank] = tile_length(t->count, test_rank, rank);
     offsets[rank] = (test_size - 1 - rank) * (t->count + 1);
