@@ -62,7 +62,8 @@ INLINE void combine_face(step_function *step, int64_t size, char *base, const st
     for (int64_t i = 0; i < bytes / (int64_t)sizeof(type); i++)                                    \
       ((loose *)to)[i] = (type)formula(((loose *)to)[i], ((const loose *)from)[i]);                \
   }                                                                                                \
-  static attributes void name(char *base, const struct xti_face *face, const char *stream) {       \
+  static __attribute__((attributes)) void name(char *base, const struct xti_face *face,            \
+                                               const char *stream) {                               \
     combine_face(name##_step, sizeof(type), base, face, stream);                                   \
   }
 #define KERNEL(name, type, formula) KERNEL_WITH(, name, type, formula)
@@ -164,8 +165,8 @@ static xti_kernel *const kernels[XTI_NUM_NUMBERS][XTI_NUM_OPERATIONS] = {
 };
 
 #ifdef HAVE_AVX2_KERNELS
-ARITHMETIC_KERNELS(__attribute__((target("avx2"))), float_avx2, float)
-ARITHMETIC_KERNELS(__attribute__((target("avx2"))), double_avx2, double)
+ARITHMETIC_KERNELS(target("avx2"), float_avx2, float)
+ARITHMETIC_KERNELS(target("avx2"), double_avx2, double)
 
 static xti_kernel *const avx2_kernels[XTI_NUM_NUMBERS][XTI_NUM_OPERATIONS] = {
     [XTI_FLOAT] = {sum_float_avx2, prod_float_avx2, min_float_avx2, max_float_avx2},
