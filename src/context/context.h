@@ -31,6 +31,9 @@ static inline int xti_context_check(Xt_context context) {
   return xti_check_pointer(context, "context");
 }
 
+/* Receives the next message from `source`, only for its status. */
+void xti_drop_message(MPI_Comm comm, int source, MPI_Status *status);
+
 /* Drops what this rank sent to itself and never received. */
 void xti_context_drop_own_messages(Xt_context context);
 

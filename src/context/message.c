@@ -23,13 +23,22 @@ static void free_received(Xt_context context) {
   }
 }
 
+/* Open MPI can write past the buffer of a receive that truncates, so that is the last resort. */
+void xti_drop_message(MPI_Comm comm, int source, MPI_Status *status) {
+  int bytes = 0;
+  if (MPI_Probe(source, MPI_ANY_TAG, comm, status) == MPI_SUCCESS)
+    MPI_Get_count(status, MPI_BYTE, &bytes);
+  void *room = bytes > 0 ? xti_alloc(bytes, 1) : NULL;
+  MPI_Recv(room, room ? bytes : 0, MPI_BYTE, source, MPI_ANY_TAG, comm, status);
+  free(room);
+}
+
 void xti_context_drop_own_messages(Xt_context context) {
   for (free_received(context); context->own_messages; free_received(context)) {
     int waiting;
-    MPI_Iprobe(context->rank, MPI_ANY_TAG, context->messages, &waiting, MPI_STATUS_IGNORE);
-    if (waiting)
-      MPI_Recv(&waiting, 0, MPI_BYTE, context->rank, MPI_ANY_TAG, context->messages,
-               MPI_STATUS_IGNORE);
+    MPI_Status status;
+    MPI_Iprobe(context->rank, MPI_ANY_TAG, context->messages, &waiting, &status);
+    if (waiting) xti_drop_message(context->messages, context->rank, &status);
   }
 }
 

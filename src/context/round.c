@@ -109,9 +109,8 @@ static __attribute__((cold)) void step_after_failure(struct xti_round *round, in
   MPI_Isend(NULL, 0, MPI_BYTE, destination, tag | FAILED, comm, &sends[0]);
   MPI_Isend(xti_failure(), sizeof(struct xti_failure), MPI_BYTE, destination, tag, comm, &sends[1]);
   if (source != MPI_PROC_NULL) {
-    char nothing;
     MPI_Status status = {.MPI_TAG = 0};
-    MPI_Recv(&nothing, 0, MPI_BYTE, source, MPI_ANY_TAG, comm, &status); /* truncates any data */
+    xti_drop_message(comm, source, &status);
     receive_failure(round, &status);
   }
   MPI_Wait(&sends[0], MPI_STATUS_IGNORE);
