@@ -31,8 +31,20 @@ static inline int xti_context_check(Xt_context context) {
   return xti_check_pointer(context, "context");
 }
 
-/* Receives the next message from `source`, only for its status. */
-void xti_drop_message(MPI_Comm comm, int source, MPI_Status *status);
+/* Open MPI writes past the buffer when it truncates a long message, so there a probe comes first.
+ */
+#ifdef OPEN_MPI
+enum { XTI_TRUNCATES_SAFELY = 0 };
+#else
+enum { XTI_TRUNCATES_SAFELY = 1 };
+#endif
+
+/* MPI_Recv that stays within its buffer. */
+int xti_receive(void *data, int count, const struct xti_type *type, int source, int tag,
+                MPI_Comm comm, MPI_Status *status);
+
+/* Receives a message only for its status. */
+void xti_drop_message(MPI_Comm comm, int source, int tag, MPI_Status *status);
 
 /* Drops what this rank sent to itself and never received. */
 void xti_context_drop_own_messages(Xt_context context);

@@ -23,14 +23,28 @@ static void free_received(Xt_context context) {
   }
 }
 
-/* Open MPI can write past the buffer of a receive that truncates, so that is the last resort. */
-void xti_drop_message(MPI_Comm comm, int source, MPI_Status *status) {
+void xti_drop_message(MPI_Comm comm, int source, int tag, MPI_Status *status) {
   int bytes = 0;
-  if (MPI_Probe(source, MPI_ANY_TAG, comm, status) == MPI_SUCCESS)
-    MPI_Get_count(status, MPI_BYTE, &bytes);
+  if (MPI_Probe(source, tag, comm, status) == MPI_SUCCESS) MPI_Get_count(status, MPI_BYTE, &bytes);
   void *room = bytes > 0 ? xti_alloc(bytes, 1) : NULL;
-  MPI_Recv(room, room ? bytes : 0, MPI_BYTE, source, MPI_ANY_TAG, comm, status);
+  MPI_Recv(room, room ? bytes : 0, MPI_BYTE, source, tag, comm, status);
   free(room);
+}
+
+int xti_receive(void *data, int count, const struct xti_type *type, int source, int tag,
+                MPI_Comm comm, MPI_Status *status) {
+  if (!XTI_TRUNCATES_SAFELY) {
+    MPI_Count bytes;
+    int result = MPI_Probe(source, tag, comm, status);
+    if (result != MPI_SUCCESS) return result;
+    MPI_Get_elements_x(status, MPI_BYTE, &bytes);
+    source = status->MPI_SOURCE, tag = status->MPI_TAG;
+    if (bytes > count * type->size) {
+      xti_drop_message(comm, source, tag, status);
+      return MPI_ERR_TRUNCATE;
+    }
+  }
+  return MPI_Recv(data, count, type->datatype, source, tag, comm, status);
 }
 
 void xti_context_drop_own_messages(Xt_context context) {
@@ -38,7 +52,7 @@ void xti_context_drop_own_messages(Xt_context context) {
     int waiting;
     MPI_Status status;
     MPI_Iprobe(context->rank, MPI_ANY_TAG, context->messages, &waiting, &status);
-    if (waiting) xti_drop_message(context->messages, context->rank, &status);
+    if (waiting) xti_drop_message(context->messages, context->rank, MPI_ANY_TAG, &status);
   }
 }
 
@@ -90,8 +104,8 @@ static int receive(Xt_context context, const struct xti_type *type, void *data, 
                    int source, int tag, struct Xt_envelope *envelope) {
   MPI_Status status;
   int count = 0, class = MPI_SUCCESS;
-  int result = MPI_Recv(data, type->size ? capacity : 0, type->datatype, source, tag,
-                        context->messages, &status);
+  int result =
+      xti_receive(data, type->size ? capacity : 0, type, source, tag, context->messages, &status);
   if (context->own_messages) free_received(context);
   if (result != MPI_SUCCESS) MPI_Error_class(result, &class);
   if (class == MPI_ERR_TRUNCATE)

@@ -110,7 +110,7 @@ static __attribute__((cold)) void step_after_failure(struct xti_round *round, in
   MPI_Isend(xti_failure(), sizeof(struct xti_failure), MPI_BYTE, destination, tag, comm, &sends[1]);
   if (source != MPI_PROC_NULL) {
     MPI_Status status = {.MPI_TAG = 0};
-    xti_drop_message(comm, source, &status);
+    xti_drop_message(comm, source, MPI_ANY_TAG, &status);
     receive_failure(round, &status);
   }
   MPI_Wait(&sends[0], MPI_STATUS_IGNORE);
@@ -131,13 +131,21 @@ void xti_round_step(struct xti_round *round, struct xti_parcel out, struct xti_p
     if (result != MPI_SUCCESS) xti_mpi(result);
     return;
   }
-  MPI_Status status;
-  int result =
-      out.rank == MPI_PROC_NULL
-          ? MPI_Recv((void *)in.data, in.count, datatype, in.rank, MPI_ANY_TAG, comm, &status)
-          : MPI_Sendrecv(out.data, out.count, datatype, out.rank, tag, (void *)in.data, in.count,
-                         datatype, in.rank, MPI_ANY_TAG, comm, &status);
+  MPI_Status status = {.MPI_TAG = 0};
+  MPI_Request send = MPI_REQUEST_NULL;
+  int result = MPI_SUCCESS;
+  if (XTI_TRUNCATES_SAFELY && out.rank != MPI_PROC_NULL) {
+    result = MPI_Sendrecv(out.data, out.count, datatype, out.rank, tag, (void *)in.data, in.count,
+                          datatype, in.rank, MPI_ANY_TAG, comm, &status);
+  } else {
+    if (out.rank != MPI_PROC_NULL)
+      result = MPI_Isend(out.data, out.count, datatype, out.rank, tag, comm, &send);
+    if (result == MPI_SUCCESS)
+      result =
+          xti_receive((void *)in.data, in.count, &round->type, in.rank, MPI_ANY_TAG, comm, &status);
+  }
   check_arrival(round, tag, in, result, &status);
+  if (send != MPI_REQUEST_NULL) xti_mpi(MPI_Wait(&send, MPI_STATUS_IGNORE));
 }
 
 void xti_round_swap_halves(struct xti_round *round, const struct xti_level *level, const void *out,

@@ -184,6 +184,9 @@ START_TEST(messages) {
   expect(xt_send(context, data, 1, 0, XT_MAX_TAG + 1), true, "for tag");
   expect(xt_recv(context, data, 1, -2, 0, NULL), true, "for source");
   expect(xt_recv(context, data, 1, test_rank, 0, NULL), true, "has sent none");
+  data[1] = 1, result[1] = 0;
+  expect(xt_shift(context, data, result, test_rank ? LONG_COUNT : 1, 1), test_rank == 0, "bytes");
+  ck_assert(test_rank || result[1] == 0); /* beyond its count */
   for (int tag = 0; tag < 3 && test_rank == 1; tag++) xt_send(context, data, 3, 0, tag);
   if (test_rank == 0) {
     expect(xt_recv(context, result, 2, 1, 0, NULL), true, "rank 1 sent more");
