@@ -54,11 +54,10 @@ static void set_up(struct state *state, const struct job *job, size_t points) {
   Xt_layout layout = xt_layout_new(grid, MPI_DOUBLE, borders);
   state->redist = xt_gather_new(layout, 0, 0);
   state->tree = xt_tree_gather_new(layout, 0, 0, XT_TREE_AUTO);
-  state->local = calloc((size_t)xt_layout_get_size(layout), sizeof(double));
-  state->global = calloc(points, sizeof(double));
-  state->blocks = calloc((size_t)state->ranks, sizeof(MPI_Datatype));
-  state->requests = calloc((size_t)state->ranks, sizeof(MPI_Request));
-  require(state->local && state->global && state->blocks && state->requests, "out of memory");
+  state->local = zeroed_array((size_t)xt_layout_get_size(layout), sizeof(double));
+  state->global = zeroed_array(points, sizeof(double));
+  state->blocks = zeroed_array((size_t)state->ranks, sizeof(MPI_Datatype));
+  state->requests = zeroed_array((size_t)state->ranks, sizeof(MPI_Request));
 
   Xt_int starts[3];
   int box[6], allocated[3]; /* the extents, then the starts */

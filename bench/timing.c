@@ -13,6 +13,12 @@ void require(int right, const char *what) {
   abort();
 }
 
+void *zeroed_array(size_t count, size_t size) {
+  void *array = calloc(count, size);
+  require(array != NULL, "out of memory");
+  return array;
+}
+
 static int by_value(const void *a, const void *b) {
   double x = *(const double *)a, y = *(const double *)b;
   return (x > y) - (x < y);
@@ -36,8 +42,7 @@ void time_contenders(struct contender *contenders, int count, int batch, double 
   struct record {
     int count;
     double samples[TURNS * MAX_PER_TURN];
-  } *records = calloc((size_t)count, sizeof *records);
-  require(records != NULL, "out of memory");
+  } *records = zeroed_array((size_t)count, sizeof *records);
   for (int turn = 0; turn < TURNS; turn++)
     for (int c = 0; c < count; c++) {
       double began = MPI_Wtime();

@@ -2,6 +2,8 @@
 #ifndef BENCH_TIMING_H
 #define BENCH_TIMING_H
 
+#include <stddef.h>
+
 struct contender {
   const char *name;
   void (*run)(void *data);     /* what is timed */
@@ -16,5 +18,8 @@ void time_contenders(struct contender *contenders, int count, int batch, double 
 
 /* Ends the job unless `right` holds. */
 void require(int right, const char *what);
+
+/* As calloc, but ends the job instead of failing. */
+void *zeroed_array(size_t count, size_t size);
 
 #endif

@@ -81,11 +81,11 @@ static void set_up(struct state *state) {
 
   MPI_Comm_size(MPI_COMM_WORLD, &state->ranks);
   const size_t ranks = (size_t)state->ranks;
-  state->src = calloc(room + 1, sizeof(double)), state->dst = calloc(room + 1, sizeof(double));
-  state->counts = calloc(ranks, sizeof(int)), state->displacements = calloc(ranks, sizeof(int));
-  state->types = calloc(2 * ranks, sizeof(MPI_Datatype));
-  require(state->src && state->dst && state->counts && state->displacements && state->types,
-          "out of memory");
+  state->src = zeroed_array(room + 1, sizeof(double)),
+  state->dst = zeroed_array(room + 1, sizeof(double));
+  state->counts = zeroed_array(ranks, sizeof(int)),
+  state->displacements = zeroed_array(ranks, sizeof(int));
+  state->types = zeroed_array(2 * ranks, sizeof(MPI_Datatype));
   for (int peer = 0; peer < state->ranks; peer++) {
     state->counts[peer] = 1;
     for (int dim = X; dim <= Y; dim++)
@@ -194,7 +194,7 @@ int main(int argc, char **argv) {
 #endif
   if (rank == 0) puts("columns x rows x doubles, axis order; times, and their ratio to ours");
   for (int swap = 0; swap < 2; swap++) {
-    double speedups[MAX_CONTENDERS], means[] = {1, 1, 1};
+    double speedups[MAX_CONTENDERS] = {0}, means[] = {1, 1, 1};
     for (int j = 0; j < num_jobs; j++) {
       struct job job = shapes[j];
       job.swap = swap;

@@ -120,7 +120,7 @@ int model_indices(const struct model *model, int rank, Xt_int *indices) {
     struct shape local = {model->shape.ndims, {0}};
     for (int d = 0; d < local.ndims; d++) local.sizes[d] = block.extents[d];
     for (int i = 0; i < shape_points(&local); i++) {
-      Xt_int at[XT_MAX_DIMS];
+      Xt_int at[XT_MAX_DIMS] = {0};
       shape_coordinates(&local, i, at);
       for (int d = 0; d < local.ndims; d++) at[d] = block.globals[d][at[d]];
       indices[count++] = shape_index(&model->shape, at);

@@ -31,16 +31,19 @@ static void start_component(struct component *component, struct shape shape, int
   if (member) MPI_Comm_free(&comm);
 }
 
+static double value_of(const struct component *component, int element) {
+  const int level = element / component->count;
+  return (double)(component->indices[element % component->count] * LEVELS + level);
+}
+
 static void check_coupling(Xt_redist redist, const struct component *from,
                            const struct component *to, int levels) {
   static double src[LEVELS * MAX_POINTS], dst[LEVELS * MAX_POINTS];
-  for (int i = 0; i < levels * from->count; i++)
-    src[i] = (double)(from->indices[i % from->count] * LEVELS + i / from->count);
+  for (int i = 0; i < levels * from->count; i++) src[i] = value_of(from, i);
   for (int i = 0; i < levels * to->count; i++) dst[i] = -1;
   xt_redist_s_exchange1(redist, src, dst);
   for (int i = 0; i < levels * to->count; i++)
-    if (dst[i] != (double)(to->indices[i % to->count] * LEVELS + i / to->count))
-      ck_abort_msg("element %d is %g", i, dst[i]);
+    if (dst[i] != value_of(to, i)) ck_abort_msg("element %d is %g", i, dst[i]);
 }
 
 START_TEST(components_couple_by_name) {
