@@ -194,12 +194,12 @@ int main(int argc, char **argv) {
 #endif
   if (rank == 0) puts("columns x rows x doubles, axis order; times, and their ratio to ours");
   for (int swap = 0; swap < 2; swap++) {
-    double speedups[MAX_CONTENDERS] = {0}, means[] = {1, 1, 1};
+    double speedups[MAX_CONTENDERS] = {0}, means[MAX_CONTENDERS] = {1, 1, 1};
     for (int j = 0; j < num_jobs; j++) {
       struct job job = shapes[j];
       job.swap = swap;
       count = compare(job, rank, speedups);
-      for (int c = 0; c < count; c++) means[c] *= pow(speedups[c], 1.0 / num_jobs);
+      for (int c = 0; c < MAX_CONTENDERS; c++) means[c] *= pow(speedups[c], 1.0 / num_jobs);
     }
     for (int c = ALLTOALLW; rank == 0 && c < count; c++)
       printf("geometric mean against %s: %.2f\n", c == FFTW ? "FFTW" : "Alltoallw", means[c]);
