@@ -19,6 +19,7 @@ struct xti_neighbour {
   struct xti_arena_id id;
   char *base;            /* its arena, in this process */
   atomic_bool reachable; /* process_vm_readv and process_vm_writev work on it */
+  atomic_int distance;   /* see distance.h */
   struct xti_neighbour *next;
 };
 

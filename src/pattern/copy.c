@@ -69,7 +69,7 @@ static bool is_uneven(const struct xti_face *face) {
 
 /* Carries on through the runs after that of `face`, for as long as the other side is one run. */
 static int64_t copy_later_runs(const char *base, const struct xti_face *face, char *stream,
-                               int64_t limit, bool to_stream) {
+                               int64_t limit, bool to_stream, bool past_cache) {
   const struct xti_pattern *runs = face->leaf;
   const int *starts = runs->table->values + face->index + 1;
   struct xti_uneven later = {.base = address(base, face->origin),
@@ -78,7 +78,8 @@ static int64_t copy_later_runs(const char *base, const struct xti_face *face, ch
                              .ends = starts + runs->count,
                              .count = runs->count - face->index - 1,
                              .unit = runs->stride,
-                             .to_stream = to_stream};
+                             .to_stream = to_stream,
+                             .past_cache = past_cache};
   return kernels()->copy_uneven(&later, limit);
 }
 
@@ -93,14 +94,18 @@ static int64_t copy_some(struct xti_cursor to, struct xti_cursor from, int64_t b
   int64_t room = xti_min(coarse->run, bytes);
   xti_face_clip(fine, bytes);
   match(fine, coarse);
-  struct xti_grid grid = {operand(to.base, &target), operand(from.base, &source), fine->run,
-                          fine->count, fine->rows};
+  struct xti_grid grid = {operand(to.base, &target),
+                          operand(from.base, &source),
+                          fine->run,
+                          fine->count,
+                          fine->rows,
+                          to.past_cache};
   kernels()->copy_grid(&grid);
   int64_t done = grid.run * grid.count * grid.rows;
   if (is_uneven(fine) && done < room)
     done += copy_later_runs(source_is_fine ? from.base : to.base, fine,
                             (source_is_fine ? grid.to.base : grid.from.base) + done, room - done,
-                            source_is_fine);
+                            source_is_fine, to.past_cache);
   return done;
 }
 

@@ -9,9 +9,18 @@ struct xti_cursor {
   char *base;
   const struct xti_pattern *pattern;
   int64_t position;
+  /* For a target: write straight to memory where the processor can. Other cores are sure to see the
+   * bytes only after xti_copy_fence. */
+  bool past_cache;
 };
 
 /* The two sides must not overlap. */
 void xti_copy(struct xti_cursor to, struct xti_cursor from, int64_t bytes);
+
+static inline void xti_copy_fence(void) {
+#ifdef __x86_64__
+  __builtin_ia32_sfence();
+#endif
+}
 
 #endif

@@ -25,6 +25,10 @@ struct xti_pattern *xti_pattern_of_datatype(MPI_Datatype datatype);
 /* A committed type for the pattern, which the caller frees. */
 int xti_pattern_to_datatype(const struct xti_pattern *pattern, MPI_Datatype *datatype);
 
+/* The same with every element seen as so many of `word`, whose size divides the granule. */
+int xti_pattern_to_words(const struct xti_pattern *pattern, MPI_Datatype word,
+                         MPI_Datatype *datatype);
+
 struct xti_element *xti_element_retain(struct xti_element *element);
 void xti_element_release(struct xti_element *element);
 

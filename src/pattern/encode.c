@@ -85,7 +85,22 @@ static MPI_Datatype encode_parts(const struct xti_pattern *sequence) {
   return joined;
 }
 
+/* MPIs run a vector of blocks much faster than the same loop around a contiguous type. */
+static bool is_vector(const struct xti_pattern *pattern) {
+  const struct xti_element *element = pattern->element;
+  return pattern->kind == XTI_LOOP && pattern->child->kind == XTI_RUN && element &&
+         element->dense && pattern->child->offset == 0 &&
+         pattern->child->size % element->size == 0 && pattern->count <= INT_MAX &&
+         pattern->child->size <= INT_MAX;
+}
+
 static MPI_Datatype encode_unshifted(const struct xti_pattern *pattern) {
+  MPI_Datatype vector;
+  if (is_vector(pattern))
+    return checked(MPI_Type_create_hvector((int)pattern->count,
+                                           (int)(pattern->child->size / pattern->element->size),
+                                           pattern->stride, pattern->element->datatype, &vector),
+                   &vector);
   if (pattern->is_item) return repeat(1, pattern->element->extent, pattern->element->datatype);
   if (pattern->kind == XTI_RUN) return solid(pattern->size, pattern->element);
   if (pattern->kind == XTI_SEQUENCE) return encode_parts(pattern);
@@ -112,4 +127,14 @@ int xti_pattern_to_datatype(const struct xti_pattern *pattern, MPI_Datatype *dat
   drop(*datatype);
   *datatype = MPI_DATATYPE_NULL;
   return xti_status();
+}
+
+int xti_pattern_to_words(const struct xti_pattern *pattern, MPI_Datatype word,
+                         MPI_Datatype *datatype) {
+  struct xti_pattern *one = xti_pattern_of_datatype(word), *words = NULL;
+  if (one)
+    words = xti_pattern_expand(xti_pattern_retain(pattern), 1, xti_node_run(0, 1, one->element));
+  int status = words ? xti_pattern_to_datatype(words, datatype) : XT_ERR_MEMORY;
+  xti_pattern_release(one), xti_pattern_release(words);
+  return status;
 }

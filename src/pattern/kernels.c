@@ -8,8 +8,8 @@
 
 /* How a run is moved. A positive value is its exact size, and a negative one minus the width of two
  * moves that overlap to cover it. Constant sizes compile to single loads and stores. */
-enum { BY_LINES = 0, BY_LIBRARY = 1000 };
-enum { LINE = 64, LIBRARY_MIN = 2048 };
+enum { BY_LINES = 0, BY_LONG_LOOP = 1000, STREAM_4, STREAM_8, STREAM_16, STREAM_32S, STREAM_ANY };
+enum { LINE = 64, LONG_RUN = 512 };
 
 #ifdef __AVX2__
 typedef char widest __attribute__((vector_size(32), aligned(1), may_alias));
@@ -28,9 +28,54 @@ ALWAYS_INLINE void move_fixed(char *to, const char *from, int size) {
     *(widest *)(to + i) = *(const widest *)(from + i);
 }
 
+#ifdef __AVX2__
+/* Not memcpy, which picks "rep movsb": that is several times slower on AMD's Zen when the two sides
+ * differ by a few bytes within their pages, as a buffer and an array from malloc do. */
+ALWAYS_INLINE void move_long(char *to, const char *from, int64_t run) {
+  move_fixed(to, from, LINE);
+  for (int64_t i = LINE - (int64_t)((uintptr_t)to % LINE); i < run - LINE; i += LINE)
+    move_fixed(to + i, from + i, LINE);
+  move_fixed(to + run - LINE, from + run - LINE, LINE);
+}
+
+ALWAYS_INLINE void stream_fixed(char *to, const char *from, int size) {
+  long long word = 0;
+  if (size <= 8) memcpy(&word, from, (size_t)size);
+  if (size == 4) _mm_stream_si32((int *)to, (int)word);
+  if (size == 8) _mm_stream_si64((long long *)to, word);
+  if (size == 16) _mm_stream_si128((__m128i *)to, _mm_loadu_si128((const __m128i *)from));
+  if (size == 32) _mm256_stream_si256((__m256i *)to, _mm256_loadu_si256((const __m256i *)from));
+}
+
+/* Both the run and its target are multiples of 4. Plain stores at the edges would break up the
+ * lines that the processor is gathering. */
+ALWAYS_INLINE void stream_any(char *to, const char *from, int64_t run) {
+  int64_t i = 0;
+  if ((uintptr_t)to & 4) stream_fixed(to, from, 4), i = 4;
+  if (run >= LINE) {
+    for (; (uintptr_t)(to + i) % 32; i += 8) stream_fixed(to + i, from + i, 8);
+    for (; i + 32 <= run; i += 32) stream_fixed(to + i, from + i, 32);
+  }
+  for (; i + 8 <= run; i += 8) stream_fixed(to + i, from + i, 8);
+  if (i < run) stream_fixed(to + i, from + i, 4);
+}
+#else
+ALWAYS_INLINE void move_long(char *to, const char *from, int64_t run) {
+  memcpy(to, from, (size_t)run);
+}
+#define stream_fixed move_fixed
+#define stream_any move_long
+#endif
+
 ALWAYS_INLINE void move(char *to, const char *from, int64_t run, int how) {
-  if (how == BY_LIBRARY) {
-    memcpy(to, from, (size_t)run);
+  if (how == STREAM_ANY) {
+    stream_any(to, from, run);
+  } else if (how == STREAM_32S) {
+    for (int64_t i = 0; i < run; i += 32) stream_fixed(to + i, from + i, 32);
+  } else if (how >= STREAM_4) {
+    stream_fixed(to, from, 4 << (how - STREAM_4));
+  } else if (how == BY_LONG_LOOP) {
+    move_long(to, from, run);
   } else if (how == BY_LINES) {
     for (int64_t i = 0; i < run - LINE; i += LINE) move_fixed(to + i, from + i, LINE);
     move_fixed(to + run - LINE, from + run - LINE, LINE);
@@ -53,15 +98,28 @@ ALWAYS_INLINE void copy_rows(struct xti_grid grid, int how, bool to_list, bool f
   }
 }
 
+/* The two edges of a halo: too short a row for a loop of its own. */
+ALWAYS_INLINE void copy_pairs(struct xti_grid grid, int how) {
+  grid.count = 2;
+  copy_rows(grid, how, false, false);
+}
+
+ALWAYS_INLINE void copy_from_any(struct xti_grid grid, int how) {
+  if (grid.from.list)
+    copy_rows(grid, how, false, true);
+  else if (grid.count == 2)
+    copy_pairs(grid, how);
+  else
+    copy_rows(grid, how, false, false);
+}
+
 ALWAYS_INLINE void copy_by_kind(struct xti_grid grid, int how) {
   if (grid.to.list && grid.from.list)
     copy_rows(grid, how, true, true);
   else if (grid.to.list)
     copy_rows(grid, how, true, false);
-  else if (grid.from.list)
-    copy_rows(grid, how, false, true);
   else
-    copy_rows(grid, how, false, false);
+    copy_from_any(grid, how);
 }
 
 /* For the sizes of common elements: transposes, and strides that fit an addressing mode. */
@@ -81,16 +139,38 @@ ALWAYS_INLINE void copy_elements(struct xti_grid grid, int size) {
     copy_by_kind(grid, size);
 }
 
+/* Bypassing the caches pays only where whole lines are filled one after another. */
+static bool stream_grid(const struct xti_grid *grid) {
+  const int64_t run = grid->run,
+                row = grid->count == 1 || grid->to.stride == run ? run * grid->count : run;
+  uint64_t misfit =
+      (uintptr_t)grid->to.base | (uint64_t)(run | grid->to.stride | grid->to.row_stride);
+  bool is_solid = row == run * grid->count && (grid->rows == 1 || grid->to.row_stride == row);
+  if (grid->to.list || misfit % 4 != 0 || (row < LONG_RUN && !is_solid)) return false;
+  if (run == 4)
+    copy_from_any(*grid, STREAM_4);
+  else if (run == 8)
+    copy_from_any(*grid, STREAM_8);
+  else if (run == 16 && misfit % 16 == 0)
+    copy_from_any(*grid, STREAM_16);
+  else if (misfit % 32 == 0)
+    copy_from_any(*grid, STREAM_32S);
+  else
+    copy_from_any(*grid, STREAM_ANY);
+  return true;
+}
+
 static void copy_grid(const struct xti_grid *grid) {
   const int64_t run = grid->run;
+  if (grid->past_cache && stream_grid(grid)) return;
   if (run == 8)
     copy_elements(*grid, 8);
   else if (run == 4)
     copy_elements(*grid, 4);
   else if (run == 16)
     copy_elements(*grid, 16);
-  else if (run >= LIBRARY_MIN)
-    copy_by_kind(*grid, BY_LIBRARY);
+  else if (run >= LONG_RUN)
+    copy_by_kind(*grid, BY_LONG_LOOP);
   else if (run > LINE)
     copy_by_kind(*grid, BY_LINES);
   else if (run > 32)
@@ -108,8 +188,10 @@ static void copy_grid(const struct xti_grid *grid) {
 }
 
 ALWAYS_INLINE void move_any(char *to, const char *from, int64_t run) {
-  if (run >= LIBRARY_MIN || run < 8)
-    move(to, from, run, BY_LIBRARY);
+  if (run < 8)
+    memcpy(to, from, (size_t)run);
+  else if (run >= LONG_RUN)
+    move(to, from, run, BY_LONG_LOOP);
   else if (run > LINE)
     move(to, from, run, BY_LINES);
   else if (run > 32)
@@ -122,12 +204,17 @@ ALWAYS_INLINE void move_any(char *to, const char *from, int64_t run) {
 
 static int64_t copy_uneven(const struct xti_uneven *given, int64_t limit) {
   const struct xti_uneven runs = *given;
+  const bool streams =
+      runs.past_cache && runs.to_stream && ((uintptr_t)runs.stream | (uint64_t)runs.unit) % 4 == 0;
   int64_t done = 0;
   for (int64_t i = 0; i < runs.count; i++) {
     int64_t run = (runs.ends[i] - runs.ends[i - 1]) * runs.unit;
     if (done + run > limit) break;
     char *place = runs.base + runs.starts[i] * runs.unit, *stream = runs.stream + done;
-    move_any(runs.to_stream ? stream : place, runs.to_stream ? place : stream, run);
+    if (streams)
+      stream_any(stream, place, run);
+    else
+      move_any(runs.to_stream ? stream : place, runs.to_stream ? place : stream, run);
     done += run;
   }
   return done;

@@ -15,6 +15,7 @@ struct xti_operand {
 struct xti_grid {
   struct xti_operand to, from;
   int64_t run, count, rows;
+  bool past_cache; /* as in xti_cursor */
 };
 
 /* Run i starts at base + starts[i] * unit, and is ends[i] - ends[i - 1] units long. */
@@ -22,7 +23,7 @@ struct xti_uneven {
   char *base, *stream;
   const int *starts, *ends;
   int64_t count, unit;
-  bool to_stream;
+  bool to_stream, past_cache;
 };
 
 struct xti_kernels {

@@ -2,6 +2,7 @@
 #ifndef XTI_PATTERN_TILES_H
 #define XTI_PATTERN_TILES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #ifdef __AVX2__
@@ -66,6 +67,15 @@ ALWAYS_INLINE void transpose_brick(struct matrix m, int64_t size) {
 }
 #endif
 
+/* One brick's share of the next band: hardware prefetchers follow neither side of a transpose. */
+ALWAYS_INLINE void prefetch_band(struct matrix next, int64_t column, bool has_rows, int64_t size) {
+  const int64_t band = 64 / size;
+  for (int64_t c = column; c < column + 16 / size; c++) {
+    __builtin_prefetch(next.to + c * next.to_pitch + 63, 1);
+    if (has_rows) __builtin_prefetch(next.from + c % band * next.from_pitch + c / band * 64 + 63);
+  }
+}
+
 /* Bands of a cache line's worth of rows: each pass reads few rows and fills whole lines. */
 ALWAYS_INLINE void transpose_tiles(struct matrix m, int64_t rows, int64_t columns, int64_t size) {
   const int64_t brick_rows = 32 / size, brick_columns = 16 / size, band = 2 * brick_rows;
@@ -73,6 +83,7 @@ ALWAYS_INLINE void transpose_tiles(struct matrix m, int64_t rows, int64_t column
   int64_t r = 0;
   for (; r + band <= rows; r += band)
     for (int64_t c = 0; c < whole_columns; c += brick_columns) {
+      prefetch_band(corner(m, r + band, 0, size), c, r + band < rows, size);
       transpose_brick(corner(m, r, c, size), size);
       transpose_brick(corner(m, r + brick_rows, c, size), size);
     }

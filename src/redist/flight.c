@@ -171,8 +171,11 @@ static void launch(struct xti_flight *flight, bool blocking) {
   if (flight->op) xti_op_retain(flight->op);
   flight->receives_applied = 0;
   flight->step = 0;
-  flight->num_steps =
-      xti_ceil_div(flight->layout->largest, xti_chunk_size(redist->config.mthread_mode));
+  const int64_t chunk = xti_chunk_size(redist->config.mthread_mode);
+  flight->num_steps = flight->layout->bytes[XTI_OUT] <= chunk && flight->layout->largest <= chunk
+                          ? 1
+                          : xti_max(xti_ceil_div(flight->layout->largest, chunk),
+                                    flight->layout->bytes[XTI_OUT] / (2 * chunk));
   flight->next = NULL, flight->active = true;
   *(redist->first_active ? &redist->last_active->next : &redist->first_active) = flight;
   redist->last_active = flight;
@@ -187,7 +190,7 @@ static void launch(struct xti_flight *flight, bool blocking) {
 
 static int64_t quota(const struct xti_flight *flight, int64_t size) {
   if (flight->step >= flight->num_steps) return size;
-  return (size / flight->num_steps + 1) * flight->step;
+  return size / flight->num_steps * flight->step;
 }
 
 static bool advance_sends(struct xti_flight *flight, bool may_wait) {

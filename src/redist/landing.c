@@ -10,7 +10,8 @@ void xti_land(struct xti_transfer *receive, Xt_op op, bool means) {
     if ((segment->effect & XTI_MEAN ? true : false) != means) continue;
     int64_t size = segment->pattern->size;
     char *stream = receive->view.flat + segment->end - size;
-    struct xti_cursor target = {receive->view.bases[segment->array], segment->pattern, 0};
+    struct xti_cursor target = {.base = receive->view.bases[segment->array],
+                                .pattern = segment->pattern};
     if (segment->effect & XTI_NEGATE) xti_negate(segment->pattern, stream);
     if (!op && !means)
       xti_copy(target, (struct xti_cursor){.base = stream}, size);

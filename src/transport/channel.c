@@ -8,7 +8,7 @@
 #include "base/arith.h"
 
 enum {
-  FIRST_CELLS = 4,
+  FIRST_CELLS = 8,
   MIN_CELL = 2 * XTI_LINE,
   MAX_CELL = 2048,
   SWEEP = 32 /* retired channels looked at for each new one, which keeps both linear */

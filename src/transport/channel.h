@@ -42,6 +42,8 @@ struct xti_notice {
   _Atomic uint64_t state; /* (the message's number + 1) * XTI_NOTICE_FLAGS + flags */
   int64_t size, mean_run, grain, other_work;
   xti_place sketch, addresses;
+  /* Changes with each message, in a line of its own that no prefetcher brings along. */
+  _Alignas(2 * XTI_LINE) uint64_t echo;
 };
 
 struct xti_control {
@@ -49,9 +51,8 @@ struct xti_control {
   _Atomic uint64_t consumed; /* cells that it has finished with */
   _Atomic uint64_t started;  /* messages that it has begun to receive */
   atomic_bool closed;
-  _Alignas(2 * XTI_LINE) struct xti_notice receiver;
-  _Alignas(XTI_LINE) struct xti_notice sender;
-  xti_place first_cell;
+  xti_place first_cell; /* set by the sender, once */
+  struct xti_notice receiver, sender;
 };
 
 /* One side's private state. */
@@ -86,6 +87,15 @@ static inline void *xti_at(char *base, xti_place place) { return base + (size_t)
 
 static inline xti_place xti_place_of(const void *memory) {
   return (xti_place)(((const char *)memory - xti_arena_base) / XTI_LINE);
+}
+
+static inline void xti_prefetch_to_write(const char *memory, int64_t bytes) {
+  for (int64_t i = 0; i < bytes; i += XTI_LINE)
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw %0" : : "m"(memory[i])); /* compilers would ask only to read it */
+#else
+    __builtin_prefetch(memory + i, 1);
+#endif
 }
 
 /* Both give NULL, and record nothing, if there is no room. */

@@ -42,25 +42,25 @@ void xti_type_cache_free(struct xti_type_cache *cache) {
   free(cache->segment_types), free(cache->joined), free(cache);
 }
 
-/* Plain bytes match what a packing peer sends. They also spare MPICH 4.0, which cannot unpack a
- * fragment that ends inside a member of a struct. */
-static int encode_as_bytes(const struct xti_pattern *pattern, MPI_Datatype *datatype) {
-  struct xti_pattern *bytes =
-      xti_pattern_expand(xti_pattern_retain(pattern), 1, xti_pattern_run(0, 1));
-  int status = bytes ? xti_pattern_to_datatype(bytes, datatype) : XT_ERR_MEMORY;
-  xti_pattern_release(bytes);
-  return status;
+/* The widest word that the whole message is made of. MPI moves wide words faster than bytes, and
+ * MPICH 4.0 cannot unpack a fragment that ends inside a member of a mixed struct. */
+static MPI_Datatype word_of(const struct xti_message *message) {
+  int64_t bits = 0;
+  for (int i = 0; i < message->num_segments; i++)
+    bits |= xti_pattern_granule(message->segments[i].pattern);
+  return bits & 1 ? MPI_BYTE : bits & 2 ? MPI_UINT16_T : bits & 4 ? MPI_UINT32_T : MPI_UINT64_T;
 }
 
 static struct xti_type_cache *make_cache(const struct xti_message *message) {
   struct xti_type_cache *cache = xti_alloc_zeroed(1, sizeof *cache);
   if (!cache) return NULL;
+  MPI_Datatype word = word_of(message);
   MPI_Datatype *types = cache->segment_types = xti_alloc(message->num_segments, sizeof *types);
   for (int i = 0; types && i < message->num_segments; cache->num_segments = ++i) {
     const struct xti_segment *segment = &message->segments[i];
     if (i > 0 && segment->pattern == segment[-1].pattern)
       types[i] = types[i - 1];
-    else if (encode_as_bytes(segment->pattern, &types[i]))
+    else if (xti_pattern_to_words(segment->pattern, word, &types[i]))
       break;
   }
   if (cache->num_segments == message->num_segments) return cache;

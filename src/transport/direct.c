@@ -130,6 +130,7 @@ bool xti_direct_copy(struct xti_transfer *transfer, const struct xti_notice *pee
     xti_transfer_deliver(transfer, &far, end);
     return true;
   }
+  far.past_cache = xti_neighbour_is_far(channel->neighbour);
   if (in_arena)
     xti_view_copy(&far, near, transfer->done, end, transfer->link->threads);
   else if (!copy_by_kernel(channel->neighbour->id.pid, near, &far, channel->is_sender,

@@ -3,6 +3,7 @@
 #ifndef XTI_TRANSPORT_DIRECT_H
 #define XTI_TRANSPORT_DIRECT_H
 
+#include "comm/distance.h"
 #include "transport/channel.h"
 #include "transport/transport.h"
 

@@ -78,13 +78,14 @@ char *xti_view_contiguous(const struct xti_view *view) {
 /* Also lowers `*end` to where the cursor's segment stops. */
 static inline struct xti_cursor cursor_at(const struct xti_view *view, int64_t position,
                                           int64_t *end) {
-  if (view->flat) return (struct xti_cursor){view->flat, NULL, position - view->flat_start};
+  if (view->flat)
+    return (struct xti_cursor){view->flat, NULL, position - view->flat_start, view->past_cache};
   const struct xti_segment *segment = view->message->segments;
   for (int count = view->message->num_segments; count > 1; count -= count / 2)
     if (segment[count / 2 - 1].end <= position) segment += count / 2;
   *end = xti_min(*end, segment->end);
   return (struct xti_cursor){view->bases[segment->array], segment->pattern,
-                             position - (segment->end - segment->pattern->size)};
+                             position - (segment->end - segment->pattern->size), view->past_cache};
 }
 
 static void copy_range(const struct xti_view *to, const struct xti_view *from, int64_t begin,
@@ -94,6 +95,7 @@ static void copy_range(const struct xti_view *to, const struct xti_view *from, i
     struct xti_cursor target = cursor_at(to, begin, &stop), source = cursor_at(from, begin, &stop);
     xti_copy(target, source, stop - begin);
   }
+  if (to->past_cache) xti_copy_fence();
 }
 
 void xti_view_copy(const struct xti_view *to, const struct xti_view *from, int64_t begin,

@@ -44,6 +44,7 @@ struct xti_view {
   char *const *bases;
   char *flat;
   int64_t flat_start; /* the point of the stream that lies at `flat` */
+  bool past_cache;    /* as in xti_cursor; xti_view_copy sets the fence */
 };
 
 static inline struct xti_view xti_view_flat(char *flat, int64_t start) {

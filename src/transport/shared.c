@@ -7,9 +7,10 @@
 
 enum {
   MIN_NOTICED = 8 * 1024,      /* smaller messages are through before a notice could be read */
-  MIN_CHUNK = 4 * 1024,        /* less is not worth a cell, unless it ends the message */
-  WINDOW = 8,                  /* cells ahead of an attentive receiver */
+  MIN_CHUNK = 16 * 1024,       /* less is not worth a cell, unless it ends the message */
+  WINDOW = 4,                  /* cells ahead of an attentive receiver */
   KERNEL_STRETCH = 256 * 1024, /* worth a system call */
+  MIN_BY_KERNEL = 4 << 20,     /* a smaller message may as well be buffered whole */
   SMALL_LEAD = 8               /* small messages that a sender may be ahead of its receiver */
 };
 
@@ -22,7 +23,7 @@ static void announce(const struct xti_transfer *transfer, struct xti_notice *not
   const struct xti_message *message = transfer->view.message;
   notice->size = transfer->size, notice->other_work = transfer->other_work;
   notice->mean_run = transfer->view.flat ? transfer->size : message->mean_run;
-  notice->grain = message->grain;
+  notice->grain = message->grain, notice->echo = transfer->number;
   atomic_store_explicit(&notice->state, notice_state(transfer->number, flags),
                         memory_order_release);
 }
@@ -38,7 +39,7 @@ static bool is_announced(const struct xti_notice *notice, uint64_t number, unsig
 
 static void start_send(struct xti_transfer *send) {
   send->number = send->link->channel->messages_started++;
-  send->last_cell = 0, send->offer_weighed = false;
+  send->last_cell = 0, send->offer_weighed = send->sounded = false;
 }
 
 static void publish(struct xti_transfer *send, enum xti_cell_kind kind, int64_t length) {
@@ -54,6 +55,11 @@ static int64_t cut(const struct xti_transfer *send, int64_t end, int64_t grain) 
   return end - end % (end - end % grain > send->done ? grain : XTI_CUT);
 }
 
+static bool is_far(const struct xti_transfer *send) {
+
+  return send->size >= MIN_NOTICED && xti_neighbour_is_far(send->link->channel->neighbour);
+}
+
 static void pack(struct xti_transfer *send, int64_t limit, int64_t grain) {
   struct xti_channel *channel = send->link->channel;
   struct xti_cell *cell = channel->cell;
@@ -61,23 +67,37 @@ static void pack(struct xti_transfer *send, int64_t limit, int64_t grain) {
   struct xti_view chunk = xti_view_flat(cell->data, begin);
   if (limit - begin > room && (cell->block = xti_channel_take_block(channel)))
     chunk.flat = xti_at(channel->base, cell->block), room = channel->block_size;
+  chunk.past_cache = cell->block && is_far(send);
   send->done = cut(send, xti_min(limit, begin + room), grain);
   xti_view_copy(&chunk, &send->view, begin, send->done, send->link->threads);
   publish(send, XTI_CELL_DATA, send->done - begin);
+  /* Taking the next cell's lines now, while there is time, spares the next message the wait. */
+  if (chunk.flat == cell->data)
+    xti_prefetch_to_write(channel->cell->data + XTI_CUT, send->done - begin - XTI_CUT);
+}
+
+/* While both sides stay, chunks that pass through the caches beat the kernel's copy, which pins
+ * every page. Otherwise a large message would have to be buffered whole. */
+static bool wants_kernel(const struct xti_transfer *send, unsigned flags) {
+  return send->size >= MIN_BY_KERNEL && !(send->may_wait && flags & XTI_ATTENTIVE);
 }
 
 static bool can_push(const struct xti_transfer *send, unsigned flags) {
   const struct xti_channel *channel = send->link->channel;
   return flags & XTI_WRITABLE && !send->view.flat &&
          xti_direct_pays(send->view.message->mean_run, channel->control->receiver.mean_run,
-                         flags & XTI_IN_ARENA, channel->neighbour->reachable);
+                         flags & XTI_IN_ARENA,
+                         channel->neighbour->reachable && wants_kernel(send, flags));
 }
 
 /* How much of the rest the receiver should fetch, so that both sides finish together. */
 static int64_t fair_share(const struct xti_transfer *send, unsigned flags) {
   int64_t rest = send->size - send->done;
   if (!can_push(send, flags)) return rest;
+
   int64_t lead = send->other_work - send->link->channel->control->receiver.other_work;
+  /* Where both are about as busy, each fetches all of its own, which leaves it in its cache. */
+  if (send->other_work >= rest / 2 && xti_abs(lead) < rest / 4) return rest;
   return xti_max(0, xti_min(rest, (rest + lead) / 2));
 }
 
@@ -87,9 +107,9 @@ static bool offer(struct xti_transfer *send, unsigned flags, int64_t grain) {
   const unsigned needed = XTI_ATTENTIVE | XTI_PULLS;
   if ((flags & needed) != needed || send->must_copy || send->view.flat) return false;
   bool in_arena = xti_direct_in_arena(&send->view);
-  if ((!in_arena && flags & XTI_IN_ARENA && can_push(send, flags)) ||
+  if (((!in_arena || is_far(send)) && flags & XTI_IN_ARENA && can_push(send, flags)) ||
       !xti_direct_pays(control->receiver.mean_run, send->view.message->mean_run, in_arena,
-                       flags & XTI_REACHES))
+                       flags & XTI_REACHES && wants_kernel(send, flags)))
     return false;
   /* An attentive receiver has finished with all earlier offers. */
   int64_t share = in_arena && !(flags & XTI_IN_ARENA) ? send->size : fair_share(send, flags);
@@ -133,6 +153,8 @@ static bool emit(struct xti_transfer *send, int64_t limit) {
   if (send->size >= MIN_NOTICED && is_announced(notice, send->number, &flags)) {
     grain = xti_max(grain, notice->grain);
     if (notice->size != send->size) flags = 0;
+    if (!send->sounded) xti_neighbour_sound(channel->neighbour, &notice->echo);
+    send->sounded = true;
     if (!send->offer_weighed && flags & XTI_ATTENTIVE) {
       send->offer_weighed = true;
       if (offer(send, flags, grain)) return true;
@@ -149,7 +171,7 @@ static bool emit(struct xti_transfer *send, int64_t limit) {
 /* A send waits for its offer, and lest buffers pile up, for a receiver that is far behind. */
 static bool is_through(const struct xti_transfer *send) {
   const struct xti_channel *channel = send->link->channel;
-  uint64_t lead = send->size <= channel->block_size ? SMALL_LEAD : 1;
+  uint64_t lead = send->size <= MIN_CHUNK ? SMALL_LEAD : 1;
   return channel->seen_consumed >= send->last_cell && channel->seen_started + lead > send->number;
 }
 
@@ -229,6 +251,8 @@ static bool absorb(struct xti_transfer *receive, const struct xti_cell *cell, in
     char *base = receive->link->channel->base;
     struct xti_view chunk = xti_view_flat(
         cell->block ? xti_at(base, cell->block) : (char *)cell->data, receive->cell_start);
+    for (int64_t i = 0; i < xti_min(cell->length + XTI_CUT, 2048); i += XTI_LINE)
+      __builtin_prefetch(chunk.flat + i);
     xti_transfer_deliver(receive, &chunk, end);
   }
   receive->done = receive->cell_start = end;

@@ -40,7 +40,7 @@ struct xti_transfer {
   uint64_t number;    /* of the message on its link */
   uint64_t last_cell; /* that must be consumed before a send is complete */
   int64_t cell_start; /* in the stream, of the cell that a receive is reading */
-  bool offer_weighed;
+  bool offer_weighed, sounded;
   MPI_Request request;
 
   /* Kept from one exchange to the next. */
@@ -68,7 +68,7 @@ extern const struct xti_transport xti_datatype_transport, xti_packed_transport,
 extern const struct xti_transport xti_lost_transport;
 
 /* The stretch that is packed before it is handed over: it stays in the caches on both ends. */
-static inline int64_t xti_chunk_size(bool threads) { return threads ? 1024 * 1024 : 32 * 1024; }
+static inline int64_t xti_chunk_size(bool threads) { return threads ? 1024 * 1024 : 128 * 1024; }
 
 /* A huge message takes the datatype transport, the only one that never needs a second copy of it.
  */
