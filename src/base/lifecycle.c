@@ -54,12 +54,10 @@ int xt_initialize(MPI_Comm default_comm) {
   return 0;
 }
 
-int xt_finalize(void) {
-  XTI_API;
-  if (!xti_running) return 0;
+void xti_stop(void) {
   int ended;
   MPI_Finalized(&ended);
-  if (xti_report_wanted && !ended) xti_report_print();
+
   /* After MPI_Finalize, which YAXT tolerates, no MPI object is left to free. */
   while (finalizers && !ended) {
     struct xti_finalizer *finalizer = finalizers;
@@ -69,7 +67,6 @@ int xt_finalize(void) {
   }
   if (!ended) MPI_Group_free(&default_group);
   xti_running = false;
-  return xti_status();
 }
 
 int xt_initialized(void) { return ever_initialized; }

@@ -15,6 +15,9 @@ struct xti_finalizer {
 /* Has the next xt_finalize run it once, latest first. Cheap to call again. */
 void xti_at_finalize(struct xti_finalizer *finalizer);
 
+/* All of xt_finalize but the run report. */
+void xti_stop(void);
+
 /* The ranks of the communicator that xt_initialize was given, which may since have been freed. */
 MPI_Group xti_default_group(void);
 
@@ -22,7 +25,5 @@ MPI_Group xti_default_group(void);
 extern bool xti_vectors_allowed;
 /* Whether CROSSTIDE_REPORT asks for the run report. */
 extern bool xti_report_wanted;
-/* Prints it; collective over the default group. The redist layer defines this. */
-void xti_report_print(void);
 
 #endif

@@ -161,7 +161,7 @@ static void print_table(struct row *rows, int count) {
   for (int i = 0; i < count; i++) print_row(&rows[i], width);
 }
 
-void xti_report_print(void) {
+static void report(void) {
   MPI_Comm comm;
   if (xti_mpi(MPI_Comm_create_group(MPI_COMM_WORLD, xti_default_group(), TAG, &comm))) return;
   struct row *rows;
@@ -182,4 +182,14 @@ void xti_report_print(void) {
   }
   free(rows);
   MPI_Comm_free(&comm);
+}
+
+int xt_finalize(void) {
+  XTI_API;
+  if (!xti_running) return 0;
+  int ended;
+  MPI_Finalized(&ended);
+  if (xti_report_wanted && !ended) report();
+  xti_stop();
+  return xti_status();
 }

@@ -3,7 +3,7 @@
  *
  *   MPICH_CC=clang mpicc -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
  *     -include config.h -Iinclude -Isrc tests/index/fuzz_unpack.c \
- *     $(find src/base src/index -name '*.c') -Wl,--defsym=xti_report_print=0 -o fuzz_unpack
+ *     $(find src/base src/index -name '*.c') -o fuzz_unpack
  *   ./fuzz_unpack -max_len=400 -use_value_profile=1 -max_total_time=600
  */
 #include <crosstide/idxlist.h>
