@@ -7,6 +7,7 @@
 
 #include <crosstide.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #ifdef __cplusplus

@@ -30,7 +30,7 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([], [[
       end subroutine]])], [xt_fortran=yes])
 AC_MSG_RESULT([$xt_fortran])
 AS_IF([test "x$enable_strict$ac_cv_fc_compiler_gnu" = xyesyes],
-      [STRICT_FCFLAGS="-Wall -Wextra -Wno-compare-reals -fimplicit-none -Werror"])
+      [STRICT_FCFLAGS="-Wall -Wextra -Wno-compare-reals -Wno-maybe-uninitialized -fimplicit-none -Werror"])
 AC_SUBST([STRICT_FCFLAGS])
 AC_LANG_POP([Fortran])
 AS_IF([test $xt_fortran = yes], [_XT_FIND_DESCRIPTOR_HEADER],

@@ -145,7 +145,8 @@ contains
     end if
   end subroutine
 
-  recursive subroutine call_user_handler(status, message, user_data) bind(c, name="xtf_handle_error")
+  recursive subroutine call_user_handler(status, message, user_data) bind(c, &
+    name="xtf_handle_error")
     integer(c_int), value :: status
     type(c_ptr), value :: message, user_data
     character(len=:), allocatable :: text

@@ -1,5 +1,5 @@
-!> Running a redist: exchange.h. Data is an array of any type and rank, exchanged where it lies, or a
-!> vector of c_ptr with the address of each array. A destination has no intent, because such
+!> Running a redist: exchange.h. Data is an array of any type and rank, exchanged where it lies, or
+!> a vector of c_ptr with the address of each array. A destination has no intent, because such
 !> addresses may be expressions. Where `request` is optional, a call without it blocks.
 module crosstide_exchange
   use crosstide_types
@@ -116,7 +116,8 @@ contains
   end subroutine
 
   !> Tells the glue which way that is: by the pointer's address or, as in gfortran, by its value.
-  integer(c_int) function describes_pointer_by_value() bind(c, name="xtf_describes_pointer_by_value")
+  integer(c_int) function describes_pointer_by_value() bind(c, &
+    name="xtf_describes_pointer_by_value")
     integer, target :: pointee
     type(c_ptr) :: pointer
     pointer = c_loc(pointee)

@@ -138,7 +138,8 @@ contains
   !> A single position has no direction.
   elemental logical function same_positions(a, b)
     type(xt_pos_ext), intent(in) :: a, b
-    same_positions = a%start == b%start .and. (a%size == b%size .or. all(abs([a%size, b%size]) == 1))
+    same_positions = a%start == b%start .and. (a%size == b%size .or. all(abs([a%size, b%size]) &
+      == 1))
   end function
 
   elemental logical function different_positions(a, b)

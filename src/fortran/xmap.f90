@@ -108,29 +108,6 @@ module crosstide_xmap
       type(xt_xmap), value :: xmap
     end function
 
-    integer(c_int) function xt_xmap_get_num_destinations(xmap) bind(c)
-      import
-      type(xt_xmap), value :: xmap
-    end function
-
-    integer(c_int) function xt_xmap_get_num_sources(xmap) bind(c)
-      import
-      type(xt_xmap), value :: xmap
-    end function
-
-    subroutine xt_xmap_get_destination_ranks(xmap, ranks) &
-      bind(c, name="f_xt_xmap_get_destination_ranks")
-      import
-      type(xt_xmap), value :: xmap
-      integer(c_int), intent(inout) :: ranks(..)
-    end subroutine
-
-    subroutine xt_xmap_get_source_ranks(xmap, ranks) bind(c, name="f_xt_xmap_get_source_ranks")
-      import
-      type(xt_xmap), value :: xmap
-      integer(c_int), intent(inout) :: ranks(..)
-    end subroutine
-
     integer(c_int) function xt_xmap_get_max_src_pos(xmap) bind(c)
       import
       type(xt_xmap), value :: xmap
@@ -188,7 +165,8 @@ module crosstide_xmap
       integer(c_int), intent(in) :: src_displacements(:), dst_displacements(:)
     end function
 
-    type(xt_xmap) function spread_new_n(xmap, num_repetitions, src_displacements, dst_displacements) &
+    type(xt_xmap) function spread_new_n(xmap, num_repetitions, src_displacements, &
+      dst_displacements) &
       bind(c, name="f_xt_xmap_spread_n")
       import
       type(xt_xmap), value :: xmap
@@ -224,7 +202,48 @@ module crosstide_xmap
     procedure positions_new, positions_new_n
   end interface
 
+  abstract interface
+    integer(c_int) function count_peers(xmap) bind(c)
+      import
+      type(xt_xmap), value :: xmap
+    end function
+
+    subroutine list_peers(xmap, ranks) bind(c)
+      import
+      type(xt_xmap), value :: xmap
+      integer(c_int), intent(out) :: ranks(*)
+    end subroutine
+  end interface
+
 contains
+
+  ! YAXT's clients pass the next four as arguments, so these have exactly its interfaces.
+
+  integer function xt_xmap_get_num_destinations(xmap) result(count)
+    type(xt_xmap), intent(in) :: xmap
+    procedure(count_peers), bind(c, name="xt_xmap_get_num_destinations") :: num_destinations
+    count = num_destinations(xmap)
+  end function
+
+  subroutine xt_xmap_get_destination_ranks(xmap, ranks)
+    type(xt_xmap), intent(in) :: xmap
+    integer(c_int), intent(out) :: ranks(*)
+    procedure(list_peers), bind(c, name="xt_xmap_get_destination_ranks") :: destination_ranks
+    call destination_ranks(xmap, ranks)
+  end subroutine
+
+  integer function xt_xmap_get_num_sources(xmap) result(count)
+    type(xt_xmap), intent(in) :: xmap
+    procedure(count_peers), bind(c, name="xt_xmap_get_num_sources") :: num_sources
+    count = num_sources(xmap)
+  end function
+
+  subroutine xt_xmap_get_source_ranks(xmap, ranks)
+    type(xt_xmap), intent(in) :: xmap
+    integer(c_int), intent(out) :: ranks(*)
+    procedure(list_peers), bind(c, name="xt_xmap_get_source_ranks") :: source_ranks
+    call source_ranks(xmap, ranks)
+  end subroutine
 
   type(xt_xmap) function positions_new(src_com, dst_com, comm) result(xmap)
     type(xt_com_pos), intent(in) :: src_com(:), dst_com(:)
@@ -253,7 +272,7 @@ contains
     xmap = new(num_src_msg, src, num_dst_msg, dst, comm)
   end function
 
-  !> Copies the messages' positions, which may be strided, to one buffer that `converted` points into.
+  !> Copies the positions, which may be strided, to one buffer that `converted` points into.
   subroutine flatten(messages, converted, buffer)
     type(xt_com_pos), intent(in) :: messages(:)
     type(c_com_pos), allocatable, intent(out) :: converted(:)

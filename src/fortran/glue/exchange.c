@@ -22,7 +22,8 @@ static int64_t level_size(Array array) {
 
 static inline void describe(Array array, struct Xt_shape *shape) {
   const int64_t size = xtf_size(array);
-  shape->size = size < 0 ? -1 : size * (int64_t)array->elem_len;
+  /* gfortran 12 loses the length of a string expression that passes through a procedure. */
+  shape->size = size < 0 || array->elem_len == 0 ? -1 : size * (int64_t)array->elem_len;
   shape->element_size = (int64_t)array->elem_len;
   shape->ndims = size > 0 && !xtf_is_contiguous(array) ? array->rank : 0;
   for (int d = 0; d < shape->ndims; d++) {

@@ -87,16 +87,6 @@ MPI_Fint f_xt_xmap_get_communicator(Xt_xmap xmap) {
   return MPI_Comm_c2f(xt_xmap_get_communicator(xmap));
 }
 
-void f_xt_xmap_get_destination_ranks(Xt_xmap xmap, Array ranks) {
-  BINDING;
-  xt_xmap_get_destination_ranks(xmap, SEQUENCE_OUT(ranks, xt_xmap_get_num_destinations(xmap)));
-}
-
-void f_xt_xmap_get_source_ranks(Xt_xmap xmap, Array ranks) {
-  BINDING;
-  xt_xmap_get_source_ranks(xmap, SEQUENCE_OUT(ranks, xt_xmap_get_num_sources(xmap)));
-}
-
 void f_xt_xmap_print(Xt_xmap xmap, const int *unit) {
   BINDING;
   xt_xmap_print(xmap, STREAM(unit));
