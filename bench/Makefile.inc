@@ -31,3 +31,10 @@ bench_gather_LDADD = $(bench_libs) -lm
 bench_transposes_SOURCES = bench/transposes.c
 bench_transposes_CPPFLAGS = $(AM_CPPFLAGS) $(FFTW_CFLAGS)
 bench_transposes_LDADD = $(bench_libs) $(FFTW_LIBS) -lm
+
+if FORTRAN
+benchmarks += bench/from_fortran
+bench_from_fortran_SOURCES = bench/from_fortran.f90 bench/from_fortran_c.c
+bench_from_fortran_LDADD = bench/libtiming.la $(fortran_libs)
+bench/from_fortran.$(OBJEXT): src/fortran/yaxt.lo
+endif

@@ -14,3 +14,16 @@ examples_collectives_LDADD = libcrosstide.la
 noinst_PROGRAMS += examples/own_map/own_map
 examples_own_map_own_map_SOURCES = examples/own_map/own_map.c
 examples_own_map_own_map_LDADD = libcrosstide.la
+
+noinst_PROGRAMS += examples/coupled
+examples_coupled_SOURCES = examples/coupled.c
+examples_coupled_LDADD = libcrosstide.la
+
+if FORTRAN
+noinst_PROGRAMS += examples/coupled_fortran examples/smoothing
+examples_coupled_fortran_SOURCES = examples/coupled_fortran.f90
+examples_coupled_fortran_LDADD = $(fortran_libs)
+examples_smoothing_SOURCES = examples/smoothing.f90
+examples_smoothing_LDADD = $(fortran_libs)
+examples/coupled_fortran.$(OBJEXT) examples/smoothing.$(OBJEXT): src/fortran/yaxt.lo
+endif
