@@ -1,0 +1,36 @@
+! Module crosstide, with the handles of mpi_f08.
+! RANKS: 1 3 4/2
+program test_crosstide
+  use crosstide
+  use checks
+  use list_checks
+  use exchange_checks
+  use grid_checks
+  use collective_checks
+  implicit none
+  type(xt_context) :: context
+
+  call check(.not. xt_initialized(), "not yet initialised")
+  context = xt_context_start()
+  call start_checks()
+  call check(scan(xt_version(), ".") > 1, "version")
+  call check_lists()
+  call check_maps()
+  call check_exchanges()
+  call check_decomps()
+  call check_arrays()
+  call check_registry()
+  call check_mesh()
+  call check_messages(context)
+  call check_collectives(context)
+
+  call catch_errors()
+  call check_list_mistakes()
+  call check_exchange_mistakes()
+  call check_collective_mistakes(context)
+  call expect_no_error()
+  call check_grid_mistakes()
+  call xt_set_error_handler()
+  call xt_context_finish(context)
+  if (.not. (xt_finalized() .and. xt_is_null(context))) error stop "not finalised"
+end program

@@ -1,0 +1,18 @@
+#!/bin/sh
+# The coupled example in both languages, and the program of docs/fortran.md.
+set -eu
+cd "${top_builddir:?}"
+
+# expect RANKS PROGRAM TEXT...: the program succeeds, and prints each text.
+expect() {
+  output=$(sh "${top_srcdir:?}/tests/support/mpirun.sh" "$1" "examples/$2" </dev/null)
+  echo "$output"
+  shift 2
+  for text; do echo "$output" | grep -qF "$text"; done
+}
+
+expect 3 coupled '4 fields, 1.35 MB' '3 fields, 1.01 MB' '0 wrong values'
+[ -x examples/coupled_fortran ] || exit 0
+expect 3 coupled_fortran '4 fields, 1.35 MB' '3 fields, 1.01 MB' '0 wrong values'
+# Of the 4^10 walks of ten steps, 252 * 210 end one step back in both x and y.
+for ranks in 1 4; do expect $ranks smoothing 'total 1.000000, far corner 0.050468'; done
