@@ -215,7 +215,7 @@ static void sort_part(struct rows rows, struct rows spare, int64_t count, unsign
 /* Sorts consecutive parts, none longer than `largest`, with one spare copy that stays in cache. */
 static int sort_parts(struct rows rows, const int64_t *ends, int64_t parts, int64_t largest,
                       unsigned layout) {
-  struct rows spare = {0};
+  struct rows spare = rows; /* unused by the insertion sort */
   if (largest > FEW) {
     spare.keys = xti_alloc(largest, key_size(layout) + (layout & VALUES ? sizeof(int) : 0));
     if (!spare.keys) return XT_ERR_MEMORY;
@@ -223,7 +223,7 @@ static int sort_parts(struct rows rows, const int64_t *ends, int64_t parts, int6
   }
   for (int64_t part = 0, start = 0; part < parts; start = ends[part++])
     sort_part(skip(rows, start, layout), spare, ends[part] - start, layout);
-  free(spare.keys);
+  if (largest > FEW) free(spare.keys);
   return 0;
 }
 

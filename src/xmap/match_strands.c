@@ -17,8 +17,6 @@ static int64_t gallop(const struct xti_strands *held, int64_t at, int64_t index)
  * giving false, how many of them are not held. */
 static bool meet(const struct xti_strand *want, const struct xti_strand *strand,
                  struct xti_progression *held) {
-  *held = (struct xti_progression){.count = want->count};
-  if (!strand) return false;
   if (want->first < strand->first) {
     held->count = xti_strand_count_to(want, strand->first - 1);
     return false;
@@ -43,8 +41,8 @@ static int find_pieces(const struct xti_match *match, const struct xti_column *w
     for (struct xti_strand want = xti_column_strand(match, wanter, k); want.count > 0;) {
       at = gallop(held, at, want.first);
       const struct xti_strand *strand = at < held->count ? &held->items[at] : NULL;
-      struct xti_progression piece;
-      int holder = meet(&want, strand, &piece) ? strand->holder : match->num_holders;
+      struct xti_progression piece = {.count = want.count};
+      int holder = strand && meet(&want, strand, &piece) ? strand->holder : match->num_holders;
       struct xti_progression wanted = {want.handle, want.handle_step, piece.count};
       if (xti_pieces_add(pieces, holder, piece, wanted)) return XT_ERR_MEMORY;
       xti_strand_advance(&want, piece.count);

@@ -6,6 +6,14 @@
 #include "xmap/peers.h"
 #include "xmap/stored.h"
 
+/* Collective: a user's slot runs on all ranks or on none. */
+static bool all_may_call(Xt_xmap xmap) {
+  struct xti_comm *comm = xti_comm_acquire(xmap->vtable->get_communicator(xmap));
+  bool agreed = comm && !xti_agree(comm->wire);
+  xti_comm_release(comm);
+  return agreed;
+}
+
 /* The sorting end tells the other where each entry came from. */
 static struct xti_pattern *sort_and_note(struct xti_xmap_message message,
                                          enum xti_direction direction, struct xti_notes *notes) {
@@ -33,7 +41,8 @@ Xt_xmap xt_xmap_reorder_custom(Xt_xmap xmap, enum xt_reorder_type type, Xt_confi
   if (xti_check_xmap(xmap)) return NULL;
   xti_check_below((int)type, XT_REORDER_RECV_UP + 1, "type");
   xti_check_pointer(config, "config");
-  if (xmap->vtable->reorder) return xti_status() ? NULL : xmap->vtable->reorder(xmap, type, config);
+  if (xmap->vtable->reorder)
+    return all_may_call(xmap) ? xmap->vtable->reorder(xmap, type, config) : NULL;
   struct xti_xmap_messages draft;
   if (!xti_xmap_read_matched(xmap, &draft) && !xti_check_same(draft.comm, (int)type, "type") &&
       type != XT_REORDER_NONE)
@@ -81,7 +90,7 @@ Xt_xmap xt_xmap_spread(Xt_xmap xmap, int num_repetitions, const int *src_displac
   if (xti_check_xmap(xmap)) return NULL;
   xti_check_array(src_displacements, num_repetitions, "src_displacements");
   xti_check_array(dst_displacements, num_repetitions, "dst_displacements");
-  if (xmap->vtable->spread && xti_status()) return NULL;
+  if (xmap->vtable->spread && !all_may_call(xmap)) return NULL;
   if (xmap->vtable->spread)
     return xmap->vtable->spread(xmap, num_repetitions, src_displacements, dst_displacements);
   struct xti_xmap_messages draft;

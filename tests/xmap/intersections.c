@@ -84,7 +84,7 @@ START_TEST(overlapping_offers_give_the_directorys_map) {
     for (int r = 0; r < test_size; r++)
       for (int i = 0; i < 30; i++)
         list_add(&dst[r], src[test_random(test_size)].indices[test_random(15)]);
-    struct Xt_com_list src_com[MAX_RANKS], dst_com[MAX_RANKS];
+    struct Xt_com_list src_com[MAX_RANKS] = {0}, dst_com[MAX_RANKS] = {0};
     for (int r = 0; r < test_size; r++) {
       src_com[r] = (struct Xt_com_list){common(src[test_rank], dst[r], round % 2), r};
       dst_com[r] = (struct Xt_com_list){common(src[r], dst[test_rank], round % 2), r};

@@ -94,27 +94,33 @@ static void assert_message(Xt_xmap_iter iter, struct list expected) {
   ck_assert_int_eq(at, expected.count);
 }
 
-static void assert_direction(Xt_xmap xmap, bool out, struct moves moves, struct groups groups) {
-  struct list expected[MAX_RANKS] = {0};
-  int largest = 0, ranks[MAX_RANKS], count = 0;
+static struct list message_with(int peer, bool out, struct moves moves) {
+  struct list positions = {0};
   for (int i = 0; i < moves.count; i++) {
     struct move move = moves.items[i];
-    if (move.from < 0 || (out ? move.from : move.to) != test_rank) continue;
-    int position = out ? move.src : move.dst;
-    list_add(&expected[out ? move.to : move.from], position);
-    if (position > largest) largest = position;
+    if (move.from == (out ? test_rank : peer) && move.to == (out ? peer : test_rank))
+      list_add(&positions, out ? move.src : move.dst);
   }
+  return positions;
+}
+
+static void assert_direction(Xt_xmap xmap, bool out, struct moves moves, struct groups groups) {
+  int ranks[MAX_RANKS], count = 0;
+  Xt_int largest = 0;
   (out ? xt_xmap_get_destination_ranks : xt_xmap_get_source_ranks)(xmap, ranks);
   Xt_xmap_iter iter = (out ? xt_xmap_get_out_iterator : xt_xmap_get_in_iterator)(xmap);
   bool more = iter != NULL;
-  for (int r = 0; r < MAX_RANKS; r++) {
-    if (expected[r].count == 0) continue;
+  for (int r = 0; r < test_size; r++) {
+    struct list expected = message_with(r, out, moves);
+    if (!expected.indices) continue;
+    for (int i = 0; i < expected.count; i++)
+      if (expected.indices[i] > largest) largest = expected.indices[i];
     ck_assert(more);
     ck_assert_int_eq(ranks[count++], rank_as_peer(groups, r));
     ck_assert_int_eq(xt_xmap_iterator_get_rank(iter), rank_as_peer(groups, r));
-    assert_message(iter, expected[r]);
+    assert_message(iter, expected);
     more = xt_xmap_iterator_next(iter);
-    free(expected[r].indices);
+    free(expected.indices);
   }
   ck_assert(!more);
   xt_xmap_iterator_delete(iter);

@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 
+#include "base/alloc.h"
 #include "support/harness.h"
 
 struct cost {
@@ -34,18 +35,18 @@ void __wrap_free(void *memory) {
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-int MPI_Isend(const void *data, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
+int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request *request) {
   int size;
-  MPI_Type_size(type, &size);
-  if (rank != MPI_PROC_NULL) cost.messages++, cost.bytes += (int64_t)count * size;
-  return PMPI_Isend(data, count, type, rank, tag, comm, request);
+  MPI_Type_size(datatype, &size);
+  if (dest != MPI_PROC_NULL) cost.messages++, cost.bytes += (int64_t)count * size;
+  return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
-int MPI_Allreduce(const void *in, void *out, int count, MPI_Datatype type, MPI_Op op,
+int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
                   MPI_Comm comm) {
   cost.collectives++;
-  return PMPI_Allreduce(in, out, count, type, op, comm);
+  return PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
 }
 
 enum kind { GRID, SECTIONS, SCATTERED, CLUSTERED, KINDS };
@@ -156,9 +157,10 @@ static void fail_each_allocation(int what, struct inputs *in) {
     allocations_until_failure = test_rank == 1 ? n : -1;
     int64_t before = in_use;
     bool succeeded = attempt(what, in);
-    int64_t leaked = in_use - before;
     injected = allocations_until_failure < 0;
     allocations_until_failure = -1;
+    xti_refill_reserve();
+    int64_t leaked = in_use - before;
     MPI_Bcast(&injected, 1, MPI_INT, 1, test_comm);
     ck_assert_msg(succeeded == !injected && !leaked, "job %d, allocation %d: leaked %" PRId64, what,
                   n, leaked);
