@@ -12,7 +12,7 @@ struct cost {
 };
 
 static struct cost cost;
-static int64_t in_use, allocations_until_failure = -1;
+static int64_t in_use, blocks, allocations_until_failure = -1;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 void *__real_realloc(void *old, size_t bytes);
@@ -20,7 +20,7 @@ void __real_free(void *memory);
 
 void *__wrap_realloc(void *old, size_t bytes) {
   if (allocations_until_failure >= 0 && allocations_until_failure-- == 0) return NULL;
-  in_use -= (int64_t)malloc_usable_size(old);
+  in_use -= (int64_t)malloc_usable_size(old), blocks += !old;
   void *memory = __real_realloc(old, bytes);
   in_use += (int64_t)malloc_usable_size(memory);
   if (in_use > cost.peak) cost.peak = in_use;
@@ -30,7 +30,7 @@ void *__wrap_realloc(void *old, size_t bytes) {
 void *__wrap_malloc(size_t bytes) { return __wrap_realloc(NULL, bytes); }
 
 void __wrap_free(void *memory) {
-  in_use -= (int64_t)malloc_usable_size(memory);
+  in_use -= (int64_t)malloc_usable_size(memory), blocks -= !!memory;
   __real_free(memory);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
@@ -155,12 +155,12 @@ static void fail_each_allocation(int what, struct inputs *in) {
   ck_assert(attempt(what, in)); /* fills the lists' caches */
   for (int n = 0, injected = true; injected; n++) {
     allocations_until_failure = test_rank == 1 ? n : -1;
-    int64_t before = in_use;
+    int64_t before = blocks;
     bool succeeded = attempt(what, in);
     injected = allocations_until_failure < 0;
     allocations_until_failure = -1;
     xti_refill_reserve();
-    int64_t leaked = in_use - before;
+    int64_t leaked = blocks - before;
     MPI_Bcast(&injected, 1, MPI_INT, 1, test_comm);
     ck_assert_msg(succeeded == !injected && !leaked, "job %d, allocation %d: leaked %" PRId64, what,
                   n, leaked);
