@@ -16,7 +16,7 @@ EXTRA_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
 TESTS =
-EXTRA_DIST = LICENSE README.md
+EXTRA_DIST = LICENSE README.md quickstart
 CLEANFILES = $(EXTRA_PROGRAMS)
 
 # The tests link libcore, where they can reach the internal names too.

@@ -14,14 +14,15 @@ XT_PREFER_MPICH([MPIEXEC], [mpiexec])
 AC_ARG_VAR([MPICC], [MPI C compiler wrapper])
 AC_ARG_VAR([MPIEXEC], [program that starts MPI jobs, for the tests and benchmarks])
 AS_IF([test -n "$MPICC" && test -z "$CC"], [CC=$MPICC])
+AC_PROG_CC([mpicc cc])
+AC_USE_SYSTEM_EXTENSIONS
 AX_PROG_CC_MPI([], [], [AC_MSG_ERROR([no MPI found: install MPICH, or set MPICC])])
 AC_CHECK_PROGS([MPIEXEC], [mpiexec mpirun], [false])
-AC_USE_SYSTEM_EXTENSIONS
 XT_CHOOSE_FORTRAN
 AC_PROG_FC([mpifort mpif90 ftn])
 XT_CHECK_FORTRAN
 AM_PROG_AR
-LT_INIT([pic-only])
+LT_INIT([disable-static pic-only])
 AC_PROG_LN_S
 AC_OPENMP
 

@@ -1,4 +1,3 @@
-
 noinst_PROGRAMS += examples/tripolar_ocean examples/spectral_transpose examples/named_grids
 examples_tripolar_ocean_SOURCES = examples/tripolar_ocean.c
 examples_tripolar_ocean_LDADD = libcrosstide.la -lm
@@ -18,6 +17,12 @@ examples_own_map_own_map_LDADD = libcrosstide.la
 noinst_PROGRAMS += examples/coupled
 examples_coupled_SOURCES = examples/coupled.c
 examples_coupled_LDADD = libcrosstide.la
+
+# Open MPI would refuse to run in a container: as root, or on one core.
+.PHONY: run-example
+run-example: examples/coupled$(EXEEXT)
+	OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
+	  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe $(MPIEXEC) -n 2 examples/coupled
 
 if FORTRAN
 noinst_PROGRAMS += examples/coupled_fortran examples/smoothing
