@@ -173,8 +173,19 @@ static struct xti_variant *find_or_make(Xt_redist redist, const struct xti_varia
   return redist->variants = variant;
 }
 
+/* The short way for Fortran's commonest call: one contiguous array that is large enough. */
+static inline bool fits_whole(const struct xti_layout *layout, const struct Xt_exchange *call,
+                              int direction) {
+  const struct Xt_shape *shape = given_shapes(call, direction);
+  const struct xti_pattern *used = layout->arrays[0].footprint[direction];
+  return shape && shape->ndims == 0 && used->low >= 0 && used->high <= shape->size;
+}
+
 struct xti_layout *xti_variant_for(Xt_redist redist, const struct Xt_exchange *call,
                                    const bool runs[2]) {
+  if (call->num_arrays == 1 && call->num_levels <= 1 && fits_whole(redist->layout, call, XTI_OUT) &&
+      fits_whole(redist->layout, call, XTI_IN))
+    return redist->layout;
   struct xti_variant choice = {.num_fields = call->num_fields ? call->num_fields : 1,
                                .num_levels = call->num_levels ? call->num_levels : 1};
   if (choice.num_levels > 1 && (choice.level_order = call->level_order) == XT_LEVELS_SLOWEST) {

@@ -109,9 +109,29 @@ void xtf_exchange_in_place(struct call *call, Xt_redist redist, Array field) {
   run(call, redist, &(struct Xt_exchange){0}, &side, &side, NULL);
 }
 
+/* The bytes of the commonest argument, a contiguous array of known size; at most 0 for any other.
+ */
+static inline int64_t solid_bytes(Array array) {
+  if (!array->base_addr || array->type == CFI_type_cptr) return 0;
+  int64_t bytes = (int64_t)array->elem_len;
+  for (int d = 0; d < array->rank; bytes *= array->dim[d++].extent)
+    if (array->dim[d].sm != bytes || bytes <= 0) return 0;
+  return bytes;
+}
+
+/* Such arrays have nothing to convert or refuse, so the engine takes them as they are. */
 static inline void run_plain(struct call *call, Xt_redist redist, Array src_data, Array dst_data,
                              Xt_request *request) {
   struct side src, dst;
+  src.shape.size = solid_bytes(src_data), dst.shape.size = solid_bytes(dst_data);
+  if (src.shape.size > 0 && dst.shape.size > 0) {
+    src.shape.ndims = dst.shape.ndims = 0;
+    const struct Xt_exchange exchange = {1, (const void **)&src_data->base_addr,
+                                         (void **)&dst_data->base_addr, .src_shapes = &src.shape,
+                                         .dst_shapes = &dst.shape};
+    xt_redist_exchange(redist, &exchange, request);
+    return;
+  }
   take(call, &src, src_data, "src_data");
   take(call, &dst, dst_data, "dst_data");
   run(call, redist, &(struct Xt_exchange){0}, &src, &dst, request);
