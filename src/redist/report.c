@@ -8,12 +8,11 @@
 #include "base/error.h"
 #include "base/lifecycle.h"
 
-enum { TAG = 0x5854 };
+enum { TAG = 0x5854, MAX_NUMBERED = 100 /* unnamed redists with a row of their own */ };
 
 struct account {
   struct xti_usage usage;
-  bool closed;
-  struct account *next;
+  struct account *next, **link; /* what points to it */
 };
 
 struct spread {
@@ -26,16 +25,27 @@ struct row {
   int ranks;
 };
 
-static struct account *accounts;
+/* Those of deleted redists are closed, and there is one of them for each name. */
+enum { OPEN, CLOSED };
+static struct account *accounts[2];
 static int64_t num_accounts_opened;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void enter(struct account *account, int state) {
+  account->next = accounts[state], account->link = &accounts[state];
+  if (account->next) account->next->link = &account->next;
+  accounts[state] = account;
+}
 
 struct xti_usage *xti_usage_new(void) {
   struct account *account = xti_report_wanted ? xti_alloc_zeroed(1, sizeof *account) : NULL;
   if (!account) return NULL;
   pthread_mutex_lock(&lock);
-  snprintf(account->usage.name, XTI_REPORT_NAME, "(redist %" PRId64 ")", ++num_accounts_opened);
-  account->next = accounts, accounts = account;
+  if (++num_accounts_opened > MAX_NUMBERED)
+    xti_usage_name(&account->usage, "(later redists)");
+  else
+    snprintf(account->usage.name, XTI_REPORT_NAME, "(redist %" PRId64 ")", num_accounts_opened);
+  enter(account, OPEN);
   pthread_mutex_unlock(&lock);
   return &account->usage;
 }
@@ -57,14 +67,14 @@ static void add_usage(struct xti_usage *sum, const struct xti_usage *usage) {
 void xti_usage_close(struct xti_usage *usage) {
   if (!usage) return;
   pthread_mutex_lock(&lock);
-  struct account *account = (struct account *)usage, **slot = &accounts, *twin = NULL;
-  while (*slot != account) slot = &(*slot)->next;
-  if (usage->calls > 0 && usage->name[0] != '(')
-    for (twin = accounts; twin; twin = twin->next)
-      if (twin->closed && strcmp(twin->usage.name, usage->name) == 0) break;
+  struct account *account = (struct account *)usage, *twin = accounts[CLOSED];
+  if ((*account->link = account->next)) account->next->link = account->link;
+  while (twin && strcmp(twin->usage.name, usage->name) != 0) twin = twin->next;
   if (twin) add_usage(&twin->usage, usage);
-  account->closed = true;
-  if (twin || usage->calls == 0) *slot = account->next, free(account);
+  if (twin || usage->calls == 0)
+    free(account);
+  else
+    enter(account, CLOSED);
   pthread_mutex_unlock(&lock);
 }
 
@@ -111,18 +121,19 @@ static int merge_rows(struct row *rows, int count) {
 /* Also starts the books afresh, for the next xt_initialize. */
 static int own_rows(struct row **rows) {
   int count = 0;
-  for (const struct account *account = accounts; account; account = account->next) count++;
+  for (int state = OPEN; state <= CLOSED; state++)
+    for (const struct account *account = accounts[state]; account; account = account->next) count++;
   *rows = xti_resize_vital(NULL, count, sizeof **rows);
   count = 0;
-  for (struct account **slot = &accounts, *account; (account = *slot);) {
-    struct xti_usage *usage = &account->usage;
-    if (usage->calls > 0) (*rows)[count++] = (struct row){.total = *usage};
-    usage->calls = usage->bytes = 0, usage->seconds = usage->waiting = 0;
-    if (account->closed)
-      *slot = account->next, free(account);
-    else
-      slot = &account->next;
-  }
+  for (int state = OPEN; state <= CLOSED; state++)
+    for (struct account *account = accounts[state], *next; account; account = next) {
+      struct xti_usage *usage = &account->usage;
+      if (usage->calls > 0) (*rows)[count++] = (struct row){.total = *usage};
+      usage->calls = usage->bytes = usage->transports = 0, usage->seconds = usage->waiting = 0;
+      next = account->next;
+      if (state == CLOSED) free(account);
+    }
+  accounts[CLOSED] = NULL;
   count = merge_rows(*rows, count);
   for (struct row *row = *rows; row < *rows + count; row++) {
     double seconds = row->total.seconds, waiting = row->total.waiting;
