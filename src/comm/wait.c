@@ -1,8 +1,10 @@
 #include "comm/wait.h"
 
 #include <sched.h>
+#include <stdlib.h>
 
 #include "base/error.h"
+#include "base/lifecycle.h"
 
 /* About 10 microseconds: longer than most waits between two running cores. */
 enum { SPINS = 400 };
@@ -60,4 +62,31 @@ int xti_wait_all(int count, MPI_Request *requests) {
     if (!status) status = xti_mpi(result);
   }
   return status;
+}
+
+static struct xti_errand *oldest, **end = &oldest;
+static pthread_mutex_t errands_lock = PTHREAD_MUTEX_INITIALIZER;
+
+bool xti_errand_is_done(struct xti_errand *errand) {
+  int done = 0;
+  return MPI_Test(&errand->request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS || done;
+}
+
+static void drop_oldest(void) {
+  struct xti_errand *errand = oldest;
+  if (!(oldest = errand->next)) end = &oldest;
+  free(errand);
+}
+
+static void complete_errands(void) {
+  for (; oldest; drop_oldest()) xti_wait_all(1, &oldest->request);
+}
+
+void xti_wait_later(struct xti_errand *errand) {
+  static struct xti_finalizer finalizer = {.run = complete_errands};
+  xti_at_finalize(&finalizer);
+  pthread_mutex_lock(&errands_lock);
+  errand->next = NULL, *end = errand, end = &errand->next;
+  while (oldest && xti_errand_is_done(oldest)) drop_oldest();
+  pthread_mutex_unlock(&errands_lock);
 }

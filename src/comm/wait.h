@@ -16,4 +16,15 @@ int xti_test(MPI_Request *request, int *done, MPI_Status *status);
 /* MPI_Waitall without statuses. */
 int xti_wait_all(int count, MPI_Request *requests);
 
+/* Starts a block from the heap, which holds whatever its request reads or writes. */
+struct xti_errand {
+  MPI_Request request;
+  struct xti_errand *next;
+};
+
+bool xti_errand_is_done(struct xti_errand *errand);
+
+/* Completes and frees it later, by xt_finalize at the latest. */
+void xti_wait_later(struct xti_errand *errand);
+
 #endif

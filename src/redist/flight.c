@@ -143,15 +143,11 @@ static void start_sends(struct xti_flight *flight) {
   }
 }
 
-/* Has every send finish with the arrays. Only a full arena leaves one needing a copy of its own. */
+/* Has every send finish with the arrays.  */
 static void read_everything(struct xti_flight *flight) {
   for (int i = 0, count = count_of(flight, XTI_OUT); i < count; i++) {
     struct xti_transfer *send = &flight->transfers[i];
     if (send->done < send->size) send->transport->advance_send(send, send->size);
-    if (send->done == send->size || send->failed || !xti_transfer_get_buffer(send)) continue;
-    struct xti_view copy = xti_view_flat(send->buffer, 0);
-    xti_view_copy(&copy, &send->view, send->done, send->size, send->link->threads);
-    send->view.flat = send->buffer;
   }
 }
 
@@ -290,6 +286,8 @@ static void report_failure(const struct xti_transfer *transfer) {
   else if (transfer->status == XT_ERR_MISMATCH)
     xti_record(XT_ERR_MISMATCH, "expects %" PRId64 " bytes from rank %d, which sent another number",
                transfer->size, peer);
+  else if (transfer->status == XT_ERR_SYSTEM && transfer->transport == &xti_shared_transport)
+    xti_record(XT_ERR_SYSTEM, "could not read the memory of rank %d, as it could before", peer);
   else if (transfer->status == XT_ERR_STATE)
     xti_record(XT_ERR_STATE, "waits for a message from itself that it has not put");
   else

@@ -47,6 +47,7 @@ struct xti_notice {
 };
 
 struct xti_control {
+  _Atomic uint64_t end; /* 0, or the number of the first cell that will never come; see spill.h */
   /* Written by the receiver, with release order. */
   _Atomic uint64_t consumed; /* cells that it has finished with */
   _Atomic uint64_t started;  /* messages that it has begun to receive */
@@ -79,7 +80,7 @@ struct xti_channel {
   char **peer_bases;
   int64_t peer_capacity;
 
-  bool is_sender;
+  bool is_sender, has_ended;
   struct xti_channel *next_retired;
 };
 

@@ -4,6 +4,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "transport/direct.h"
+#include "transport/spill.h"
 
 enum {
   MIN_NOTICED = 8 * 1024,      /* smaller messages are through before a notice could be read */
@@ -142,7 +143,7 @@ static bool is_ahead(struct xti_channel *channel) {
 static bool emit(struct xti_transfer *send, int64_t limit) {
   struct xti_channel *channel = send->link->channel;
   const struct xti_notice *notice = &channel->control->receiver;
-  if (!xti_channel_make_room(channel)) return false;
+  if (channel->has_ended || !xti_channel_make_room(channel)) return xti_spill_send(send);
   if (send->failed) {
     send->done = send->size;
     publish(send, XTI_CELL_FAILED, 0);
@@ -272,6 +273,7 @@ static bool advance_receive(struct xti_transfer *receive, int64_t limit) {
     channel->cell = xti_at(channel->base, cell->next);
     atomic_store_explicit(&channel->control->consumed, ++channel->cells, memory_order_release);
   }
+  if (!receive->complete && xti_spill_is_next(channel)) xti_spill_receive(receive);
   channel->messages_ended += receive->complete;
   return receive->complete || receive->done > before;
 }
