@@ -14,6 +14,9 @@ tests_libsupport_la_CFLAGS = $(test_cflags)
 tests_libyield_la_SOURCES = tests/support/yield.c
 tests_libyield_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
 tests_libyield_la_LIBADD = -ldl
+heap_sources = tests/support/heap.c tests/support/heap.h
+heap_flags = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=free \
+  -Wl,--wrap=emalloc,--wrap=_mark_point
 EXTRA_DIST += tests/support/launch.sh tests/support/mpirun.sh
 
 include tests/index/Makefile.inc
