@@ -6,7 +6,8 @@ benchmarks =
 EXTRA_PROGRAMS += $(benchmarks)
 CLEANFILES += $(EXTRA_LTLIBRARIES)
 
-.PHONY: bench
+.PHONY: bench bench-programs
+bench-programs: $(benchmarks)
 bench: $(benchmarks)
 	@for program in $(benchmarks); do echo "== $$program"; \
 	  $(MPIEXEC) -bind-to core -n 2 ./$$program || exit; done

@@ -6,6 +6,10 @@ examples_spectral_transpose_LDADD = libcrosstide.la
 examples_named_grids_SOURCES = examples/named_grids.c
 examples_named_grids_LDADD = libcrosstide.la
 
+noinst_PROGRAMS += examples/tutorial
+examples_tutorial_SOURCES = examples/tutorial.c
+examples_tutorial_LDADD = libcrosstide.la
+
 noinst_PROGRAMS += examples/collectives
 examples_collectives_SOURCES = examples/collectives.c
 examples_collectives_LDADD = libcrosstide.la

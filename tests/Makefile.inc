@@ -1,7 +1,7 @@
 # A test program is tests/FOLDER/test_NAME.c; support/launch.sh reads its "RANKS:" line.
 LOG_COMPILER = $(SHELL) $(top_srcdir)/tests/support/launch.sh
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
-  MPIEXEC='$(MPIEXEC)';
+  MPIEXEC='$(MPIEXEC)' CC='$(CC)' FC='$(FC)' LDFLAGS='$(LDFLAGS)';
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = $(SHELL)
 
@@ -17,6 +17,10 @@ tests_libyield_la_LIBADD = -ldl
 heap_sources = tests/support/heap.c tests/support/heap.h
 heap_flags = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=free \
   -Wl,--wrap=emalloc,--wrap=_mark_point
+check_LTLIBRARIES += tests/libleaks.la
+tests_libleaks_la_SOURCES = tests/support/leaks.c
+tests_libleaks_la_LDFLAGS = $(tests_libyield_la_LDFLAGS)
+tests_libleaks_la_LIBADD = -ldl
 EXTRA_DIST += tests/support/launch.sh tests/support/mpirun.sh
 
 include tests/index/Makefile.inc
@@ -31,3 +35,9 @@ include tests/yaxt/Makefile.inc
 include tests/fortran/Makefile.inc
 include tests/tools/Makefile.inc
 include tests/contract/Makefile.inc
+
+# The quick part of the suite that reaches the vector kernels, to run with CROSSTIDE_VECTOR=0.
+.PHONY: check-kernels
+check-kernels:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='tests/pattern/test_pattern tests/redist/test_random \
+	  tests/array/test_large tests/context/test_sum tests/context/test_accumulate'

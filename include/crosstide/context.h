@@ -176,8 +176,8 @@ int xt_print_ordered(Xt_context context, const char *format, ...) XT_PRINTF_LIKE
 #define XT_DATATYPE_OF_BOTH(a, b) XT_DATATYPE_OF(1 ? &*(a) : (b))
 
 /** \name Typed forms
- * Each calls the `xt_context_` function of the same name; the `xt_global_` ones reduce.
  * \{ */
+/** Calls the `xt_context_` function of the same name; the `xt_global_` ones reduce. */
 #define xt_send(context, data, count, destination, tag)                                            \
   xt_context_send(context, data, count, XT_DATATYPE_OF(data), destination, tag)
 #define xt_recv(context, data, capacity, source, tag, envelope)                                    \

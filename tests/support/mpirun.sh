@@ -1,6 +1,7 @@
 #!/bin/sh
 # mpirun.sh RANKS[/NODES] PROGRAM [ARGUMENT...]: runs an MPI job with more ranks than cores.
 # NODES is the number of nodes that MPICH pretends to have; Open MPI ignores it.
+# With TEST_LEAKS=1, a program that leaks an MPI object fails.
 set -eu
 ranks=${1%/*}
 case $1 in */*) export MPIR_CVAR_NUM_CLIQUES="${1#*/}" ;; esac
@@ -9,5 +10,6 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yi
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 export OMP_WAIT_POLICY=passive
 export ASAN_OPTIONS="verify_asan_link_order=0:${ASAN_OPTIONS:-}"
+modules=${top_builddir:-$PWD}/tests/.libs
 exec timeout "${TEST_TIMEOUT:-300}" "${MPIEXEC:-mpiexec}" -n "$ranks" \
-  env LD_PRELOAD="${top_builddir:-$PWD}/tests/.libs/libyield.so" "$@"
+  env LD_PRELOAD="$modules/libyield.so${TEST_LEAKS:+:$modules/libleaks.so}" "$@"

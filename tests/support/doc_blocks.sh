@@ -1,0 +1,64 @@
+#!/bin/sh
+# Runs each C and Fortran block of the manual, on 4 ranks. A block is either an excerpt of a program
+# under examples/, white space aside, or a whole program.
+set -eu
+: "${top_srcdir:?}" "${top_builddir:?}"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$top_srcdir"
+
+# Writes each block to a file that is named after its page and line.
+awk -v work="$work" '
+  /^ *```/ {
+    if (inside) { inside = 0; if (out) close(out); next }
+    inside = 1; out = ""; page = FILENAME; sub(/.*\//, "", page)
+    if (tolower($0) ~ /``` *c *$/) out = work "/" page "-" FNR ".c"
+    if (tolower($0) ~ /``` *(fortran|f90) *$/) out = work "/" page "-" FNR ".f90"
+    next
+  }
+  inside && out { print > out }' README.md docs/*.md
+
+squeeze() { tr -d '[:space:]' <"$1"; }
+
+example_holding() {
+  find examples -name "*.${1##*.}" | sort | while read -r example; do
+    case $(squeeze "$example") in *"$(squeeze "$1")"*) echo "${example%.*}" && break ;; esac
+  done
+}
+
+# build SOURCE TAG COMPILER LIBRARY...
+# shellcheck disable=SC2086 # the compiler and the flags are split into words
+build() (
+  source=$1 tag=$2 compiler=$3
+  shift 3
+  cd "$work"
+  $compiler -I"$top_srcdir/include" -I"$top_builddir" -c "$source" -o block.o &&
+    "$top_builddir/libtool" --quiet --tag="$tag" --mode=link $compiler ${LDFLAGS:-} -no-install \
+      block.o "$@" "$top_builddir/libcrosstide.la" -lm -o "$source.run"
+)
+
+status=0
+for block in "$work"/*.md-*; do
+  case $block in *.f90) [ "${FC:-no}" != no ] || continue ;; esac
+  example=$(example_holding "$block")
+  if [ -n "$example" ]; then
+    echo "$top_builddir/$example" >>"$work/programs"
+  elif grep -q '^int main(' "$block"; then
+    build "$block" CC "$CC"
+    echo "$block.run" >>"$work/programs"
+  elif grep -qi '^end program' "$block"; then
+    build "$block" FC "$FC" "$top_builddir/libcrosstide_fortran.la"
+    echo "$block.run" >>"$work/programs"
+  else
+    echo "${block##*/}: neither an excerpt of an example nor a whole program"
+    status=1
+  fi
+done
+
+cd "$work"
+sort -u -o programs programs
+while read -r program; do
+  echo "== $program"
+  sh "$top_srcdir/tests/support/mpirun.sh" 4 "$program" </dev/null
+done <programs
+exit $status
