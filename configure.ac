@@ -56,6 +56,7 @@ AC_CHECK_HEADER([mpfr.h],
                                AC_DEFINE([HAVE_MPFR], [1], [Define to test sums against MPFR.])])])
 
 XT_CHECK_FFTW
+XT_CHECK_PEERS
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -39,3 +39,11 @@ bench_from_fortran_SOURCES = bench/from_fortran.f90 bench/from_fortran_c.c
 bench_from_fortran_LDADD = bench/libtiming.la $(fortran_libs)
 bench/from_fortran.$(OBJEXT): src/fortran/yaxt.lo
 endif
+
+benchmarks += bench/exchanges
+bench_exchanges_SOURCES = bench/exchange/by_hand.c bench/exchange/by_petsc.c \
+  bench/exchange/by_xt.c bench/exchange/job.h bench/exchange/jobs.c bench/exchange/main.c \
+  bench/exchange/real_jobs.c
+bench_exchanges_CPPFLAGS = $(AM_CPPFLAGS) $(PETSC_CFLAGS) \
+  -DDATA_FOLDER='"$(abs_top_srcdir)/../shared/data"'
+bench_exchanges_LDADD = $(bench_libs) tools/libreplay.la $(PETSC_LIBS) -ldl -lm

@@ -1,6 +1,7 @@
 #include "timing.h"
 
 #include <mpi.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -56,4 +57,26 @@ void time_contenders(struct contender *contenders, int count, int batch, double 
     contenders[c].seconds = records[c].samples[records[c].count / 2];
   }
   free(records);
+}
+
+double hop_seconds(void) {
+  enum { HOPS = 2000 };
+  MPI_Comm node;
+  MPI_Win window;
+  atomic_int *ball;
+  int rank, size, unit;
+  MPI_Aint bytes;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_rank(node, &rank), MPI_Comm_size(node, &size);
+  MPI_Win_allocate_shared(sizeof *ball, 1, MPI_INFO_NULL, node, &ball, &window);
+  MPI_Win_shared_query(window, 0, &bytes, &unit, &ball);
+  if (rank == 0) *ball = 0;
+  MPI_Barrier(node);
+  double start = MPI_Wtime();
+  for (int hop = rank; size > 1 && rank < 2 && hop < HOPS; hop += 2)
+    for (int seen = -1; seen != hop;)
+      if ((seen = *ball) == hop) *ball = hop + 1;
+  double seconds = size > 1 ? (MPI_Wtime() - start) / HOPS : 0;
+  MPI_Win_free(&window), MPI_Comm_free(&node);
+  return seconds;
 }

@@ -16,6 +16,10 @@ struct contender {
  * `budget` seconds a contender. */
 void time_contenders(struct contender *contenders, int count, int batch, double budget);
 
+/* Collective: the time that a cache line takes between the first two ranks, or 0 if they share no
+ * memory. It tells near cores from far ones, which a hypervisor may change at any moment. */
+double hop_seconds(void);
+
 /* Ends the job unless `right` holds. */
 void require(int right, const char *what);
 

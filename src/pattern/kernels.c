@@ -1,5 +1,7 @@
 #include "pattern/kernels.h"
 
+#include <stdlib.h>
+
 #include "pattern/tiles.h"
 
 #ifndef KERNELS
@@ -9,7 +11,7 @@
 /* How a run is moved. A positive value is its exact size, and a negative one minus the width of two
  * moves that overlap to cover it. Constant sizes compile to single loads and stores. */
 enum { BY_LINES = 0, BY_LONG_LOOP = 1000, STREAM_4, STREAM_8, STREAM_16, STREAM_32S, STREAM_ANY };
-enum { LINE = 64, LONG_RUN = 512 };
+enum { LINE = 64, LONG_RUN = 512, BATCH = 8 };
 
 #ifdef __AVX2__
 typedef char widest __attribute__((vector_size(32), aligned(1), may_alias));
@@ -82,8 +84,9 @@ ALWAYS_INLINE void move(char *to, const char *from, int64_t run, int how) {
   } else if (how > 0) {
     move_fixed(to, from, how);
   } else {
-    move_fixed(to, from, -how);
-    move_fixed(to + run + how, from + run + how, -how);
+    const int width = abs(how);
+    move_fixed(to, from, width);
+    move_fixed(to + run - width, from + run - width, width);
   }
 }
 
@@ -91,8 +94,20 @@ ALWAYS_INLINE void copy_rows(struct xti_grid grid, int how, bool to_list, bool f
   for (int64_t row = 0; row < grid.rows; row++) {
     char *to = grid.to.base + row * grid.to.row_stride;
     const char *from = grid.from.base + row * grid.from.row_stride;
+    int64_t i = 0;
+    /* Where loads may not pass stores to unknown addresses, as under many hypervisors, reading one
+     * listed place after each store would make a chain of them. */
+    for (; to_list && i + BATCH <= grid.count; i += BATCH) {
+      int64_t places[BATCH];
+#pragma GCC unroll 8
+      for (int k = 0; k < BATCH; k++) places[k] = grid.to.list[i + k];
+#pragma GCC unroll 8
+      for (int k = 0; k < BATCH; k++)
+        move(to + places[k] * grid.to.stride,
+             from + (from_list ? grid.from.list[i + k] : i + k) * grid.from.stride, grid.run, how);
+    }
 #pragma GCC unroll 4
-    for (int64_t i = 0; i < grid.count; i++)
+    for (; i < grid.count; i++)
       move(to + (to_list ? grid.to.list[i] : i) * grid.to.stride,
            from + (from_list ? grid.from.list[i] : i) * grid.from.stride, grid.run, how);
   }

@@ -61,12 +61,18 @@ static int64_t scalar_size(const struct xti_message *message) {
   return size > 1 ? size : 0;
 }
 
-static void make_claim(struct xti_route *route, bool is_fresh, struct xti_claim *claim) {
+static void make_claim(const struct meeting *meeting, struct xti_route *route,
+                       struct xti_claim *claim) {
   claim->size = route->message.size;
   claim->order = route->order, claim->block_sizes = route->block_sizes;
   for (int i = 0; i < route->message.num_segments; i++)
     claim->segments = xti_hash(claim->segments, (uint64_t)route->message.segments[i].end);
-  if (!is_fresh) return;
+  if (!meeting->terms.is_fresh) {
+    const struct xti_layout *layout = meeting->redist->layout;
+    if (layout->num_arrays == 1 && !layout->arrays->from_bytes)
+      xti_order_outline_levels(route, &claim->outline);
+    return;
+  }
   claim->scalar_size = scalar_size(&route->message);
   xti_message_measure(&route->message);
   xti_order_outline(route, &claim->outline);
@@ -87,7 +93,7 @@ static void write_hello(const struct meeting *meeting, struct xti_peer *peer) {
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     struct xti_route *route = route_of(meeting, peer, direction);
     hello->claims[direction].size = -1;
-    if (route) make_claim(route, meeting->terms.is_fresh, &hello->claims[direction]);
+    if (route) make_claim(meeting, route, &hello->claims[direction]);
   }
   if (!wants_shared(hello->transport) || wire_rank(meeting, peer) == redist->comm->rank ||
       !xti_comm_may_share(redist->comm, wire_rank(meeting, peer)))
@@ -146,10 +152,9 @@ static void start_ordering(const struct meeting *meeting, struct xti_peer *peer,
   enum xti_order order = route ? xti_order_choose(outlines) : XTI_ORDER_KEEP;
   if (order == XTI_ORDER_KEEP) return;
   if (meeting->terms.keeps_order) route->declared = xti_route_pattern(route);
-  if (order == XTI_ORDER_LOOPS) {
-    xti_order_loops(route, (enum xti_direction)direction, outlines);
-    return;
-  }
+  if (order == XTI_ORDER_COLUMNS) xti_order_columns(route, outlines[direction]);
+  if (order == XTI_ORDER_LOOPS) xti_order_loops(route, (enum xti_direction)direction, outlines);
+  if (order != XTI_ORDER_SORT) return;
   int count = (int)outlines[direction]->count, rank = wire_rank(meeting, peer);
   MPI_Comm wire = meeting->redist->comm->wire;
   MPI_Request *request = &peer->requests[direction];

@@ -69,6 +69,20 @@ void xti_order_outline(const struct xti_route *route, struct xti_outline *outlin
   outline->entries = fits ? pattern->entries : -1;
 }
 
+void xti_order_outline_levels(const struct xti_route *route, struct xti_outline *outline) {
+  *outline = (struct xti_outline){0};
+  if (route->message.num_segments != 1 || route->message.has_effects) return;
+  const struct xti_pattern *pattern = pattern_of(route), *level = pattern->child;
+  const int64_t unit = pattern->stride;
+  if (pattern->kind != XTI_LOOP || pattern->is_item || !pattern->element ||
+      !pattern->element->dense || unit != pattern->element->size ||
+      route->message.mean_run != unit || xti_pattern_granule(level) != unit ||
+      (level->high - level->low) / unit > INT_MAX)
+    return;
+  *outline =
+      (struct xti_outline){.unit = unit, .count = level->size / unit, .levels = pattern->count};
+}
+
 /* Splits the loops of both ends until they have the same counts. Gives how many, or 0. */
 static int refine(const struct xti_outline *const outlines[2], struct joint_loop *joint) {
   int count = 0, next[2] = {0, 0};
@@ -89,6 +103,8 @@ enum xti_order xti_order_choose(const struct xti_outline *const outlines[2]) {
   const struct xti_outline *from = outlines[XTI_OUT], *to = outlines[XTI_IN];
   struct joint_loop joint[MAX_LOOPS];
   if (from->unit == 0 || from->unit != to->unit) return XTI_ORDER_KEEP;
+  if (from->levels || to->levels)
+    return from->levels == to->levels ? XTI_ORDER_COLUMNS : XTI_ORDER_KEEP;
   if (from->ndims && to->ndims && refine(outlines, joint) > 1) return XTI_ORDER_LOOPS;
   if (to->ascending || from->mean_run >= DENSE_RUN || from->entries < 0 || to->entries < 0)
     return XTI_ORDER_KEEP;
@@ -103,6 +119,19 @@ static void replace(struct xti_route *route, struct xti_pattern *pattern, uint64
   route->message.segments->pattern = pattern;
   route->order = order;
   xti_message_measure(&route->message);
+}
+
+void xti_order_columns(struct xti_route *route, const struct xti_outline *outline) {
+  const struct xti_pattern *old = pattern_of(route);
+  int *places = xti_alloc(outline->count, sizeof *places);
+  if (!places) return;
+  xti_pattern_to_units(old->child, old->child->low, outline->unit, places);
+  struct xti_pattern *column =
+      xti_node_run(old->low, outline->levels * outline->unit, old->element);
+  replace(route,
+          xti_pattern_expand(xti_pattern_from_ints(outline->count, places), outline->unit, column),
+          xti_hash(route->order, (uint64_t)outline->levels));
+  free(places);
 }
 
 /* Sorts the loops from `first` on by the stride of one end, keeping equals in order. */

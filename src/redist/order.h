@@ -10,6 +10,7 @@ enum { XTI_OUTLINE_DIMS = 8 };
 struct xti_outline {
   int64_t unit; /* the size of its elements; 0 if it must keep its order */
   int64_t count, entries, mean_run;
+  int64_t levels; /* of a repeat whose copies lie side by side, or 0 */
   int ascending;
   int ndims; /* if it is plain nested loops, innermost first; else 0 */
   struct xti_loop {
@@ -19,10 +20,16 @@ struct xti_outline {
 
 void xti_order_outline(const struct xti_route *route, struct xti_outline *outline);
 
-enum xti_order { XTI_ORDER_KEEP, XTI_ORDER_LOOPS, XTI_ORDER_SORT };
+/* For a redist made from others, whose order is settled except that levels may move inside. */
+void xti_order_outline_levels(const struct xti_route *route, struct xti_outline *outline);
+
+enum xti_order { XTI_ORDER_KEEP, XTI_ORDER_COLUMNS, XTI_ORDER_LOOPS, XTI_ORDER_SORT };
 
 /* The outlines are by xti_direction: the sender's, then the receiver's. */
 enum xti_order xti_order_choose(const struct xti_outline *const outlines[2]);
+
+/* Sends each point with all its levels, as one run. */
+void xti_order_columns(struct xti_route *route, const struct xti_outline *outline);
 
 /* Nests the loops anew, for the end `direction`. */
 void xti_order_loops(struct xti_route *route, enum xti_direction direction,

@@ -8,9 +8,9 @@
 #include "base/arith.h"
 
 enum {
-  FIRST_CELLS = 8,
+  FIRST_CELLS = 8, /* so few messages have to look whether the receiver has made room */
   MIN_CELL = 2 * XTI_LINE,
-  MAX_CELL = 2048,
+  MAX_CELL = 8192,
   SWEEP = 32 /* retired channels looked at for each new one, which keeps both linear */
 };
 

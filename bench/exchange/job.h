@@ -1,0 +1,67 @@
+/* What the exchange benchmark moves, and who moves it. */
+#ifndef BENCH_EXCHANGE_JOB_H
+#define BENCH_EXCHANGE_JOB_H
+
+#include <crosstide.h>
+#include <stdbool.h>
+
+enum { SRC, DST, MAX_FIELDS = 16 };
+
+struct points {
+  int count, capacity;
+  int plane; /* elements in one level of the array */
+  Xt_int *ids;
+  int *offsets;
+};
+
+enum style {
+  BLOCKING,
+  ASYNCHRONOUS, /* started, then waited for */
+  DATATYPES,    /* built from indexed types, as YAC does */
+  INTERLEAVED   /* levels fastest, through a repeat with the extent of one element */
+};
+
+struct job {
+  const char *name;
+  bool (*describe)(struct job *job); /* false if its data is absent */
+  int shape[4];                      /* for `describe` */
+  int element_size;                  /* a multiple of 4 */
+  int levels, fields;
+  enum style style;
+
+  bool in_place;
+  struct points points[2];
+};
+
+/* Ended by a NULL name. */
+extern struct job jobs[];
+extern int job_rank, job_ranks;
+
+void points_add(struct points *points, Xt_int id, int offset);
+bool describe_dump(struct job *job), describe_graph(struct job *job),
+    describe_ocean(struct job *job);
+
+/* In elements. */
+static inline int64_t job_place(const struct job *job, int side, int point, int level) {
+  const struct points *points = &job->points[side];
+  return job->style == INTERLEAVED ? (int64_t)points->offsets[point] * job->levels + level
+                                   : (int64_t)level * points->plane + points->offsets[point];
+}
+
+MPI_Datatype job_element(const struct job *job);
+Xt_xmap job_map(const struct job *job);
+
+void finalize_xt_libraries(void);
+
+struct mover {
+  const char *name;
+  bool is_peer, wants_fields;
+  void *(*create)(const struct job *job); /* NULL where it is not installed */
+  void (*move)(void *state, void **src, void **dst);
+  void (*destroy)(void *state);
+};
+
+extern const struct mover crosstide_mover, field_mover, yaxt_mover, yaxt_packed_mover, hand_mover,
+    petsc_mover;
+
+#endif
