@@ -165,9 +165,51 @@ START_TEST(scenarios_of_many_chunks) {
 }
 END_TEST
 
+/* Levels side by side on one end, on both, or on neither, from a repeat with the extent of one
+ * element.  */
+START_TEST(repeats_with_levels_fastest_or_slowest) {
+  enum { POINTS = 701, LEVELS = 19 };
+  static Xt_int ids[2][POINTS];
+  static int offsets[2][POINTS], levels[LEVELS];
+  static float arrays[2][POINTS * LEVELS];
+  for (int k = 0; k < LEVELS; k++) levels[k] = k;
+  for (int way = 0; way < 8; way++) {
+    Xt_idxlist lists[2];
+    int point_step[2], level_step[2];
+    for (int side = SRC; side <= DST; side++) {
+      bool fastest = way >> side & 1;
+      point_step[side] = fastest ? LEVELS : 1, level_step[side] = fastest ? 1 : POINTS;
+      for (int i = 0; i < POINTS; i++) {
+        ids[side][i] =
+            (test_rank + side) % test_size * POINTS + (side && way & 4 ? i * 37 % POINTS : i);
+        offsets[side][i] = i * point_step[side];
+        for (int k = 0; k < LEVELS; k++)
+          arrays[side][offsets[side][i] + k * level_step[side]] =
+              side ? -1 : (float)(ids[side][i] * LEVELS + k);
+      }
+      lists[side] = xt_idxvec_new(ids[side], POINTS);
+    }
+    Xt_xmap xmap = xt_xmap_dist_dir_new(lists[SRC], lists[DST], test_comm);
+    Xt_redist level = xt_redist_p2p_off_new(xmap, offsets[SRC], offsets[DST], MPI_FLOAT);
+    Xt_redist all =
+        xt_redist_repeat_new(level, 4 * level_step[SRC], 4 * level_step[DST], LEVELS, levels);
+    xt_redist_s_exchange1(all, arrays[SRC], arrays[DST]);
+    int wrong = 0;
+    for (int i = 0; i < POINTS; i++)
+      for (int k = 0; k < LEVELS; k++)
+        wrong +=
+            arrays[DST][offsets[DST][i] + k * level_step[DST]] != (float)(ids[DST][i] * LEVELS + k);
+    ck_assert_int_eq(wrong, 0);
+    xt_redist_delete(all), xt_redist_delete(level), xt_xmap_delete(xmap);
+    xt_idxlist_delete(lists[SRC]), xt_idxlist_delete(lists[DST]);
+  }
+}
+END_TEST
+
 int main(int argc, char **argv) {
   return test_main(argc, argv,
-                   (struct test_plan){.tests = TESTS(small_scenarios, scenarios_of_many_chunks),
+                   (struct test_plan){.tests = TESTS(small_scenarios, scenarios_of_many_chunks,
+                                                     repeats_with_levels_fastest_or_slowest),
                                       .sizes = SIZES(1, 2, 3, 5, 8),
                                       .each_transport = true});
 }
