@@ -100,7 +100,7 @@ static MPI_Datatype type_of_extents(const struct Xt_offset_ext *in_elements,
     type = commit(MPI_Type_create_struct(members.count, members.lengths, members.starts,
                                          members.types, &type),
                   &type);
-  for (int i = 0; i < members.count; i++)
+  for (int i = 0; members.types && i < members.count; i++)
     if (members.types[i] != old_type) MPI_Type_free(&members.types[i]);
   free(members.lengths);
   free(members.starts);

@@ -44,6 +44,7 @@ contains
     call check(xt_is_null(lists(1)) .and. storage_size(list) == 64, "a handle is a null pointer")
     table = reshape([1, 2, 3, 4, 5, 6], [2, 3])
     call expect_list(xt_idxempty_new(), [integer ::], "empty")
+    call expect_list(xt_idxvec_new(table(table(1, 2):1, table(1, 2):1)), [integer ::], "crossed")
     call expect_list(xt_idxvec_new(table), [1, 2, 3, 4, 5, 6], "matrix")
     call expect_list(xt_idxvec_new(table(2, 3:1:-1)), [6, 4, 2], "section")
     call expect_list(xt_idxvec_new([7_int64, -8_int64, 9_int64], 2_int16), [7, -8], "counted")

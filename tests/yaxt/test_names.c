@@ -149,7 +149,7 @@ START_TEST(requests_complete_their_messages) {
       xt_request_msgs_packed_new(2, requests, test_comm, 1, 1, &type, &received, &sent, arrived);
   MPI_Type_free(&type);
   xt_request_wait(&request);
-  ck_assert_mem_eq(arrived, ((int[]){11 - test_rank, 1 - test_rank, 5}), sizeof arrived);
+  ck_assert(arrived[0] == 11 - test_rank && arrived[1] == 1 - test_rank && arrived[2] == 5);
 }
 END_TEST
 

@@ -184,7 +184,8 @@ int xtf_count(struct call *call, Array array, Array count, const char *name) {
   const int64_t value = count ? xtf_integer(call, count, "a count") : xtf_size(array);
   if (value >= 0 && value <= INT_MAX) return (int)value;
   if (!count && value < 0)
-    xtf_fail(call, XT_ERR_ARGUMENT, "passed an assumed-size array, and no count, for %s", name);
+    xtf_fail(call, XT_ERR_ARGUMENT,
+             "passed no count for %s, which is assumed-size or has bounds like 3:1", name);
   else
     xtf_fail(call, value < 0 ? XT_ERR_ARGUMENT : XT_ERR_RANGE,
              "passed a count of %" PRId64 " for %s, which is outside 0 to %d", value, name,

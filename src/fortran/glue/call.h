@@ -48,12 +48,16 @@ void *xtf_scratch(struct call *call, int64_t count, size_t size);
 /* Has `finish` run on such memory when the call ends. */
 void xtf_at_end(void *data, void (*finish)(struct call *call, void *data));
 
-/* The number of elements; -1 for an assumed-size array. */
+/* The number of elements; -1 for an assumed-size array. gfortran gives an empty dimension a
+ * negative extent where its bounds cross, so a(3:1) cannot be told from one. */
 static inline int64_t xtf_size(Array array) {
   if (!array || !array->base_addr) return 0;
-  if (array->rank > 0 && array->dim[array->rank - 1].extent == -1) return -1;
   int64_t size = 1;
-  for (int d = 0; d < array->rank; d++) size *= array->dim[d].extent > 0 ? array->dim[d].extent : 0;
+  for (int d = 0; d < array->rank && size > 0; d++) {
+    const CFI_index_t extent = array->dim[d].extent;
+    if (extent == -1 && d == array->rank - 1) return -1;
+    size *= extent > 0 ? extent : 0;
+  }
   return size;
 }
 
