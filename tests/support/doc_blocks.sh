@@ -42,7 +42,9 @@ for block in "$work"/*.md-*; do
   case $block in *.f90) [ "${FC:-no}" != no ] || continue ;; esac
   example=$(example_holding "$block")
   if [ -n "$example" ]; then
-    echo "$top_builddir/$example" >>"$work/programs"
+    # Some examples have a test of their own.
+    grep -qE "^[^#]*run .* $example( |\$)" tests/*/test_examples.sh ||
+      echo "$top_builddir/$example" >>"$work/programs"
   elif grep -q '^int main(' "$block"; then
     build "$block" CC "$CC"
     echo "$block.run" >>"$work/programs"
