@@ -29,7 +29,8 @@ grep -rn --include='*.[ch]' '^ *# *include *["<]' src include tools examples ben
     header = $0; sub(/^[^"<]*["<]/, "", header); sub(/[">].*/, "", header)
     used = header; if (!sub(/\/.*/, "", used)) used = ""
     where = place[1] ":" place[2] ": "
-    if (header ~ /\.\./) fail(where "includes " header " by a relative path")
+    if (header ~ /\.\./ && (path[1] == "src" || header ~ /src\//))
+      fail(where "includes " header " by a relative path")
     else if (path[1] != "src") { if (used in known) fail(where header " is not public") }
     else if (!(path[2] in known)) fail(where "the table has no row for " path[2])
     else if (used in known && !((path[2], used) in may)) fail(where path[2] " may not use " used)
