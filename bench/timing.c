@@ -7,8 +7,7 @@
 
 enum { TURNS = 3, MIN_PER_TURN = 3, MAX_PER_TURN = 500 };
 
-void require(int right, const char *what) {
-  if (right) return;
+void end_job(const char *what) {
   fprintf(stderr, "wrong: %s\n", what);
   MPI_Abort(MPI_COMM_WORLD, 1);
   abort();

@@ -20,8 +20,12 @@ void time_contenders(struct contender *contenders, int count, int batch, double 
  * memory. It tells near cores from far ones, which a hypervisor may change at any moment. */
 double hop_seconds(void);
 
+_Noreturn void end_job(const char *what);
+
 /* Ends the job unless `right` holds. */
-void require(int right, const char *what);
+static inline void require(int right, const char *what) {
+  if (!right) end_job(what);
+}
 
 /* As calloc, but ends the job instead of failing. */
 void *zeroed_array(size_t count, size_t size);
