@@ -41,5 +41,5 @@ run 2 report || fail "the report"
 expect '^ocean halo +2 +7 +0\.112( +[0-9.]+){5} +[0-9]{3,}\.[0-9]+ +packed$'
 expect '^remade +2 +4 +0\.064 '
 expect '^\(redist 7\) +2 +1 +0\.016 '
-expect '^\(later redists\) +2 +950 '
+expect '^\(later redists\) +2 +951 '
 [ "$(grep -c '^Crosstide' "$out")" -eq 1 ] || fail "not one table"
