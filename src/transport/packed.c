@@ -41,10 +41,12 @@ static void start_receive(struct xti_transfer *receive) {
   char *data = direct_target(receive);
   if (data)
     xti_transfer_post(receive, false, data, (int)receive->size, MPI_BYTE);
-  else if (xti_transfer_get_buffer(receive))
-    start_on_buffer(receive, false);
-  else
+  else if (!xti_transfer_get_buffer(receive))
     xti_transfer_post(receive, false, NULL, 0, MPI_BYTE);
+  else if (xti_link_may_overrun(receive->link))
+    xti_transfer_post(receive, false, receive->buffer, (int)receive->size, MPI_BYTE);
+  else
+    start_on_buffer(receive, false);
 }
 
 static bool advance_receive(struct xti_transfer *receive, int64_t limit) {

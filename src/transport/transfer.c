@@ -41,13 +41,32 @@ void xti_transfer_cancel(struct xti_transfer *transfer) {
   transfer->request = MPI_REQUEST_NULL;
 }
 
+/* Two spare bytes apart make the type one that Open MPI has to unpack, and that stops at its end.
+ */
+static int receive_guarded(void *data, int count, MPI_Datatype datatype,
+                           const struct xti_link *link, MPI_Request *request) {
+  static char spare[3];
+  const MPI_Aint distance = (intptr_t)spare - (intptr_t)data;
+  MPI_Datatype guarded;
+  int result =
+      MPI_Type_create_struct(3, (int[]){count, 1, 1}, (MPI_Aint[]){0, distance, distance + 2},
+                             (MPI_Datatype[]){datatype, MPI_BYTE, MPI_BYTE}, &guarded);
+  if (result != MPI_SUCCESS) return result;
+  if ((result = MPI_Type_commit(&guarded)) == MPI_SUCCESS)
+    result = MPI_Irecv(data, 1, guarded, link->rank, link->tag, link->comm->wire, request);
+  MPI_Type_free(&guarded);
+  return result;
+}
+
 void xti_transfer_post(struct xti_transfer *transfer, bool sending, void *data, int count,
                        MPI_Datatype datatype) {
   const struct xti_link *link = transfer->link;
   MPI_Comm wire = link->comm->wire;
   MPI_Request *request = &transfer->request;
   int result = sending ? MPI_Isend(data, count, datatype, link->rank, link->tag, wire, request)
-                       : MPI_Irecv(data, count, datatype, link->rank, link->tag, wire, request);
+               : xti_link_may_overrun(link)
+                   ? receive_guarded(data, count, datatype, link, request)
+                   : MPI_Irecv(data, count, datatype, link->rank, link->tag, wire, request);
   if (xti_mpi(result)) {
     xti_transfer_fail(transfer);
     transfer->complete = true;

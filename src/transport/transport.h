@@ -4,6 +4,7 @@
 
 #include <crosstide/config.h>
 
+#include "base/error.h"
 #include "comm/comm.h"
 #include "transport/message.h"
 
@@ -78,6 +79,16 @@ static inline bool xti_link_is_bypassed(const struct xti_link *link, int64_t siz
 
 static inline int xti_link_kind(const struct xti_link *link, int64_t size) {
   return xti_link_is_bypassed(link, size) ? XT_TRANSPORT_DATATYPE : link->kind;
+}
+
+/* Within a node, Open MPI copies a message that is too long past the end of a contiguous buffer
+ * before it reports that. This matters only if the job may go on afterwards. */
+static inline bool xti_link_may_overrun(const struct xti_link *link) {
+#ifdef OPEN_MPI
+  return xti_comm_may_share(link->comm, link->rank) && xti_handler_is_set();
+#else
+  return (void)link, false;
+#endif
 }
 
 /* Gives the transfer a buffer of its size. If there is no memory, it has failed from then on. */
