@@ -19,7 +19,7 @@ static int64_t kilobytes(const char *key) {
 /* From rank 0 to rank 1: first in one run, then in rows with gaps. */
 START_TEST(over_two_gib_without_a_second_copy) {
   enum { ROW = 1 << 17, ROWS = 2100, SLACK_KB = 200000 };
-  const int64_t count = (int64_t)(ROW + 1) * ROWS, before = kilobytes("VmHWM:");
+  const int64_t count = (int64_t)(ROW + 1) * ROWS;
   const bool sends = test_rank == 0;
   double *array = new_doubles(count);
   for (int gap = 0; gap < 2; gap++) {
@@ -38,51 +38,59 @@ START_TEST(over_two_gib_without_a_second_copy) {
     ck_assert_int_eq(wrong, 0);
     xt_redist_delete(redist);
   }
-  int64_t extra = kilobytes("VmHWM:") - count / 128 - (before < count / 128 ? before : 0);
+  int64_t extra = kilobytes("VmHWM:") - count / 128;
   printf("rank %d: %" PRId64 " kB beyond its array at the peak\n", test_rank, extra);
   ck_assert_int_lt(extra, SLACK_KB);
   free(array);
 }
 END_TEST
 
-static void expect_flat(const char *what, int64_t early) {
-  int64_t grown = kilobytes("VmRSS:") - early;
-  if (test_rank == 0) printf("%s: grew by %" PRId64 " kB after the first tenth\n", what, grown);
-  ck_assert_int_lt(grown, 1024);
+/* MPI's pools may grow in a few steps; a leak grows in every tenth of the run. */
+static void watch_memory(const char *what, int done, int total) {
+  static int64_t first, last, rises;
+  if (done % (total / 10) != 0) return;
+  int64_t now = kilobytes("VmRSS:");
+  if (done == total / 10) first = last = now, rises = 0;
+  rises += now > last + 32, last = now;
+  if (done < total) return;
+  printf("%s, rank %d: grew by %" PRId64 " kB, in %" PRId64 " of the last 9 tenths\n", what,
+         test_rank, now - first, rises);
+  ck_assert_int_le(rises, 3);
 }
 
 START_TEST(a_million_exchanges) {
   enum { STEPS = 1000000 };
   struct ring rings[] = {ring_new(SMALL, true), ring_new(300, false), ring_new(LARGE / 8, true)};
-  int64_t early = 0, wrong = 0;
+  int64_t wrong = 0;
   for (int step = 0; step < STEPS; step++) {
     const struct ring *ring = &rings[step % 50 ? step % 2 : 2];
     Xt_request request = XT_REQUEST_NULL;
-    if (step == STEPS / 10) early = kilobytes("VmRSS:");
+
     ring_fill(ring, ring->src, step);
     struct Xt_exchange call = {1, (const void *[]){ring->src}, (void *[]){ring->dst}};
     xt_redist_exchange(ring->redist, &call, (step + test_rank) % 3 ? &request : NULL);
     xt_request_wait(&request);
     wrong += ring_count_wrong(ring, ring->dst, step);
+    watch_memory("a million exchanges", step + 1, STEPS);
   }
   ck_assert_int_eq(wrong, 0);
-  expect_flat("a million exchanges", early);
+
   for (int i = 0; i < 3; i++) ring_free(&rings[i]);
 }
 END_TEST
 
 START_TEST(a_hundred_thousand_lives) {
   enum { LIVES = 100000 };
-  int64_t early = 0;
+
   for (int life = 0; life < LIVES; life++) {
-    if (life == LIVES / 10) early = kilobytes("VmRSS:");
+
     struct ring ring = ring_new(1 + life % 700, life % 2);
     Xt_redist collection = xt_redist_collection_new(&ring.redist, 1, -1, test_comm);
     ring_round(&ring, collection);
     xt_redist_delete(collection);
     ring_free(&ring);
+    watch_memory("100,000 lives", life + 1, LIVES);
   }
-  expect_flat("100,000 lives", early);
 }
 END_TEST
 

@@ -15,9 +15,9 @@ tests_xmap_test_algebra_LDADD = $(test_libs)
 
 check_PROGRAMS += tests/xmap/test_resources
 TESTS += tests/xmap/test_resources
-tests_xmap_test_resources_SOURCES = tests/xmap/test_resources.c
+tests_xmap_test_resources_SOURCES = tests/xmap/test_resources.c $(heap_sources)
 tests_xmap_test_resources_CFLAGS = $(test_cflags)
-tests_xmap_test_resources_LDFLAGS = -Wl,--wrap=malloc -Wl,--wrap=realloc -Wl,--wrap=free
+tests_xmap_test_resources_LDFLAGS = $(heap_flags)
 tests_xmap_test_resources_LDADD = $(test_libs)
 
 check_PROGRAMS += tests/xmap/test_sort

@@ -1,39 +1,17 @@
 /* What building a map costs a rank as the job grows, and what happens when memory runs out.
  * On 128 ranks it adds a third size. The linker wraps the library's allocator.
  * RANKS: 32 */
-#include <malloc.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "support/harness.h"
+#include "support/heap.h"
 
 struct cost {
   int64_t messages, collectives, bytes, peak;
 };
 
 static struct cost cost;
-static int64_t in_use, blocks, allocations_until_failure = -1;
-
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
-void *__real_realloc(void *old, size_t bytes);
-void __real_free(void *memory);
-
-void *__wrap_realloc(void *old, size_t bytes) {
-  if (allocations_until_failure >= 0 && allocations_until_failure-- == 0) return NULL;
-  in_use -= (int64_t)malloc_usable_size(old), blocks += !old;
-  void *memory = __real_realloc(old, bytes);
-  in_use += (int64_t)malloc_usable_size(memory);
-  if (in_use > cost.peak) cost.peak = in_use;
-  return memory;
-}
-
-void *__wrap_malloc(size_t bytes) { return __wrap_realloc(NULL, bytes); }
-
-void __wrap_free(void *memory) {
-  in_use -= (int64_t)malloc_usable_size(memory), blocks -= !!memory;
-  __real_free(memory);
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request *request) {
@@ -91,8 +69,9 @@ static struct cost highest_cost(enum kind kind) {
   Xt_idxlist lists[2];
   make_halo(kind, lists);
   xt_xmap_delete(xt_xmap_dist_dir_new(lists[0], lists[1], test_comm)); /* meets the communicator */
-  cost = (struct cost){0}, in_use = 0;
+  cost = (struct cost){0}, test_heap.in_use = test_heap.peak = 0;
   xt_xmap_delete(xt_xmap_dist_dir_new(lists[0], lists[1], test_comm));
+  cost.peak = test_heap.peak;
   struct cost highest;
   PMPI_Allreduce(&cost, &highest, 4, MPI_INT64_T, MPI_MAX, test_comm);
   xt_idxlist_delete(lists[0]), xt_idxlist_delete(lists[1]);
@@ -154,13 +133,13 @@ static bool attempt(int what, struct inputs *in) {
 static void fail_each_allocation(int what, struct inputs *in) {
   ck_assert(attempt(what, in)); /* fills the lists' caches */
   for (int n = 0, injected = true; injected; n++) {
-    allocations_until_failure = test_rank == 1 ? n : -1;
-    int64_t before = blocks;
+    test_heap.until_failure = test_rank == 1 ? n : -1;
+    int64_t before = test_heap.blocks;
     bool succeeded = attempt(what, in);
-    injected = allocations_until_failure < 0;
-    allocations_until_failure = -1;
+    injected = test_heap.until_failure < 0;
+    test_heap.until_failure = -1;
     xti_refill_reserve();
-    int64_t leaked = blocks - before;
+    int64_t leaked = test_heap.blocks - before;
     MPI_Bcast(&injected, 1, MPI_INT, 1, test_comm);
     ck_assert_msg(succeeded == !injected && !leaked, "job %d, allocation %d: leaked %" PRId64, what,
                   n, leaked);
