@@ -8,16 +8,15 @@
 #include "../timing.h"
 #include "job.h"
 
+/* clang-format off */
 #define CALLS(X)                                                                                   \
-  X(xt_initialize)                                                                                 \
-  X(xt_finalize)                                                                                   \
-  X(xt_config_new)                                                                                 \
-  X(xt_config_delete) X(xt_config_set_exchange_method) X(xt_config_set_idxvec_autoconvert_size)    \
-      X(xt_idxvec_new) X(xt_idxlist_delete) X(xt_xmap_all2all_custom_new) X(xt_xmap_delete)        \
-          X(xt_redist_p2p_off_custom_new) X(xt_redist_single_array_base_custom_new)                \
-              X(xt_redist_repeat_custom_new) X(xt_redist_collection_custom_new)                    \
-                  X(xt_redist_delete) X(xt_redist_s_exchange) X(xt_redist_a_exchange)              \
-                      X(xt_request_wait)
+  X(xt_initialize) X(xt_finalize) X(xt_config_new) X(xt_config_delete)                             \
+  X(xt_config_set_exchange_method) X(xt_config_set_idxvec_autoconvert_size) X(xt_idxvec_new)       \
+  X(xt_idxlist_delete) X(xt_xmap_all2all_custom_new) X(xt_xmap_delete)                             \
+  X(xt_redist_p2p_off_custom_new) X(xt_redist_single_array_base_custom_new)                        \
+  X(xt_redist_repeat_custom_new) X(xt_redist_collection_custom_new) X(xt_redist_delete)            \
+  X(xt_redist_s_exchange) X(xt_redist_a_exchange) X(xt_request_wait)
+/* clang-format on */
 
 #define DECLARE(name) __typeof__(name) *(name);
 struct library {
