@@ -45,6 +45,8 @@ static void free_communicators(struct xti_comm *comm) {
 void xti_comm_release(struct xti_comm *comm) {
   if (!comm || atomic_fetch_sub(&comm->references, 1) > 1) return;
   discard_strays(comm->wire, MPI_ANY_TAG);
+  /* While a request is pending, MPI would put off the callback until `comm` is gone. */
+  MPI_Comm_delete_attr(comm->handle, twin_key);
   free_communicators(comm);
   pthread_mutex_destroy(&comm->lock);
   free(comm->lent_tags);
