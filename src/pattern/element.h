@@ -29,6 +29,10 @@ int xti_pattern_to_datatype(const struct xti_pattern *pattern, MPI_Datatype *dat
 int xti_pattern_to_words(const struct xti_pattern *pattern, MPI_Datatype word,
                          MPI_Datatype *datatype);
 
+/* MPI_Type_create_hvector, but safe from Open MPI, which takes a stride of -1 for the extent. */
+int xti_type_hvector(int count, int length, MPI_Aint stride, MPI_Datatype body,
+                     MPI_Datatype *vector);
+
 struct xti_element *xti_element_retain(struct xti_element *element);
 void xti_element_release(struct xti_element *element);
 

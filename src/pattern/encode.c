@@ -17,6 +17,21 @@ static void drop(MPI_Datatype datatype) {
   if (datatype != MPI_DATATYPE_NULL) MPI_Type_free(&datatype);
 }
 
+int xti_type_hvector(int count, int length, MPI_Aint stride, MPI_Datatype body,
+                     MPI_Datatype *vector) {
+  if (stride != -1 || count < 2)
+    return MPI_Type_create_hvector(count, length, stride, body, vector);
+  /* Steps back in pairs, and adds any odd block at the end. */
+  MPI_Datatype pair = MPI_DATATYPE_NULL, members[] = {MPI_DATATYPE_NULL, body};
+  int result = MPI_Type_create_hindexed_block(2, length, (MPI_Aint[]){0, -1}, body, &pair);
+  if (result == MPI_SUCCESS) result = MPI_Type_create_hvector(count / 2, 1, -2, pair, &members[0]);
+  if (result == MPI_SUCCESS)
+    result = MPI_Type_create_struct(1 + count % 2, (int[]){1, length}, (MPI_Aint[]){0, 1 - count},
+                                    members, vector);
+  drop(pair), drop(members[0]);
+  return result;
+}
+
 /* Consumes the members. */
 static MPI_Datatype join(int count, const MPI_Aint *displacements, MPI_Datatype *members) {
   MPI_Datatype joined = MPI_DATATYPE_NULL;
@@ -40,7 +55,7 @@ static MPI_Datatype repeat(int64_t count, int64_t stride, MPI_Datatype body) {
   MPI_Type_get_extent_x(body, &lower, &extent);
   if (count <= INT_MAX)
     return checked(stride == extent ? MPI_Type_contiguous((int)count, body, &loop)
-                                    : MPI_Type_create_hvector((int)count, 1, stride, body, &loop),
+                                    : xti_type_hvector((int)count, 1, stride, body, &loop),
                    &loop);
   MPI_Datatype step = repeat(STEP, stride, body);
   MPI_Datatype parts[] = {repeat(count / STEP, STEP * stride, step),
@@ -97,9 +112,9 @@ static bool is_vector(const struct xti_pattern *pattern) {
 static MPI_Datatype encode_unshifted(const struct xti_pattern *pattern) {
   MPI_Datatype vector;
   if (is_vector(pattern))
-    return checked(MPI_Type_create_hvector((int)pattern->count,
-                                           (int)(pattern->child->size / pattern->element->size),
-                                           pattern->stride, pattern->element->datatype, &vector),
+    return checked(xti_type_hvector((int)pattern->count,
+                                    (int)(pattern->child->size / pattern->element->size),
+                                    pattern->stride, pattern->element->datatype, &vector),
                    &vector);
   if (pattern->is_item) return repeat(1, pattern->element->extent, pattern->element->datatype);
   if (pattern->kind == XTI_RUN) return solid(pattern->size, pattern->element);

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "base/error.h"
+#include "pattern/element.h"
 
 int xt_mpi_error(int error_code, MPI_Comm comm) {
   XTI_API;
@@ -70,7 +71,7 @@ static int add_member(struct members *members, struct Xt_aoffset_ext bytes, MPI_
   members->lengths[i] = is_run ? bytes.size : 1;
   members->types[i] = old_type;
   if (!is_run &&
-      xti_mpi(MPI_Type_create_hvector(bytes.size, 1, bytes.stride, old_type, &members->types[i])))
+      xti_mpi(xti_type_hvector(bytes.size, 1, bytes.stride, old_type, &members->types[i])))
     return xti_status();
   members->count++;
   return 0;
