@@ -13,7 +13,7 @@ enum { NO_LEVELS = -1 };
 
 /* The bytes in all dimensions but the last. */
 static int64_t level_size(Array array) {
-  if (xtf_size(array) == 0) return 0;
+  if (!array || xtf_size(array) == 0) return 0;
   if (array->rank < 2 || array->type == CFI_type_cptr) return NO_LEVELS;
   int64_t bytes = (int64_t)array->elem_len;
   for (int d = 0; d < array->rank - 1; d++) bytes *= array->dim[d].extent;
