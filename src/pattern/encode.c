@@ -21,6 +21,7 @@ int xti_type_hvector(int count, int length, MPI_Aint stride, MPI_Datatype body,
                      MPI_Datatype *vector) {
   if (stride != -1 || count < 2)
     return MPI_Type_create_hvector(count, length, stride, body, vector);
+  *vector = MPI_DATATYPE_NULL;
   /* Steps back in pairs, and adds any odd block at the end. */
   MPI_Datatype pair = MPI_DATATYPE_NULL, members[] = {MPI_DATATYPE_NULL, body};
   int result = MPI_Type_create_hindexed_block(2, length, (MPI_Aint[]){0, -1}, body, &pair);

@@ -133,6 +133,7 @@ static struct xti_pattern *find_in_runs(struct flat runs) {
     total += runs.lengths[i];
     if (common != 1 && runs.lengths[i] != common) common = xti_gcd(runs.lengths[i], common);
   }
+  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): there are runs, and none is empty */
   int64_t blocks = total / common;
   if (blocks <= (common == 1 ? MIN_MEAN_RUN : 2) * runs.count)
     return find_in_blocks(runs, (int)common, blocks);

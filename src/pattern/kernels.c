@@ -70,7 +70,7 @@ ALWAYS_INLINE void move_long(char *to, const char *from, int64_t run) {
 #endif
 
 ALWAYS_INLINE void move(char *to, const char *from, int64_t run, int how) {
-  if (how == STREAM_ANY) {
+  if (how == STREAM_ANY) { /* NOLINT(bugprone-branch-clone): alike only without AVX2 */
     stream_any(to, from, run);
   } else if (how == STREAM_32S) {
     for (int64_t i = 0; i < run; i += 32) stream_fixed(to + i, from + i, 32);
