@@ -3,7 +3,7 @@
 
 #include "topics.h"
 
-struct particle {
+struct particle { /* NOLINT(clang-analyzer-optin.performance.Padding): the holes are the point */
   char kind;
   double mass;
   short charge;

@@ -13,6 +13,8 @@ static bool ok(bool worked) {
   return everywhere;
 }
 
+#define AT_THE_SECOND_TRY(worked) (ok(worked) ? true : ok(worked))
+
 enum { POINTS = 60, RUN = 5000 };
 
 static double src[2 * RUN], dst[2 * RUN];
@@ -149,7 +151,7 @@ static void mesh(void) {
   double field[3] = {test_rank};
   Xt_mesh made = NULL;
   if (ok(made = xt_mesh_new(1, &own, (int[]){1}, &next, 2, MPI_DOUBLE, test_comm)) &&
-      (ok(!xt_mesh_exchange(made, 2, field)) || ok(!xt_mesh_exchange(made, 2, field))))
+      AT_THE_SECOND_TRY(!xt_mesh_exchange(made, 2, field)))
     ck_assert(field[1] == rank_after() && field[2] == rank_before());
   xt_mesh_delete(made);
 }
@@ -195,8 +197,7 @@ static void registry(void) {
       ok(listed = xt_decomp_idxlist_new(list, test_comm)) &&
       ok(made = xt_registry_new(test_comm)) && ok(!xt_registry_add(made, "a", blocks)) &&
       ok(!xt_registry_add(made, "b", listed)) &&
-      (ok(redist = xt_registry_get_redist(made, "a", "b", MPI_DOUBLE, 2)) ||
-       ok(redist = xt_registry_get_redist(made, "a", "b", MPI_DOUBLE, 2))) &&
+      AT_THE_SECOND_TRY(redist = xt_registry_get_redist(made, "a", "b", MPI_DOUBLE, 2)) &&
       ok(!xt_redist_s_exchange1(redist, src, dst)) && ok(!xt_registry_drop(made, "a")))
     ck_assert(dst[40] == 40);
   xt_registry_delete(made), xt_decomp_delete(blocks), xt_decomp_delete(listed);

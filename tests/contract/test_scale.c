@@ -103,18 +103,19 @@ static Xt_redist halo_from_a_decomposition(void) {
   return halo;
 }
 
+static double value_at(int place, int level) { return (double)(index_at(place) * LEVELS + level); }
+
 /* However many levels: one message for each peer that shares no memory, and nothing else. */
 static struct cost check_exchange(Xt_redist halo) {
   static double field[LEVELS * ROOM];
   for (int i = 0; i < LEVELS * ROOM; i++)
-    field[i] = is_border(i % ROOM) ? -1 : (double)(index_at(i % ROOM) * LEVELS + i / ROOM);
+    field[i] = is_border(i % ROOM) ? -1 : value_at(i % ROOM, i / ROOM);
   struct Xt_exchange call = {1, (const void *[]){field}, (void *[]){field}, .num_levels = LEVELS};
   call.src_level_stride = call.dst_level_stride = 8 * ROOM;
   start_counting();
   xt_redist_exchange(halo, &call, NULL);
   int wrong = 0;
-  for (int i = 0; i < LEVELS * ROOM; i++)
-    wrong += field[i] != (double)(index_at(i % ROOM) * LEVELS + i / ROOM);
+  for (int i = 0; i < LEVELS * ROOM; i++) wrong += field[i] != value_at(i % ROOM, i / ROOM);
   struct cost expected = {0};
   struct Xt_msg_info info;
   for (int i = 0; i < xt_redist_get_num_send_msg(halo); i++)
