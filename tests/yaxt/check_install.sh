@@ -21,8 +21,8 @@ run() { quietly sh "$top_srcdir/tests/support/mpirun.sh" 2 "$1"; }
 check() {
   source=$work/$1 prefix=$work/$1-prefix
   cd "$source"
-  quietly ./configure --enable-fortran --disable-dependency-tracking --prefix="$prefix" \
-    CC="$CC" FC="$FC" CFLAGS=-O0 FCFLAGS=-O0
+  quietly ./configure --enable-fortran --enable-static --disable-dependency-tracking \
+    --prefix="$prefix" CC="$CC" FC="$FC" CFLAGS=-O0 FCFLAGS=-O0
   quietly "$MAKE" install DESTDIR="$work/stage"
   cp -a "$work/stage$prefix" "$prefix"
   quietly "$MAKE" uninstall DESTDIR="$work/stage"
