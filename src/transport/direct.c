@@ -134,8 +134,10 @@ bool xti_direct_copy(struct xti_transfer *transfer, const struct xti_notice *pee
   if (in_arena)
     xti_view_copy(&far, near, transfer->done, end, transfer->link->threads);
   else if (!copy_by_kernel(channel->neighbour->id.pid, near, &far, channel->is_sender,
-                           transfer->done, end))
-    return channel->neighbour->reachable = false;
+                           transfer->done, end)) {
+    channel->neighbour->reachable = false;
+    return false;
+  }
   transfer->done = end;
   return true;
 }
