@@ -171,6 +171,7 @@ static void derive_routes(struct xti_layout *layout, const struct xti_recipe *re
     if (pass == 1 && allocate_segments(layout, direction)) return;
     for (int m = 0, first_array = 0; m < recipe->num_members; m++) {
       const struct xti_layout *member = recipe->members[m];
+      if (!member) continue;
       for (int i = 0; i < member->count[direction]; i++) {
         const struct xti_route *old = &member->routes[direction][i];
         struct xti_route *route = route_to(layout, direction, old->rank);

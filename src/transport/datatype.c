@@ -30,7 +30,7 @@ struct description {
 
 void xti_type_cache_free(struct xti_type_cache *cache) {
   if (!cache) return;
-  for (int i = 0; i < cache->num_segments; i++)
+  for (int i = 0; cache->segment_types && i < cache->num_segments; i++)
     if (i == 0 || cache->segment_types[i] != cache->segment_types[i - 1]) {
       MPI_Datatype owned = cache->segment_types[i];
       MPI_Type_free(&owned);
@@ -135,6 +135,7 @@ static int describe(const struct xti_link *link, const struct xti_view *view, in
                     struct description *description) {
   if (view->flat) return describe_flat(view->flat, size, description);
   struct xti_message *message = view->message;
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a view is flat or has a message */
   *description = (struct description){.data = view->bases[message->segments->array], .count = 1};
   if (!message->types && !(message->types = make_cache(message))) return xti_status();
   description->datatype = message->types->segment_types[0];
