@@ -83,9 +83,20 @@ static bool wants_kernel(const struct xti_transfer *send, unsigned flags) {
   return send->size >= MIN_BY_KERNEL && !(send->may_wait && flags & XTI_ATTENTIVE);
 }
 
+/* Between distant cores, writing chunks to memory is already the slowest step. One copy beats it
+ * only if it has few ragged cache lines, or takes work from the busier side. */
+static bool suits_distance(const struct xti_transfer *send, int64_t run, int64_t relief) {
+  return !is_far(send) || run >= MIN_CHUNK || run % XTI_LINE == 0 || relief > send->size / 2;
+}
+
+static int64_t extra_work(const struct xti_transfer *send) {
+  return send->other_work - send->link->channel->control->receiver.other_work;
+}
+
 static bool can_push(const struct xti_transfer *send, unsigned flags) {
   const struct xti_channel *channel = send->link->channel;
   return flags & XTI_WRITABLE && !send->view.flat &&
+         suits_distance(send, channel->control->receiver.mean_run, -extra_work(send)) &&
          xti_direct_pays(send->view.message->mean_run, channel->control->receiver.mean_run,
                          flags & XTI_IN_ARENA,
                          channel->neighbour->reachable && wants_kernel(send, flags));
@@ -96,7 +107,7 @@ static int64_t fair_share(const struct xti_transfer *send, unsigned flags) {
   int64_t rest = send->size - send->done;
   if (!can_push(send, flags)) return rest;
 
-  int64_t lead = send->other_work - send->link->channel->control->receiver.other_work;
+  int64_t lead = extra_work(send);
   /* Where both are about as busy, each fetches all of its own, which leaves it in its cache. */
   if (send->other_work >= rest / 2 && xti_abs(lead) < rest / 4) return rest;
   return xti_max(0, xti_min(rest, (rest + lead) / 2));
@@ -106,7 +117,9 @@ static bool offer(struct xti_transfer *send, unsigned flags, int64_t grain) {
   struct xti_channel *channel = send->link->channel;
   struct xti_control *control = channel->control;
   const unsigned needed = XTI_ATTENTIVE | XTI_PULLS;
-  if ((flags & needed) != needed || send->must_copy || send->view.flat) return false;
+  if ((flags & needed) != needed || send->must_copy || send->view.flat ||
+      !suits_distance(send, send->view.message->mean_run, extra_work(send)))
+    return false;
   bool in_arena = xti_direct_in_arena(&send->view);
   if (((!in_arena || is_far(send)) && flags & XTI_IN_ARENA && can_push(send, flags)) ||
       !xti_direct_pays(control->receiver.mean_run, send->view.message->mean_run, in_arena,
