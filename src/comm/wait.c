@@ -34,10 +34,11 @@ void xti_idle(const struct xti_comm *comm, unsigned *polls) {
 
 int xti_test(MPI_Request *request, int *done, MPI_Status *status) {
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
-  /* These versions raise a request's error on MPI_COMM_WORLD. Its handler can be set aside only
-   * while no other thread is in MPI; otherwise such an error ends the job with MPI's message. */
-  int level;
-  MPI_Query_thread(&level);
+  /* These versions raise a request's error on MPI_COMM_WORLD. Setting its handler aside takes a
+   * third of a small exchange, and is safe only while no other thread is in MPI. Where the job is
+   * to end anyway, or that cannot be known, it ends with MPI's own message. */
+  int level = MPI_THREAD_MULTIPLE;
+  if (xti_handler_is_set()) MPI_Query_thread(&level);
   if (level < MPI_THREAD_MULTIPLE) {
     MPI_Errhandler users;
     MPI_Comm_get_errhandler(MPI_COMM_WORLD, &users);

@@ -14,8 +14,12 @@ struct xti_cursor {
   bool past_cache;
 };
 
-/* The two sides must not overlap. */
-void xti_copy(struct xti_cursor to, struct xti_cursor from, int64_t bytes);
+/* The two sides must not overlap. The first form uses its cursors up, and spares copying them. */
+void xti_copy_on(struct xti_cursor *to, struct xti_cursor *from, int64_t bytes);
+
+static inline void xti_copy(struct xti_cursor to, struct xti_cursor from, int64_t bytes) {
+  xti_copy_on(&to, &from, bytes);
+}
 
 static inline void xti_copy_fence(void) {
 #ifdef __x86_64__

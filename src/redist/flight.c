@@ -84,9 +84,8 @@ static void prepare(struct xti_flight *flight, int direction, int index) {
   transfer->view = (struct xti_view){.message = message};
   if (!flight->abandoned) transfer->view.bases = flight->bases + direction * layout->num_arrays;
   transfer->size = message->size;
-  transfer->transport = xti_link_is_bypassed(transfer->link, message->size)
-                            ? &xti_datatype_transport
-                            : transfer->link->transport;
+  transfer->transport = xti_link_is_bypassed(transfer->link, message) ? &xti_datatype_transport
+                                                                      : transfer->link->transport;
   transfer->op = NULL, transfer->twin = NULL;
   transfer->failed = flight->abandoned;
   transfer->must_copy = flight->overlaps;

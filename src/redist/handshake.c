@@ -211,6 +211,7 @@ static void set_link(const struct meeting *meeting, const struct xti_peer *peer,
   link->comm = redist->comm, link->rank = wire_rank(meeting, peer);
   link->own_tag = redist->tag, link->tag = direction == XTI_OUT ? peer->heard.tag : redist->tag;
   link->cache_size = meeting->terms.cache_size < 0 ? DEFAULT_CACHE_SIZE : meeting->terms.cache_size;
+  link->is_automatic = redist->config.transport == XT_TRANSPORT_AUTO;
   link->threads = redist->config.mthread_mode == XT_MT_OPENMP;
   bool is_self = link->rank == redist->comm->rank;
   if (link->channel || (is_self && wants_shared(redist->config.transport)))

@@ -32,8 +32,8 @@ static int describe(Xt_redist redist, int direction, int index, struct Xt_msg_in
     return xti_status();
   const struct xti_route *route = &redist->layout->routes[direction][index];
   const struct xti_link *link = &redist->links[direction][index];
-  *info = (struct Xt_msg_info){route->rank, xti_link_kind(link, route->message.size),
-                               route->message.size};
+  *info =
+      (struct Xt_msg_info){route->rank, xti_link_kind(link, &route->message), route->message.size};
   return 0;
 }
 

@@ -84,7 +84,7 @@ void xti_usage_call(Xt_redist redist, const struct xti_layout *layout, bool send
   if (sends) usage->bytes += layout->bytes[XTI_OUT];
   for (int i = 0; sends && i < layout->count[XTI_OUT]; i++)
     usage->transports |=
-        1u << xti_link_kind(&redist->links[XTI_OUT][i], layout->routes[XTI_OUT][i].message.size);
+        1u << xti_link_kind(&redist->links[XTI_OUT][i], &layout->routes[XTI_OUT][i].message);
 }
 
 static int by_name(const void *a, const void *b) {

@@ -9,14 +9,16 @@
 enum {
   /* Only a dense stream should cross between cores: shorter runs waste much of each cache line. */
   MIN_MAPPED_RUN = 256,
+  MIN_LISTED_RUN = 2048, /* where each needs a kernel call of its own */
   /* The kernel pins the pages of each far run, and walks the near ones one by one. */
   MIN_KERNEL_FAR_RUN = 32 * 1024,
   MIN_KERNEL_NEAR_RUN = 512,
   BATCH = 512
 };
 
-bool xti_direct_pays(int64_t near_run, int64_t far_run, bool far_in_arena, bool reachable) {
-  if (far_in_arena) return far_run >= MIN_MAPPED_RUN;
+bool xti_direct_pays(bool listed, int64_t near_run, int64_t far_run, bool far_in_arena,
+                     bool reachable) {
+  if (far_in_arena) return far_run >= (listed ? MIN_LISTED_RUN : MIN_MAPPED_RUN);
   return reachable && far_run >= MIN_KERNEL_FAR_RUN && near_run >= MIN_KERNEL_NEAR_RUN;
 }
 
@@ -51,7 +53,7 @@ int xti_direct_describe(const struct xti_transfer *transfer, struct xti_notice *
   struct xti_message *message = transfer->view.message;
   if (transfer->view.flat || message->mean_run < MIN_MAPPED_RUN) return -1;
   bool in_arena = xti_direct_in_arena(&transfer->view);
-  if (!xti_direct_pays(INT64_MAX, message->mean_run, in_arena, true)) return -1;
+  if (!xti_direct_pays(message->is_listed, INT64_MAX, message->mean_run, in_arena, true)) return -1;
   const struct xti_sketch *sketch = xti_sketch_of(message);
   if (!sketch || !make_room_for_addresses(channel, message->num_segments)) return -1;
   for (int i = 0; i < message->num_segments; i++)

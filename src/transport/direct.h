@@ -14,8 +14,10 @@ int xti_direct_describe(const struct xti_transfer *transfer, struct xti_notice *
 /* Whether the view lies wholly in this process's arena. */
 bool xti_direct_in_arena(const struct xti_view *view);
 
-/* Whether one copy beats two, given the mean runs on the copying side and on the other. */
-bool xti_direct_pays(int64_t near_run, int64_t far_run, bool far_in_arena, bool reachable);
+/* Whether one copy beats two, given the mean runs on the copying side and on the other, and whether
+ * either is listed. */
+bool xti_direct_pays(bool listed, int64_t near_run, int64_t far_run, bool far_in_arena,
+                     bool reachable);
 
 /* Copies the stream from `done` up to `end` to or from the arrays of the peer's notice. False if
  * the system refused, or after a recorded failure. */

@@ -10,6 +10,7 @@
 
 enum {
   LINE = 64,
+  MAX_LOOP_ENTRIES = 64,
   MAX_GRAIN = 32 * 1024,
   THREAD_SHARE = 64 * 1024, /* worth waking a thread for */
   COMBINE_BATCH = 8 * 1024
@@ -45,12 +46,17 @@ static int64_t grain_of(const struct xti_pattern *pattern) {
 
 void xti_message_measure(struct xti_message *message) {
   int64_t runs = 0, segment_runs = 0;
-  message->has_effects = false, message->combines_in_chunks = true, message->grain = LINE;
+  message->whole_lines = true, message->has_effects = message->is_listed = false,
+  message->combines_in_chunks = true, message->grain = LINE;
   for (int i = 0; i < message->num_segments; i++) {
     const struct xti_segment *segment = &message->segments[i];
     const struct xti_element *element = segment->pattern->element;
-    if (i == 0 || segment->pattern != segment[-1].pattern)
+    if (i == 0 || segment->pattern != segment[-1].pattern) {
       segment_runs = xti_pattern_num_runs(segment->pattern);
+      message->is_listed |= segment->pattern->entries > MAX_LOOP_ENTRIES;
+      message->whole_lines &=
+          (segment->pattern->low | xti_pattern_granule(segment->pattern)) % LINE == 0;
+    }
     runs += segment_runs;
     if (i == 0) message->grain = grain_of(segment->pattern);
     message->has_effects |= segment->effect != 0;
@@ -93,7 +99,7 @@ static void copy_range(const struct xti_view *to, const struct xti_view *from, i
   for (int64_t stop; begin < end; begin = stop) {
     stop = end;
     struct xti_cursor target = cursor_at(to, begin, &stop), source = cursor_at(from, begin, &stop);
-    xti_copy(target, source, stop - begin);
+    xti_copy_on(&target, &source, stop - begin);
   }
   if (to->past_cache) xti_copy_fence();
 }

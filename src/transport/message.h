@@ -22,6 +22,8 @@ struct xti_message {
   int64_t mean_run;
   int64_t grain; /* its kernels do best on stretches that are multiples of this */
   bool has_effects;
+  bool is_listed;          /* it is more than a few loops */
+  bool whole_lines;        /* its runs fill cache lines, if its arrays start at one */
   bool combines_in_chunks; /* no element straddles a multiple of XTI_CUT bytes */
 
   /* Made on first need. */

@@ -78,15 +78,19 @@ static void pack(struct xti_transfer *send, int64_t limit, int64_t grain) {
 }
 
 /* While both sides stay, chunks that pass through the caches beat the kernel's copy, which pins
- * every page. Otherwise a large message would have to be buffered whole. */
+ * every page, unless two near cores with nothing else to do can each take half. If one side may
+ * leave, a large message would have to be buffered whole. */
 static bool wants_kernel(const struct xti_transfer *send, unsigned flags) {
-  return send->size >= MIN_BY_KERNEL && !(send->may_wait && flags & XTI_ATTENTIVE);
+  if (!send->may_wait || !(flags & XTI_ATTENTIVE)) return send->size >= MIN_BY_KERNEL;
+  int64_t other_work = send->other_work + send->link->channel->control->receiver.other_work;
+  return send->size >= 2 * KERNEL_STRETCH && other_work < send->size / 4 && !is_far(send);
 }
 
 /* Between distant cores, writing chunks to memory is already the slowest step. One copy beats it
  * only if it has few ragged cache lines, or takes work from the busier side. */
-static bool suits_distance(const struct xti_transfer *send, int64_t run, int64_t relief) {
-  return !is_far(send) || run >= MIN_CHUNK || run % XTI_LINE == 0 || relief > send->size / 2;
+static bool suits_distance(const struct xti_transfer *send, int64_t run, bool whole_lines,
+                           int64_t relief) {
+  return !is_far(send) || run >= MIN_CHUNK || whole_lines || relief > send->size / 2;
 }
 
 static int64_t extra_work(const struct xti_transfer *send) {
@@ -96,9 +100,10 @@ static int64_t extra_work(const struct xti_transfer *send) {
 static bool can_push(const struct xti_transfer *send, unsigned flags) {
   const struct xti_channel *channel = send->link->channel;
   return flags & XTI_WRITABLE && !send->view.flat &&
-         suits_distance(send, channel->control->receiver.mean_run, -extra_work(send)) &&
-         xti_direct_pays(send->view.message->mean_run, channel->control->receiver.mean_run,
-                         flags & XTI_IN_ARENA,
+         suits_distance(send, channel->control->receiver.mean_run, flags & XTI_WHOLE_LINES,
+                        -extra_work(send)) &&
+         xti_direct_pays(send->view.message->is_listed, send->view.message->mean_run,
+                         channel->control->receiver.mean_run, flags & XTI_IN_ARENA,
                          channel->neighbour->reachable && wants_kernel(send, flags));
 }
 
@@ -118,11 +123,13 @@ static bool offer(struct xti_transfer *send, unsigned flags, int64_t grain) {
   struct xti_control *control = channel->control;
   const unsigned needed = XTI_ATTENTIVE | XTI_PULLS;
   if ((flags & needed) != needed || send->must_copy || send->view.flat ||
-      !suits_distance(send, send->view.message->mean_run, extra_work(send)))
+      !suits_distance(send, send->view.message->mean_run, send->view.message->whole_lines,
+                      extra_work(send)))
     return false;
   bool in_arena = xti_direct_in_arena(&send->view);
   if (((!in_arena || is_far(send)) && flags & XTI_IN_ARENA && can_push(send, flags)) ||
-      !xti_direct_pays(control->receiver.mean_run, send->view.message->mean_run, in_arena,
+      !xti_direct_pays(send->view.message->is_listed, control->receiver.mean_run,
+                       send->view.message->mean_run, in_arena,
                        flags & XTI_REACHES && wants_kernel(send, flags)))
     return false;
   /* An attentive receiver has finished with all earlier offers. */
@@ -220,6 +227,7 @@ static void post(struct xti_transfer *receive) {
   if (!receive->op) {
     int where = xti_direct_describe(receive, notice);
     if (where >= 0) flags |= XTI_WRITABLE | (unsigned)where;
+    if (receive->view.message->whole_lines) flags |= XTI_WHOLE_LINES;
     if (channel->neighbour->reachable) flags |= XTI_REACHES;
   }
   announce(receive, notice, flags);

@@ -11,14 +11,17 @@ void xti_transfer_fail(struct xti_transfer *transfer) {
 
 void xti_transfer_free_buffer(struct xti_transfer *transfer) {
   if (transfer->persistent != MPI_REQUEST_NULL) MPI_Request_free(&transfer->persistent);
-  free(transfer->buffer);
-  transfer->buffer = NULL;
+  free(transfer->allocation);
+  transfer->buffer = transfer->allocation = NULL;
 }
 
 bool xti_transfer_get_buffer(struct xti_transfer *transfer) {
   if (transfer->buffer && transfer->buffer_size == transfer->size) return true;
   xti_transfer_free_buffer(transfer);
-  transfer->buffer = xti_alloc(transfer->size, 1);
+  /* Between buffers that are a few bytes out of step, "rep movsb" in MPI or the kernel crawls. */
+  enum { ALIGNMENT = 64 };
+  char *memory = transfer->allocation = xti_alloc(transfer->size + ALIGNMENT, 1);
+  transfer->buffer = memory ? memory + (-(uintptr_t)memory % ALIGNMENT) : NULL;
   transfer->buffer_size = transfer->size;
   if (!transfer->buffer) xti_transfer_fail(transfer);
   return transfer->buffer != NULL;
@@ -74,8 +77,10 @@ void xti_transfer_post(struct xti_transfer *transfer, bool sending, void *data, 
 }
 
 static int status_of_receive(const struct xti_transfer *receive, const MPI_Status *status) {
-  MPI_Count bytes = 0;
-  MPI_Get_elements_x(status, MPI_BYTE, &bytes);
+  int count = 0;
+  MPI_Get_count(status, MPI_BYTE, &count);
+  MPI_Count bytes = count;
+  if (count == MPI_UNDEFINED) MPI_Get_elements_x(status, MPI_BYTE, &bytes);
   if (bytes == receive->size) return 0;
   return bytes == 0 ? XT_ERR_PEER : XT_ERR_MISMATCH;
 }

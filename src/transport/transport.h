@@ -16,7 +16,7 @@ struct xti_link {
   int own_tag;    /* this rank's, for copies within it */
   int kind;       /* a value of Xt_transport */
   int cache_size; /* sets of addresses for which datatypes are kept */
-  bool threads;
+  bool threads, is_automatic;
   struct xti_channel *channel; /* of the shared transport */
   struct xti_parcels *parcels; /* of a rank's link to itself */
 };
@@ -45,7 +45,7 @@ struct xti_transfer {
   MPI_Request request;
 
   /* Kept from one exchange to the next. */
-  char *buffer;
+  char *buffer, *allocation;
   int64_t buffer_size;
   MPI_Request persistent; /* on the whole buffer */
   char *landing;          /* the redist's, for messages that it applies itself */
@@ -71,14 +71,19 @@ extern const struct xti_transport xti_lost_transport;
 /* The stretch that is packed before it is handed over: it stays in the caches on both ends. */
 static inline int64_t xti_chunk_size(bool threads) { return threads ? 1024 * 1024 : 128 * 1024; }
 
-/* A huge message takes the datatype transport, the only one that never needs a second copy of it.
- */
-static inline bool xti_link_is_bypassed(const struct xti_link *link, int64_t size) {
-  return size > INT64_C(1) << 30 && !link->parcels && link->transport != &xti_lost_transport;
+/* Some messages leave their link's transport for the datatype one: a huge one, since that alone
+ * never needs a second copy of it, and, if the choice is ours, a large one of a few long runs that
+ * would otherwise be packed whole before any of it is sent. */
+static inline bool xti_link_is_bypassed(const struct xti_link *link,
+                                        const struct xti_message *message) {
+  if (message->size < 4 << 20 || link->parcels) return false;
+  return message->size > INT64_C(1) << 30 ||
+         (link->is_automatic && !link->channel && message->mean_run >= 64 << 10 &&
+          message->mean_run < message->size);
 }
 
-static inline int xti_link_kind(const struct xti_link *link, int64_t size) {
-  return xti_link_is_bypassed(link, size) ? XT_TRANSPORT_DATATYPE : link->kind;
+static inline int xti_link_kind(const struct xti_link *link, const struct xti_message *message) {
+  return xti_link_is_bypassed(link, message) ? XT_TRANSPORT_DATATYPE : link->kind;
 }
 
 /* Within a node, Open MPI copies a message that is too long past the end of a contiguous buffer
