@@ -22,7 +22,7 @@ XT_CHOOSE_FORTRAN
 AC_PROG_FC([mpifort mpif90 ftn])
 XT_CHECK_FORTRAN
 AM_PROG_AR
-LT_INIT([disable-static pic-only])
+LT_INIT([pic-only])
 AC_PROG_LN_S
 AC_OPENMP
 

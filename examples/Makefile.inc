@@ -36,3 +36,7 @@ examples_smoothing_SOURCES = examples/smoothing.f90
 examples_smoothing_LDADD = $(fortran_libs)
 examples/coupled_fortran.$(OBJEXT) examples/smoothing.$(OBJEXT): src/fortran/yaxt.lo
 endif
+
+noinst_PROGRAMS += examples/halo
+examples_halo_SOURCES = examples/halo.c
+examples_halo_LDADD = libcrosstide.la
