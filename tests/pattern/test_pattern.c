@@ -37,7 +37,7 @@ static struct sample *random_sample(int depth, int limit) {
     fill_flat(sample, limit);
   } else {
     struct sample *a = random_sample(depth - 1, limit / 2);
-    struct sample *b =
+    struct sample *b = /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no sample is empty */
         random_sample(kind == 4 ? depth - 1 : 0, kind == 4 ? limit / 2 : limit / a->count);
     int strides[] = {a->count, (int)(a->pattern->high - a->pattern->low), test_random(60) - 30};
     int stride = strides[test_random(3)] % 60, shift = test_random(400);

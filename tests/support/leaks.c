@@ -4,27 +4,33 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { TYPES, COMMS, REQUESTS, GROUPS, OPS, NUM_KINDS };
 static const char *const kind_names[] = {"datatypes", "communicators", "requests", "groups", "ops"};
 static _Atomic long live[NUM_KINDS];
 
+typedef void (*any_function)(void);
+
+static any_function find(void *where, const char *name) {
+  void *address = dlsym(where, name);
+  any_function function;
+  memcpy(&function, &address, sizeof function);
+  return function;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define WRAP(name, parameters, arguments, before, after)                                           \
   int PMPI_##name parameters {                                                                     \
-    static void *_Atomic next;                                                                     \
-    if (!next) next = dlsym(RTLD_NEXT, "PMPI_" #name);                                             \
-    const union {                                                                                  \
-      void *object;                                                                                \
-      int(*function) parameters;                                                                   \
-    } real = {next};                                                                               \
+    static _Atomic(any_function) next;                                                             \
+    if (!next) next = find(RTLD_NEXT, "PMPI_" #name);                                              \
+    int(*real) parameters = (int(*) parameters)next;                                               \
     before;                                                                                        \
-    const int result = real.function arguments;                                                    \
+    const int result = real arguments;                                                             \
     after;                                                                                         \
     return result;                                                                                 \
   }                                                                                                \
   int MPI_##name parameters { return PMPI_##name arguments; }
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define COUNT(kind, change, name, parameters, arguments)                                           \
   WRAP(name, parameters, arguments, , if (result == MPI_SUCCESS) live[kind] += (change))
@@ -33,6 +39,7 @@ static _Atomic long live[NUM_KINDS];
 /* These list every parameter but the last, which is the new object. */
 #define MAKES(kind, handle, null, name, parameters, arguments)                                     \
   COUNT(kind, *made != (null), name, (LIST parameters, handle * made), (LIST arguments, made))
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define TYPE(...) MAKES(TYPES, MPI_Datatype, MPI_DATATYPE_NULL, __VA_ARGS__)
 #define COMM(...) MAKES(COMMS, MPI_Comm, MPI_COMM_NULL, __VA_ARGS__)
 #define REQUEST(...) MAKES(REQUESTS, MPI_Request, MPI_REQUEST_NULL, __VA_ARGS__)
@@ -79,11 +86,8 @@ static void report(void) {
 
 /* What MPI allocates as it starts is not for LeakSanitizer to blame on us. */
 static void tell_sanitizer(const char *call) {
-  const union {
-    void *object;
-    void (*function)(void);
-  } found = {dlsym(RTLD_DEFAULT, call)};
-  if (found.object) found.function();
+  any_function function = find(RTLD_DEFAULT, call);
+  if (function) function();
 }
 #define STARTS(...)                                                                                \
   WRAP(__VA_ARGS__, tell_sanitizer("__lsan_disable"), tell_sanitizer("__lsan_enable"))
