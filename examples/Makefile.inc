@@ -14,6 +14,10 @@ noinst_PROGRAMS += examples/collectives
 examples_collectives_SOURCES = examples/collectives.c
 examples_collectives_LDADD = libcrosstide.la
 
+noinst_PROGRAMS += examples/mesh
+examples_mesh_SOURCES = examples/mesh.c
+examples_mesh_LDADD = libcrosstide.la
+
 noinst_PROGRAMS += examples/own_map/own_map
 examples_own_map_own_map_SOURCES = examples/own_map/own_map.c
 examples_own_map_own_map_LDADD = libcrosstide.la
