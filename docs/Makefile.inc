@@ -14,4 +14,3 @@ clean-local:
 
 TESTS += tests/support/doc_blocks.sh
 EXTRA_DIST += tests/support/doc_blocks.sh
-EXTRA_DIST += docs/errors-and-limits.md
