@@ -32,9 +32,8 @@ struct xti_comm {
   int peer_base, num_peers, local_base, local_size;
   int node, node_last; /* the lowest and the highest rank that shares memory with this one */
 
-  unsigned sparse_rounds; /* counted by the sparse exchange */
-  int64_t censuses;       /* counted by the handshake */
-  int64_t birth;          /* the same on all ranks, and tells it from earlier communicators */
+  int64_t censuses; /* counted by the handshake */
+  int64_t birth;    /* the same on all ranks, and tells it from earlier communicators */
 
   /* Private to comm.c. */
   atomic_int references;

@@ -142,7 +142,7 @@ static void start_sends(struct xti_flight *flight) {
   }
 }
 
-/* Has every send finish with the arrays.  */
+/* Has every send finish with the arrays. */
 static void read_everything(struct xti_flight *flight) {
   for (int i = 0, count = count_of(flight, XTI_OUT); i < count; i++) {
     struct xti_transfer *send = &flight->transfers[i];
