@@ -58,6 +58,8 @@ void progress_show(const char *task, int64_t done, int64_t total) {
 }
 
 void progress_clear(void) {
-  if (visible) fprintf(stderr, "\r%*s\r", WIDTH, "");
+  /* Open MPI's launcher holds a line back until it ends, and drops one that never does. */
+  const char *end = getenv("OMPI_COMM_WORLD_SIZE") ? "\n" : "\r";
+  if (visible) fprintf(stderr, "\r%*s%s", WIDTH, "", end);
   visible = false;
 }

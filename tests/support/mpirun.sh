@@ -8,6 +8,7 @@ case $1 in */*) export MPIR_CVAR_NUM_CLIQUES="${1#*/}" ;; esac
 shift
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+export OMPI_MCA_btl="${OMPI_MCA_btl:-^tcp}" # one machine needs no network, and may have none
 export OMP_WAIT_POLICY=passive
 export ASAN_OPTIONS="verify_asan_link_order=0:${ASAN_OPTIONS:-}"
 modules=${top_builddir:-$PWD}/tests/.libs
