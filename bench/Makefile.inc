@@ -40,10 +40,15 @@ bench_from_fortran_LDADD = bench/libtiming.la $(fortran_libs)
 bench/from_fortran.$(OBJEXT): src/fortran/yaxt.lo
 endif
 
-benchmarks += bench/exchanges
-bench_exchanges_SOURCES = bench/exchange/by_hand.c bench/exchange/by_petsc.c \
-  bench/exchange/by_xt.c bench/exchange/job.h bench/exchange/jobs.c bench/exchange/main.c \
+benchmarks += bench/exchanges bench/accumulations
+EXTRA_LTLIBRARIES += bench/libjobs.la
+bench_libjobs_la_SOURCES = bench/exchange/by_hand.c bench/exchange/by_petsc.c \
+  bench/exchange/by_xt.c bench/exchange/job.c bench/exchange/job.h bench/exchange/jobs.c \
   bench/exchange/real_jobs.c
-bench_exchanges_CPPFLAGS = $(AM_CPPFLAGS) $(PETSC_CFLAGS) \
+bench_libjobs_la_CPPFLAGS = $(AM_CPPFLAGS) $(PETSC_CFLAGS) \
   -DDATA_FOLDER='"$(abs_top_srcdir)/../shared/data"'
-bench_exchanges_LDADD = $(bench_libs) tools/libreplay.la $(PETSC_LIBS) -ldl -lm
+bench_libjobs_la_LIBADD = tools/libreplay.la $(PETSC_LIBS) -ldl -lm
+bench_exchanges_SOURCES = bench/exchange/main.c
+bench_exchanges_LDADD = bench/libjobs.la $(bench_libs)
+bench_accumulations_SOURCES = bench/exchange/accumulate.c
+bench_accumulations_LDADD = bench/libjobs.la $(bench_libs)

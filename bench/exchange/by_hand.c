@@ -139,4 +139,4 @@ static void destroy(void *data) {
   free(state->requests), free(state);
 }
 
-const struct mover hand_mover = {"by hand", true, false, create, move, destroy};
+const struct mover hand_mover = {"by hand", true, false, create, move, destroy, NULL};

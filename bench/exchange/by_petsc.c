@@ -20,7 +20,7 @@ static void *create(const struct job *given) {
   PetscInt universe = 0, counts[2], *ids[2], *places[2];
   for (int i = 0; i < job.points[SRC].count; i++)
     universe = PetscMax(universe, (PetscInt)job.points[SRC].ids[i] + 1);
-  MPI_Allreduce(MPI_IN_PLACE, &universe, 1, MPIU_INT, MPI_MAX, MPI_COMM_WORLD);
+  (void)MPI_Allreduce(MPI_IN_PLACE, &universe, 1, MPIU_INT, MPI_MAX, MPI_COMM_WORLD);
   for (int side = SRC; side <= DST; side++) {
     const int count = job.points[side].count;
     counts[side] = count * job.levels;
@@ -47,6 +47,14 @@ static void move(void *data, void **src, void **dst) {
                                                      MPI_REPLACE);
 }
 
+static void add_back(void *data, void **src, void **dst) {
+  const struct state *state = data;
+  for (int ending = 0; ending < 2; ending++)
+    for (int f = 0; f < state->fields; f++)
+      (ending ? PetscSFReduceEnd : PetscSFReduceBegin)(state->forest, MPI_DOUBLE, dst[f], src[f],
+                                                       MPI_SUM);
+}
+
 static void destroy(void *data) {
   struct state *state = data;
   PetscSFDestroy(&state->forest);
@@ -55,7 +63,7 @@ static void destroy(void *data) {
   PetscFinalize();
 }
 
-const struct mover petsc_mover = {"PETSc", true, false, create, move, destroy};
+const struct mover petsc_mover = {"PETSc", true, false, create, move, destroy, add_back};
 #else
 const struct mover petsc_mover = {.name = "PETSc"};
 #endif

@@ -50,7 +50,7 @@ static const struct library *load_yaxt(void) {
 struct state {
   const struct library *xt;
   const struct job *job;
-  Xt_redist redist;
+  Xt_redist redist, reverse;
 };
 
 static Xt_xmap make_map(const struct library *xt, const struct job *job, Xt_config config) {
@@ -163,13 +163,20 @@ static void move(void *data, void **src, void **dst) {
   }
 }
 
+static void add_back(void *data, void **src, void **dst) {
+  struct state *state = data;
+  if (!state->reverse) state->reverse = xt_redist_reverse(state->redist);
+  xt_redist_accumulate(state->reverse, state->job->fields, (const void **)dst, src, XT_SUM, NULL);
+}
+
 static void destroy(void *state) {
+  xt_redist_delete(((struct state *)state)->reverse);
   replace(state, NULL);
   free(state);
 }
 
-const struct mover crosstide_mover = {"ours", false, false, create_ours, move, destroy};
-const struct mover field_mover = {"fields", false, true, create_ours, move, destroy};
-const struct mover yaxt_mover = {"YAXT", true, false, create_yaxt, move, destroy};
-const struct mover yaxt_packed_mover = {"YAXT ddt",          true, false,
-                                        create_packing_yaxt, move, destroy};
+const struct mover crosstide_mover = {"ours", false, false, create_ours, move, destroy, add_back};
+const struct mover field_mover = {"fields", false, true, create_ours, move, destroy, add_back};
+const struct mover yaxt_mover = {"YAXT", true, false, create_yaxt, move, destroy, NULL};
+const struct mover yaxt_packed_mover = {"YAXT ddt", true,    false, create_packing_yaxt,
+                                        move,       destroy, NULL};

@@ -48,6 +48,10 @@ static inline int64_t job_place(const struct job *job, int side, int point, int 
                                    : (int64_t)level * points->plane + points->offsets[point];
 }
 
+bool job_describe(struct job *job);
+void job_forget(struct job *job);
+void job_allocate(const struct job *job, bool as_fields, void *arrays[2][MAX_FIELDS]);
+void job_free(const struct job *job, bool as_fields, void *arrays[2][MAX_FIELDS]);
 MPI_Datatype job_element(const struct job *job);
 Xt_xmap job_map(const struct job *job);
 
@@ -59,6 +63,7 @@ struct mover {
   void *(*create)(const struct job *job); /* NULL where it is not installed */
   void (*move)(void *state, void **src, void **dst);
   void (*destroy)(void *state);
+  void (*add_back)(void *state, void **src, void **dst); /* the adjoint; may be NULL */
 };
 
 extern const struct mover crosstide_mover, field_mover, yaxt_mover, yaxt_packed_mover, hand_mover,

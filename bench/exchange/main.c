@@ -20,15 +20,6 @@ struct entry {
   uint32_t step;
 };
 
-MPI_Datatype job_element(const struct job *job) {
-  MPI_Datatype element;
-  bool doubles = job->element_size % 8 == 0;
-  MPI_Type_contiguous(job->element_size / (doubles ? 8 : 4), doubles ? MPI_DOUBLE : MPI_FLOAT,
-                      &element);
-  MPI_Type_commit(&element);
-  return element;
-}
-
 /* Writes the source, or counts the wrong words of the destination. */
 static int64_t visit(const struct entry *entry, int side) {
   const struct job *job = entry->job;
@@ -62,25 +53,10 @@ static void move(void *data) {
   entry->mover->move(entry->state, entry->arrays[SRC], entry->arrays[DST]);
 }
 
-static void allocate_arrays(struct entry *entry) {
-  const struct job *job = entry->job;
-  for (int f = 0; f < job->fields; f++)
-    for (int side = SRC; side <= !job->in_place; side++) {
-      size_t bytes =
-          (size_t)job->points[side].plane * (size_t)job->levels * (size_t)job->element_size + 1;
-      void *array = (entry->mover->wants_fields ? xt_field_alloc : malloc)(bytes);
-      require(array != NULL, "out of memory");
-      entry->arrays[side][f] = entry->arrays[DST][f] = memset(array, 0, bytes);
-    }
-}
-
 static void finish(struct entry *entry) {
   compute(entry);
   entry->mover->destroy(entry->state);
-  for (int f = 0; f < entry->job->fields; f++)
-    for (int side = SRC; side <= !entry->job->in_place; side++)
-      entry->mover->wants_fields ? (void)xt_field_free(entry->arrays[side][f])
-                                 : free(entry->arrays[side][f]);
+  job_free(entry->job, entry->mover->wants_fields, entry->arrays);
 }
 
 /* Prints the job's row, and gives the best peer's time over that of the first two movers. */
@@ -92,7 +68,7 @@ static void run(const struct job *job, double ratios[2]) {
     struct entry *entry = &entries[count];
     *entry = (struct entry){.job = job, .mover = movers[m]};
     if (!movers[m]->create || !(entry->state = movers[m]->create(job))) continue;
-    allocate_arrays(entry);
+    job_allocate(job, movers[m]->wants_fields, entry->arrays);
     contenders[count++] = (struct contender){movers[m]->name, move, compute, entry, 0};
   }
   double hop_before = hop_seconds();
@@ -131,14 +107,11 @@ int main(int argc, char **argv) {
   double logs[2] = {0, 0}, ratios[2];
   int count = 0;
   for (struct job *job = jobs; job->name; job++) {
-    struct points *points = job->points;
-    if (is_wanted(job, argc, argv) && job->describe(job)) {
-      if (job->in_place)
-        points[SRC].plane = points[DST].plane = points[points[DST].plane > points[SRC].plane].plane;
+    if (is_wanted(job, argc, argv) && job_describe(job)) {
       run(job, ratios);
       logs[0] += log(ratios[0]), logs[1] += log(ratios[1]), count++;
     }
-    for (int side = SRC; side <= DST; side++) free(points[side].ids), free(points[side].offsets);
+    job_forget(job);
   }
   if (job_rank == 0 && count > 0)
     printf("%-*s%10.2f%12.2f\n", 22 + 10 * NUM_MOVERS, "geometric mean", exp(logs[0] / count),
