@@ -9,7 +9,12 @@
 #include <immintrin.h>
 #endif
 
+/* Without optimisation the branches for other sizes stay, and draw warnings. */
+#ifdef __OPTIMIZE__
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#else
+#define ALWAYS_INLINE static inline
+#endif
 
 /* Element (r, c) lies at from + r * from_pitch + c * size and goes to to + c * to_pitch + r * size.
  */

@@ -283,7 +283,9 @@ static void report_failure(const struct xti_transfer *transfer) {
   else if (transfer->status == XT_ERR_PEER)
     xti_record(XT_ERR_PEER, "got no data from rank %d, whose side of the exchange failed", peer);
   else if (transfer->status == XT_ERR_MISMATCH)
-    xti_record(XT_ERR_MISMATCH, "expects %" PRId64 " bytes from rank %d, which sent another number",
+    xti_record(XT_ERR_MISMATCH,
+               "expects %" PRId64
+               " bytes from rank %d, which sent another number, or its levels in another order",
                transfer->size, peer);
   else if (transfer->status == XT_ERR_SYSTEM && transfer->transport == &xti_shared_transport)
     xti_record(XT_ERR_SYSTEM, "could not read the memory of rank %d, as it could before", peer);

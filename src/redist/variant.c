@@ -131,6 +131,12 @@ static int keep_shapes(struct xti_variant *variant, const struct xti_variant *ch
   return 0;
 }
 
+static void mark_columns(struct xti_layout *layout, int levels) {
+  for (int direction = XTI_OUT; layout && direction <= XTI_IN; direction++)
+    for (int i = 0; i < layout->count[direction]; i++)
+      layout->routes[direction][i].message.column_levels = levels;
+}
+
 static struct xti_variant *make_variant(Xt_redist redist, const struct xti_variant *choice,
                                         const struct Xt_exchange *call, const bool runs[2]) {
   if (choice->num_levels > 1 && choice->level_order == XT_LEVELS_SLOWEST &&
@@ -150,6 +156,8 @@ static struct xti_variant *make_variant(Xt_redist redist, const struct xti_varia
       !keep_shapes(variant, choice, call->num_arrays) && !check_sizes(variant->whole, call, runs))
     variant->strided =
         derive(variant->whole, 1, (struct xti_recipe){.rewrite = add_strides, .data = variant});
+  if (choice->level_order == XT_LEVELS_FASTEST)
+    mark_columns(variant->strided ? variant->strided : variant->whole, choice->num_levels);
   if (!xti_status()) return variant;
   free_variant(variant);
   return NULL;

@@ -20,8 +20,8 @@ enum { XTI_LINE = 64 };
 
 /* The sender fills a cell, then stores `number` with release order. */
 struct xti_cell {
-  _Atomic uint32_t number; /* counts from 1 */
-  uint32_t kind;
+  _Atomic uint32_t number;      /* counts from 1 */
+  uint16_t kind, column_levels; /* the low bits of the message's */
   xti_place next, block;
   int64_t length, total; /* of this cell and of its message */
   char data[];

@@ -17,6 +17,7 @@ struct xti_message {
   int num_segments;
   struct xti_segment *segments;
   int64_t size;
+  int column_levels; /* that the call has put side by side, or 0; the two ends must have the same */
 
   /* Set by xti_message_measure. */
   int64_t mean_run;

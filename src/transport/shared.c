@@ -46,7 +46,8 @@ static void start_send(struct xti_transfer *send) {
 static void publish(struct xti_transfer *send, enum xti_cell_kind kind, int64_t length) {
   struct xti_channel *channel = send->link->channel;
   struct xti_cell *cell = channel->cell;
-  cell->kind = kind, cell->length = length, cell->total = send->size;
+  cell->column_levels = (uint16_t)send->view.message->column_levels;
+  cell->kind = (uint16_t)kind, cell->length = length, cell->total = send->size;
   channel->cell = xti_at(channel->base, cell->next);
   atomic_store_explicit(&cell->number, (uint32_t)++channel->cells, memory_order_release);
 }
@@ -267,7 +268,9 @@ static bool pull(struct xti_transfer *receive, int64_t end, int64_t limit) {
 static bool absorb(struct xti_transfer *receive, const struct xti_cell *cell, int64_t limit) {
   int64_t end = receive->cell_start + cell->length;
   if (cell->kind == XTI_CELL_FAILED) give_up(receive, XT_ERR_PEER);
-  if (cell->total != receive->size) give_up(receive, XT_ERR_MISMATCH);
+  if (cell->total != receive->size ||
+      cell->column_levels != (uint16_t)receive->view.message->column_levels)
+    give_up(receive, XT_ERR_MISMATCH);
   if (cell->kind == XTI_CELL_OFFER && !receive->failed && !pull(receive, end, limit)) return false;
   if (cell->kind == XTI_CELL_DATA) {
     char *base = receive->link->channel->base;

@@ -100,6 +100,24 @@ START_TEST(levels_that_disagree) {
 }
 END_TEST
 
+START_TEST(level_orders_that_disagree_in_shared_memory) {
+  test_catch_errors();
+  struct ring ring = ring_new(SMALL, false);
+  struct Xt_msg_info from;
+  xt_redist_get_recv_msg(ring.redist, 0, &from);
+  double src[2 * SMALL] = {0}, dst[2 * SMALL];
+  struct Xt_exchange call = {1, (const void *[]){src}, (void *[]){dst}, .num_levels = 2};
+  call.level_order = test_rank == 1 ? XT_LEVELS_FASTEST : XT_LEVELS_SLOWEST;
+  call.src_level_stride = call.dst_level_stride = 8 * SMALL;
+  int status = xt_redist_exchange(ring.redist, &call, NULL);
+  bool refused = from.transport == XT_TRANSPORT_SHARED && (test_rank == 1 || from.rank == 1);
+  ck_assert_int_eq(status, refused ? XT_ERR_MISMATCH : 0);
+  if (status) test_expect_error("levels in another order");
+  ring_round(&ring, ring.redist);
+  ring_free(&ring);
+}
+END_TEST
+
 /* Nothing is stored, and an operator makes the same call legal. */
 static void expect_collision(Xt_redist redist, int num_arrays, int apart, bool wrong) {
   double src[2 * SMALL], dst[2 * SMALL] = {0}, sum = 0;
@@ -247,7 +265,8 @@ START_TEST(calls_while_the_library_is_not_running) {
 END_TEST
 
 void add_call_mistakes(void) {
-  add_tests(TESTS(bad_arguments_of_exchanges, levels_that_disagree, two_values_for_one_place,
+  add_tests(TESTS(bad_arguments_of_exchanges, levels_that_disagree,
+                  level_orders_that_disagree_in_shared_memory, two_values_for_one_place,
                   an_operator_that_fails, a_message_that_nobody_gets, bad_local_calls,
                   calls_while_the_library_is_not_running));
 }
