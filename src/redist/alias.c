@@ -94,7 +94,7 @@ int xti_alias_check(struct xti_layout *layout, char *const *bases, const bool ru
       cache->stretches[count++] =
           (struct stretch){base + footprint->low, base + footprint->high, base, footprint, written};
   }
-  memcpy(cache->bases, bases, (size_t)num_bases * sizeof *bases);
+  if (num_bases > 0) memcpy(cache->bases, bases, (size_t)num_bases * sizeof *bases);
   cache->with_sources = runs[XTI_OUT];
   return cache->answer = search(cache, count);
 }

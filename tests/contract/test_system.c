@@ -120,6 +120,8 @@ START_TEST(refusals_by_the_system_are_survived) {
 
   test_catch_errors();
   for (int peer = 1; peer < test_size; peer++) swap_with_rank_0(peer);
+  /* A forced transport may never ask the system. */
+  if (getenv("CROSSTIDE_TRANSPORT")) return;
   ck_assert(refusals > 0 || test_rank == NOTHING || test_rank >= NO_DESCRIPTORS);
 }
 END_TEST
@@ -139,12 +141,18 @@ END_TEST
 START_TEST(a_long_wait_yields_the_core) {
   struct ring ring = ring_new(SMALL, false);
   Xt_request request;
-  MPI_Barrier(test_comm);
-  if (test_rank == 0) usleep(300000);
-  xt_redist_a_exchange1(ring.redist, ring.src, ring.dst, &request);
-  yields = 0;
-  xt_request_wait(&request);
-  ck_assert(test_rank != 1 || yields > 0);
+  int seen = 0;
+  /* On a busy machine rank 1 may come too late to wait, so rank 0 sleeps longer each time. */
+  for (unsigned nap = 50000; !seen && nap < 20000000; nap *= 2) {
+    MPI_Barrier(test_comm);
+    if (test_rank == 0) usleep(nap);
+    xt_redist_a_exchange1(ring.redist, ring.src, ring.dst, &request);
+    yields = 0;
+    xt_request_wait(&request);
+    seen = yields;
+    MPI_Bcast(&seen, 1, MPI_INT, 1, test_comm);
+  }
+  ck_assert_int_gt(seen, 0);
   ring_free(&ring);
 }
 END_TEST
