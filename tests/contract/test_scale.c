@@ -183,9 +183,41 @@ START_TEST(a_billion_points_stay_a_few_words) {
 }
 END_TEST
 
+/* Each rank sends POINTS points and receives as many, from flat lists. */
+static int64_t bytes_kept_by_redist(bool scattered) {
+  enum { POINTS = 200000 };
+  static int order[2 * POINTS];
+  static Xt_int ids[POINTS];
+  const int64_t before = test_heap.in_use;
+  Xt_idxlist lists[2];
+  for (int side = 0; side < 2; side++) {
+    for (int i = 0; i < 2 * POINTS; i++) order[i] = side ? i % 500 * 800 + i / 500 : i;
+    if (scattered) test_shuffle(order, 2 * POINTS);
+    for (int i = 0; i < POINTS; i++) ids[i] = order[test_rank * POINTS + i];
+    lists[side] = xt_idxvec_new(ids, POINTS);
+  }
+  Xt_xmap map = xt_xmap_dist_dir_new(lists[0], lists[1], test_comm);
+  Xt_redist redist = xt_redist_p2p_new(map, MPI_DOUBLE);
+  xt_xmap_delete(map), xt_idxlist_delete(lists[0]), xt_idxlist_delete(lists[1]);
+  const int64_t kept = test_heap.in_use - before;
+  if (test_rank == 0)
+    printf("%d %s points: %" PRId64 " bytes kept\n", POINTS, scattered ? "scattered" : "transposed",
+           kept);
+  xt_redist_delete(redist);
+  return scattered ? kept - 8 * POINTS : kept;
+}
+
+START_TEST(a_redist_keeps_eight_bytes_a_scattered_point_and_none_for_structure) {
+  if (test_size != 2) return;
+  ck_assert_int_lt(bytes_kept_by_redist(false), 20000);
+  ck_assert_int_lt(bytes_kept_by_redist(true), 20000);
+}
+END_TEST
+
 int main(int argc, char **argv) {
   return test_main(argc, argv,
                    (struct test_plan){
-                       TESTS(a_halo_costs_no_more_on_more_ranks, a_billion_points_stay_a_few_words),
+                       TESTS(a_halo_costs_no_more_on_more_ranks, a_billion_points_stay_a_few_words,
+                             a_redist_keeps_eight_bytes_a_scattered_point_and_none_for_structure),
                        SIZES(2, 8, 32, 128)});
 }
