@@ -37,7 +37,8 @@ include tests/tools/Makefile.inc
 include tests/contract/Makefile.inc
 
 # The quick part of the suite that reaches the vector kernels, to run with CROSSTIDE_VECTOR=0.
+kernel_tests = tests/pattern/test_pattern tests/redist/test_random tests/array/test_large \
+  tests/context/test_sum tests/context/test_accumulate
 .PHONY: check-kernels
 check-kernels:
-	$(MAKE) $(AM_MAKEFLAGS) check TESTS='tests/pattern/test_pattern tests/redist/test_random \
-	  tests/array/test_large tests/context/test_sum tests/context/test_accumulate'
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(kernel_tests)'
