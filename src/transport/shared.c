@@ -7,12 +7,13 @@
 #include "transport/spill.h"
 
 enum {
-  MIN_NOTICED = 8 * 1024,      /* smaller messages are through before a notice could be read */
-  MIN_CHUNK = 16 * 1024,       /* less is not worth a cell, unless it ends the message */
-  WINDOW = 4,                  /* cells ahead of an attentive receiver */
-  KERNEL_STRETCH = 256 * 1024, /* worth a system call */
-  MIN_BY_KERNEL = 4 << 20,     /* a smaller message may as well be buffered whole */
-  SMALL_LEAD = 8               /* small messages that a sender may be ahead of its receiver */
+  MIN_NOTICED = 8 * 1024,       /* smaller messages are through before a notice could be read */
+  MIN_CHUNK = 16 * 1024,        /* less is not worth a cell, unless it ends the message */
+  WINDOW = 4,                   /* cells ahead of an attentive receiver */
+  KERNEL_STRETCH = 256 * 1024,  /* worth a system call */
+  MIN_BY_KERNEL = 4 << 20,      /* a smaller message may as well be buffered whole */
+  MIN_FAR_BY_KERNEL = 64 << 20, /* there it is slower than a buffer, and only saves memory */
+  SMALL_LEAD = 8                /* small messages that a sender may be ahead of its receiver */
 };
 
 static uint64_t notice_state(uint64_t number, unsigned flags) {
@@ -82,7 +83,8 @@ static void pack(struct xti_transfer *send, int64_t limit, int64_t grain) {
  * every page, unless two near cores with nothing else to do can each take half. If one side may
  * leave, a large message would have to be buffered whole. */
 static bool wants_kernel(const struct xti_transfer *send, unsigned flags) {
-  if (!send->may_wait || !(flags & XTI_ATTENTIVE)) return send->size >= MIN_BY_KERNEL;
+  if (!send->may_wait || !(flags & XTI_ATTENTIVE))
+    return send->size >= (is_far(send) ? MIN_FAR_BY_KERNEL : MIN_BY_KERNEL);
   int64_t other_work = send->other_work + send->link->channel->control->receiver.other_work;
   return send->size >= 2 * KERNEL_STRETCH && other_work < send->size / 4 && !is_far(send);
 }
