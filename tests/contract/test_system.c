@@ -34,7 +34,7 @@ enum shortage {
   TINY_ARENA
 };
 
-static int refusals, yields;
+static int refusals, yields, kernel_copies;
 
 static bool refuses(enum shortage shortage) {
   if (test_rank != (int)shortage) return false;
@@ -53,6 +53,7 @@ static enum shortage shortage_of_mmap(int descriptor) {
 
 /* The first bytes are the library's own probe. */
 static bool refuses_copy(const struct iovec *near) {
+  kernel_copies += near->iov_len > 8;
   return refuses(NO_KERNEL_COPY) || (near->iov_len > 8 && refuses(KERNEL_COPY_WITHDRAWN));
 }
 
@@ -126,6 +127,47 @@ START_TEST(refusals_by_the_system_are_survived) {
 }
 END_TEST
 
+/* So large that one copy is chosen however far apart the cores are. The receiver is there first,
+ * and has either left the library, so that the sender writes, or stays, and may read. */
+static void send_large(int sender, int receiver, bool receiver_stays) {
+  enum { COUNT = (64 << 20) / sizeof(double) + 5 };
+  const int sends = test_rank == sender, receives = test_rank == receiver;
+  struct Xt_redist_msg message = {.rank = sends ? receiver : sender};
+  MPI_Type_contiguous(COUNT, MPI_DOUBLE, &message.datatype);
+  Xt_redist redist =
+      xt_redist_single_array_base_new(sends, receives, &message, &message, test_comm);
+  MPI_Type_free(&message.datatype);
+  struct xti_arena_id receivers = xti_arena_open();
+  MPI_Bcast(&receivers, sizeof receivers, MPI_BYTE, receiver, test_comm);
+  double *data = new_doubles(sends || receives ? COUNT : 1);
+  for (int i = 0; sends && i < COUNT; i++) data[i] = i;
+  Xt_request request = XT_REQUEST_NULL;
+  if (receives && !receiver_stays) xt_redist_a_exchange1(redist, NULL, data, &request);
+  MPI_Barrier(test_comm);
+  if (receives && receiver_stays) xt_redist_s_exchange1(redist, NULL, data);
+  if (sends) {
+    const bool can_write =
+        !getenv("CROSSTIDE_TRANSPORT") && xti_neighbour_map(&receivers)->reachable;
+    const int before = kernel_copies;
+    usleep(receiver_stays ? 20000 : 0);
+    xt_redist_a_exchange1(redist, data, NULL, &request);
+    ck_assert(!can_write || receiver_stays || kernel_copies > before);
+  }
+  xt_request_wait(&request);
+  int wrong = 0;
+  for (int i = 0; receives && i < COUNT; i++) wrong += data[i] != i;
+  ck_assert_int_eq(wrong, 0);
+  free(data);
+  xt_redist_delete(redist);
+}
+
+START_TEST(long_runs_take_one_copy_or_fall_back) {
+  send_large(NOTHING, NO_MADVISE, false);
+  send_large(NOTHING, NO_MADVISE, true);
+  send_large(KERNEL_COPY_WITHDRAWN, NOTHING, false);
+}
+END_TEST
+
 START_TEST(the_arena_is_private_and_has_no_name) {
   struct stat arena, shm;
   if (test_rank != NOTHING) return;
@@ -158,8 +200,8 @@ START_TEST(a_long_wait_yields_the_core) {
 END_TEST
 
 int main(int argc, char **argv) {
-  return test_main(
-      argc, argv,
-      (struct test_plan){TESTS(refusals_by_the_system_are_survived,
-                               the_arena_is_private_and_has_no_name, a_long_wait_yields_the_core)});
+  return test_main(argc, argv,
+                   (struct test_plan){TESTS(
+                       refusals_by_the_system_are_survived, long_runs_take_one_copy_or_fall_back,
+                       the_arena_is_private_and_has_no_name, a_long_wait_yields_the_core)});
 }
