@@ -30,8 +30,7 @@ struct xti_cell {
 enum xti_notice_flags {
   XTI_ATTENTIVE = 1,    /* the receiver stays until the message is complete */
   XTI_WRITABLE = 2,     /* the sender may write to its arrays */
-  XTI_PULLS = 4,        /* it may be given offers */
-  XTI_REACHES = 8,      /* and can read memory outside the sender's arena */
+  XTI_REACHES = 8,      /* it can read memory outside the sender's arena */
   XTI_IN_ARENA = 16,    /* all of the message lies in its owner's arena */
   XTI_WHOLE_LINES = 32, /* as in xti_message */
   XTI_NOTICE_FLAGS = 64

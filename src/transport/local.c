@@ -100,7 +100,7 @@ static bool advance_receive(struct xti_transfer *receive, int64_t limit) {
   if (!parcel && !receive->may_wait) return false;
   if (!parcel || parcel->size != receive->size) {
     int status = !parcel ? XT_ERR_STATE : parcel->size ? XT_ERR_MISMATCH : XT_ERR_PEER;
-    if (!receive->failed) receive->status = status, receive->failed = true;
+    xti_transfer_give_up(receive, status);
     receive->complete = true;
   } else {
     struct xti_view inside = xti_view_flat(parcel->data, 0);

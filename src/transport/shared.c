@@ -37,6 +37,11 @@ static bool is_announced(const struct xti_notice *notice, uint64_t number, unsig
   return current;
 }
 
+static int64_t cut(const struct xti_transfer *transfer, int64_t end, int64_t grain) {
+  if (end >= transfer->size) return transfer->size;
+  return end - end % (end - end % grain > transfer->done ? grain : XTI_CUT);
+}
+
 /* Sending. */
 
 static void start_send(struct xti_transfer *send) {
@@ -53,13 +58,7 @@ static void publish(struct xti_transfer *send, enum xti_cell_kind kind, int64_t 
   atomic_store_explicit(&cell->number, (uint32_t)++channel->cells, memory_order_release);
 }
 
-static int64_t cut(const struct xti_transfer *send, int64_t end, int64_t grain) {
-  if (end >= send->size) return send->size;
-  return end - end % (end - end % grain > send->done ? grain : XTI_CUT);
-}
-
 static bool is_far(const struct xti_transfer *send) {
-
   return send->size >= MIN_NOTICED && xti_neighbour_is_far(send->link->channel->neighbour);
 }
 
@@ -124,8 +123,7 @@ static int64_t fair_share(const struct xti_transfer *send, unsigned flags) {
 static bool offer(struct xti_transfer *send, unsigned flags, int64_t grain) {
   struct xti_channel *channel = send->link->channel;
   struct xti_control *control = channel->control;
-  const unsigned needed = XTI_ATTENTIVE | XTI_PULLS;
-  if ((flags & needed) != needed || send->must_copy || send->view.flat ||
+  if (!(flags & XTI_ATTENTIVE) || send->must_copy || send->view.flat ||
       !suits_distance(send, send->view.message->mean_run, send->view.message->whole_lines,
                       extra_work(send)))
     return false;
@@ -226,7 +224,7 @@ static void post(struct xti_transfer *receive) {
                             memory_order_release);
     return;
   }
-  flags = attention | XTI_PULLS;
+  flags = attention;
   if (!receive->op) {
     int where = xti_direct_describe(receive, notice);
     if (where >= 0) flags |= XTI_WRITABLE | (unsigned)where;
@@ -245,10 +243,6 @@ static void start_receive(struct xti_transfer *receive) {
                         memory_order_release);
 }
 
-static void give_up(struct xti_transfer *receive, int status) {
-  if (!receive->failed) receive->status = status, receive->failed = true;
-}
-
 /* Returns whether the offer is used up. */
 static bool pull(struct xti_transfer *receive, int64_t end, int64_t limit) {
   const struct xti_notice *notice = &receive->link->channel->control->sender;
@@ -258,21 +252,20 @@ static bool pull(struct xti_transfer *receive, int64_t end, int64_t limit) {
   int64_t stretch = flags & XTI_IN_ARENA ? xti_max(grain, MIN_CHUNK) : KERNEL_STRETCH;
   if (limit < end) {
     if (limit <= receive->done) return false;
-    limit = xti_max(limit, receive->done + stretch);
-    limit -= limit % (limit - limit % grain > receive->done ? grain : XTI_CUT);
+    limit = cut(receive, xti_max(limit, receive->done + stretch), grain);
   }
   if (!xti_direct_copy(receive, notice, flags & XTI_IN_ARENA, xti_min(limit, end)))
-    give_up(receive, XT_ERR_SYSTEM);
+    xti_transfer_give_up(receive, XT_ERR_SYSTEM);
   return receive->failed || receive->done == end;
 }
 
 /* Returns whether the cell is used up. */
 static bool absorb(struct xti_transfer *receive, const struct xti_cell *cell, int64_t limit) {
   int64_t end = receive->cell_start + cell->length;
-  if (cell->kind == XTI_CELL_FAILED) give_up(receive, XT_ERR_PEER);
+  if (cell->kind == XTI_CELL_FAILED) xti_transfer_give_up(receive, XT_ERR_PEER);
   if (cell->total != receive->size ||
       cell->column_levels != (uint16_t)receive->view.message->column_levels)
-    give_up(receive, XT_ERR_MISMATCH);
+    xti_transfer_give_up(receive, XT_ERR_MISMATCH);
   if (cell->kind == XTI_CELL_OFFER && !receive->failed && !pull(receive, end, limit)) return false;
   if (cell->kind == XTI_CELL_DATA) {
     char *base = receive->link->channel->base;

@@ -96,7 +96,7 @@ bool xti_transfer_test(struct xti_transfer *transfer, bool sending) {
   } else if (!sending) {
     status = status_of_receive(transfer, &details);
   }
-  if (status && !transfer->failed) transfer->status = status, transfer->failed = true;
+  if (status) xti_transfer_give_up(transfer, status);
   transfer->request = MPI_REQUEST_NULL;
   transfer->complete = true;
   return true;

@@ -103,6 +103,12 @@ void xti_transfer_free_buffer(struct xti_transfer *transfer);
 /* Marks it as failed through this rank's own, recorded, fault. */
 void xti_transfer_fail(struct xti_transfer *transfer);
 
+/* Marks it as failed with a status that the redist is yet to report, unless it has failed already.
+ */
+static inline void xti_transfer_give_up(struct xti_transfer *transfer, int status) {
+  if (!transfer->failed) transfer->status = status, transfer->failed = true;
+}
+
 /* Stores, combines or drops the stream from `done` up to `end`, and advances `done`. */
 void xti_transfer_deliver(struct xti_transfer *receive, const struct xti_view *from, int64_t end);
 
