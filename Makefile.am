@@ -28,9 +28,12 @@ include src/base/Makefile.inc
 include src/index/Makefile.inc
 include src/pattern/Makefile.inc
 include src/op/Makefile.inc
+include src/plan/Makefile.inc
+include src/sum/Makefile.inc
 include src/comm/Makefile.inc
 include src/xmap/Makefile.inc
 include src/transport/Makefile.inc
+include src/shm/Makefile.inc
 include src/redist/Makefile.inc
 include src/decomp/Makefile.inc
 include src/array/Makefile.inc

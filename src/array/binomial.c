@@ -78,10 +78,10 @@ static struct xti_pattern *collected(const struct node *node, int64_t low, int64
   return node->place ? forwarded(node, first, end) : join_range(node, node->down, low, high, NULL);
 }
 
-static void add_stage(const struct node *node, struct xti_blueprint *blueprint,
-                      enum xti_buffer lower, enum xti_buffer upper) {
+static void add_stage(const struct node *node, struct xti_builder *builder, enum xti_buffer lower,
+                      enum xti_buffer upper) {
   const bool is_gather = node->up == XTI_OUT;
-  xti_tree_add_stage(node->plan, blueprint, is_gather ? lower : upper, is_gather ? upper : lower);
+  xti_tree_add_stage(node->plan, builder, is_gather ? lower : upper, is_gather ? upper : lower);
 }
 
 static void add_gathering(const struct node *node) {
@@ -90,26 +90,26 @@ static void add_gathering(const struct node *node) {
   const enum xti_buffer collection = node->place ? XTI_FORWARDED : XTI_GLOBAL;
   if (node->place > 0 && !is_leaf) allocate_forwarded(node);
   if (starts[0] > 0 && !is_leaf) {
-    struct xti_blueprint blueprint = node->plan->blank;
+    struct xti_builder builder = node->plan->blank;
     const int self = node->comm->rank;
-    xti_blueprint_add(&blueprint, node->up, self, XTI_STORE, xti_pattern_retain(node->own));
-    xti_blueprint_add(&blueprint, node->down, self, XTI_STORE, collected(node, 0, 1, 0, starts[0]));
-    add_stage(node, &blueprint, XTI_LOCAL, collection);
+    xti_builder_add(&builder, node->up, self, XTI_STORE, xti_pattern_retain(node->own));
+    xti_builder_add(&builder, node->down, self, XTI_STORE, collected(node, 0, 1, 0, starts[0]));
+    add_stage(node, &builder, XTI_LOCAL, collection);
   }
   for (int child = 0; child < node->num_children; child++) {
     if (starts[child + 1] == starts[child]) continue;
-    struct xti_blueprint blueprint = node->plan->blank;
+    struct xti_builder builder = node->plan->blank;
     const int64_t low = INT64_C(1) << child;
-    xti_blueprint_add(&blueprint, node->down, child_rank(node, child), XTI_STORE,
-                      collected(node, low, 2 * low, starts[child], starts[child + 1]));
-    add_stage(node, &blueprint, collection, collection);
+    xti_builder_add(&builder, node->down, child_rank(node, child), XTI_STORE,
+                    collected(node, low, 2 * low, starts[child], starts[child + 1]));
+    add_stage(node, &builder, collection, collection);
   }
   if (node->place > 0 && total > 0) {
-    struct xti_blueprint blueprint = node->plan->blank;
-    xti_blueprint_add(&blueprint, node->up, parent_rank(node), XTI_STORE,
-                      is_leaf ? xti_pattern_retain(node->own) : forwarded(node, 0, total));
+    struct xti_builder builder = node->plan->blank;
+    xti_builder_add(&builder, node->up, parent_rank(node), XTI_STORE,
+                    is_leaf ? xti_pattern_retain(node->own) : forwarded(node, 0, total));
     const enum xti_buffer source = is_leaf ? XTI_LOCAL : XTI_FORWARDED;
-    add_stage(node, &blueprint, source, source);
+    add_stage(node, &builder, source, source);
   }
 }
 
@@ -117,11 +117,11 @@ static void add_gathering(const struct node *node) {
 static void add_broadcast(const struct node *node) {
   for (int child = node->num_children - (node->place == 0); child >= 0; child--) {
     const bool from_parent = child == node->num_children;
-    struct xti_blueprint blueprint = node->plan->blank;
-    xti_blueprint_add(&blueprint, from_parent ? XTI_IN : XTI_OUT,
-                      from_parent ? parent_rank(node) : child_rank(node, child), XTI_STORE,
-                      xti_pattern_retain(node->plan->gathered));
-    xti_tree_add_stage(node->plan, &blueprint, XTI_GLOBAL, XTI_GLOBAL);
+    struct xti_builder builder = node->plan->blank;
+    xti_builder_add(&builder, from_parent ? XTI_IN : XTI_OUT,
+                    from_parent ? parent_rank(node) : child_rank(node, child), XTI_STORE,
+                    xti_pattern_retain(node->plan->gathered));
+    xti_tree_add_stage(node->plan, &builder, XTI_GLOBAL, XTI_GLOBAL);
   }
 }
 

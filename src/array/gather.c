@@ -48,7 +48,7 @@ static Xt_redist flat_redist(Xt_layout layout, bool is_gather, int root, int wit
   struct xti_boxes boxes[2] = {{0}};
   int64_t global_size;
   xti_find_global_boxes(layout, is_gather, root, with_borders, boxes, &terms, &global_size);
-  return xti_layout_redist(layout, xti_layout_blueprint(layout), boxes, &terms);
+  return xti_layout_redist(layout, xti_layout_builder(layout), boxes, &terms);
 }
 
 Xt_redist xt_gather_new(Xt_layout layout, int root, int with_borders) {

@@ -170,5 +170,5 @@ Xt_redist xt_halo_new(Xt_layout layout, const struct Xt_halo_spec *spec) {
   for (int d = 0; d < layout->ndims; d++) free(halo.plain[d].list);
   free(halo.mirror_x.list), free(halo.north_y.list), free(halo.seam_y.list);
   free(halo.west_x.list), free(halo.east_x.list);
-  return xti_layout_redist(layout, xti_layout_blueprint(layout), boxes, &terms);
+  return xti_layout_redist(layout, xti_layout_builder(layout), boxes, &terms);
 }

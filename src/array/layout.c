@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "base/alloc.h"
+#include "comm/agree.h"
 #include "pattern/element.h"
 
 static int read_order(struct Xt_layout_ *layout, const int *order) {
@@ -166,28 +167,27 @@ int64_t xti_rows_offset(const struct xti_rows *rows, const int64_t *strides, int
   return offset;
 }
 
-struct xti_blueprint xti_layout_blueprint(const struct Xt_layout_ *layout) {
+struct xti_builder xti_layout_builder(const struct Xt_layout_ *layout) {
   const struct xti_pattern *item = layout->item;
   const bool solid = item->element && item->element->dense;
-  return (struct xti_blueprint){.comm = layout->decomp->comm,
-                                .distinct =
-                                    solid || (item->high - item->low <= layout->storage.unit &&
-                                              xti_pattern_repeats(item) == 0)};
+  return (struct xti_builder){.comm = layout->decomp->comm,
+                              .distinct =
+                                  solid || (item->high - item->low <= layout->storage.unit &&
+                                            xti_pattern_repeats(item) == 0)};
 }
 
-Xt_redist xti_layout_redist(const struct Xt_layout_ *layout, struct xti_blueprint blueprint,
+Xt_redist xti_layout_redist(const struct Xt_layout_ *layout, struct xti_builder builder,
                             struct xti_boxes boxes[2], const struct xti_terms *terms) {
-  const bool agreed = !xti_agree_on(blueprint.comm->wire, terms);
+  const bool agreed = !xti_agree_on(builder.comm->wire, terms);
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
     for (int64_t i = 0; agreed && i < boxes[direction].count; i++) {
       const struct xti_box *box = &boxes[direction].list[i];
-      xti_blueprint_add(&blueprint, direction, box->rank, box->effect,
-                        xti_pattern_retain(box->places));
+      xti_builder_add(&builder, direction, box->rank, box->effect, xti_pattern_retain(box->places));
     }
     xti_boxes_free(&boxes[direction]);
   }
   if (!agreed) return NULL;
-  Xt_redist redist = xti_redist_build(&blueprint, &layout->config);
+  Xt_redist redist = xti_redist_build(&builder, &layout->config);
   if (!xti_agree(layout->decomp->comm->wire)) return redist;
   xt_redist_delete(redist);
   return NULL;

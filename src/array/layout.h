@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "decomp/decomp.h"
 #include "decomp/transfer.h"
-#include "redist/build.h"
+#include "redist/builder.h"
 
 struct Xt_layout_ {
   Xt_decomp decomp;
@@ -36,12 +36,12 @@ bool xti_rows_next(struct xti_rows *rows);
 /* Where a row starts, in an array with the layout's borders but these strides and block size. */
 int64_t xti_rows_offset(const struct xti_rows *rows, const int64_t *strides, int64_t block_size);
 
-/* An empty blueprint for messages into the layout, which store to no point twice. */
-struct xti_blueprint xti_layout_blueprint(const struct Xt_layout_ *layout);
+/* An empty builder for messages into the layout, which store to no point twice. */
+struct xti_builder xti_layout_builder(const struct Xt_layout_ *layout);
 
 /* Collective: checks the terms, builds the redist from the boxes and frees them. It gives NULL on
  * all ranks if any has recorded a failure. */
-Xt_redist xti_layout_redist(const struct Xt_layout_ *layout, struct xti_blueprint blueprint,
+Xt_redist xti_layout_redist(const struct Xt_layout_ *layout, struct xti_builder builder,
                             struct xti_boxes boxes[2], const struct xti_terms *terms);
 
 /* The messages of a gather or a scatter, by xti_direction, and its terms. `global_size` receives

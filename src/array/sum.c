@@ -1,8 +1,8 @@
 /* The exact sum over the interior of a bordered array. */
 #include "array/layout.h"
 #include "base/alloc.h"
-#include "context/exact.h"
 #include "pattern/element.h"
+#include "sum/exact.h"
 
 enum { FLOATS_AT_ONCE = 512 };
 

@@ -3,6 +3,7 @@
 
 #include "array/layout.h"
 #include "base/alloc.h"
+#include "comm/agree.h"
 #include "decomp/fingerprint.h"
 #include "pattern/element.h"
 
@@ -69,7 +70,7 @@ Xt_redist xt_transpose_new(Xt_layout src, Xt_layout dst) {
        side++)
     xti_transfer_straight(sides, dst->storage.order, NULL, NULL, side,
                           side == XTI_OUT ? &src->storage : &dst->storage, &boxes[side]);
-  struct xti_blueprint blueprint = xti_layout_blueprint(dst);
-  blueprint.comm = src->decomp->comm;
-  return xti_layout_redist(src, blueprint, boxes, &terms);
+  struct xti_builder builder = xti_layout_builder(dst);
+  builder.comm = src->decomp->comm;
+  return xti_layout_redist(src, builder, boxes, &terms);
 }

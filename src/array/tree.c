@@ -4,6 +4,7 @@
 #include <crosstide/exchange.h>
 
 #include "base/alloc.h"
+#include "comm/agree.h"
 #include "pattern/element.h"
 
 enum {
@@ -14,23 +15,23 @@ enum {
   FEW_RANKS = 8
 };
 
-void xti_tree_add_stage(struct xti_tree_plan *plan, struct xti_blueprint *blueprint,
+void xti_tree_add_stage(struct xti_tree_plan *plan, struct xti_builder *builder,
                         enum xti_buffer src, enum xti_buffer dst) {
   plan->tree->stages[plan->tree->num_stages++] =
-      (struct xti_stage){xti_redist_build(blueprint, &plan->layout->config), {src, dst}};
+      (struct xti_stage){xti_redist_build(builder, &plan->layout->config), {src, dst}};
 }
 
 /* Without leave to send, all ranks' messages would queue at the root at once. */
 static void add_permits(struct xti_tree_plan *plan, const int64_t first[2], const int64_t end[2]) {
-  struct xti_blueprint blueprint = {.comm = plan->blank.comm, .distinct = true};
+  struct xti_builder builder = {.comm = plan->blank.comm, .distinct = true};
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
     const struct xti_box *boxes = plan->boxes[direction].list;
     for (int64_t i = first[direction], extent; i < end[direction]; i++)
       if (i == first[direction] || boxes[i].rank != boxes[i - 1].rank)
-        xti_blueprint_add(&blueprint, direction == XTI_OUT ? XTI_IN : XTI_OUT, boxes[i].rank,
-                          XTI_STORE, xti_pattern_of_element(MPI_BYTE, &extent));
+        xti_builder_add(&builder, direction == XTI_OUT ? XTI_IN : XTI_OUT, boxes[i].rank, XTI_STORE,
+                        xti_pattern_of_element(MPI_BYTE, &extent));
   }
-  xti_tree_add_stage(plan, &blueprint, XTI_PERMIT, XTI_PERMIT);
+  xti_tree_add_stage(plan, &builder, XTI_PERMIT, XTI_PERMIT);
 }
 
 /* Each stage has the messages of `width` distances; the first has the copy to self too. */
@@ -45,14 +46,14 @@ static void plan_flat(struct xti_tree_plan *plan, int width) {
         nearest = xti_min(nearest, plan->boxes[side].list[first[side]].turn);
     const int64_t furthest = xti_max(1, xti_ceil_div(nearest, width)) * width;
 
-    struct xti_blueprint blueprint = plan->blank;
+    struct xti_builder builder = plan->blank;
     for (enum xti_direction side = XTI_OUT; side <= XTI_IN; side++)
       for (const struct xti_boxes *boxes = &plan->boxes[side];
            end[side] < boxes->count && boxes->list[end[side]].turn <= furthest; end[side]++)
-        xti_blueprint_add(&blueprint, side, boxes->list[end[side]].rank, XTI_STORE,
-                          xti_pattern_retain(boxes->list[end[side]].places));
+        xti_builder_add(&builder, side, boxes->list[end[side]].rank, XTI_STORE,
+                        xti_pattern_retain(boxes->list[end[side]].places));
     if (is_gather && !plan->to_all && furthest > width) add_permits(plan, first, end);
-    xti_tree_add_stage(plan, &blueprint, is_gather ? XTI_LOCAL : XTI_GLOBAL,
+    xti_tree_add_stage(plan, &builder, is_gather ? XTI_LOCAL : XTI_GLOBAL,
                        is_gather ? XTI_GLOBAL : XTI_LOCAL);
   }
 }
@@ -110,7 +111,7 @@ static void plan_stages(struct xti_tree_plan *plan, bool is_gather, int shape,
 
 static Xt_tree tree_new(Xt_layout layout, bool is_gather, int root, int with_borders, int shape) {
   if (xti_check_running() || xti_check_layout(layout)) return NULL;
-  struct xti_tree_plan plan = {layout, xti_layout_blueprint(layout),
+  struct xti_tree_plan plan = {layout, xti_layout_builder(layout),
                                .root = root == XT_ALL_RANKS ? 0 : root,
                                .to_all = root == XT_ALL_RANKS};
   struct xti_terms terms = {0};

@@ -24,7 +24,7 @@ struct Xt_tree_ {
  * every stage whatever fails, and the failure travels with the stages. */
 struct xti_tree_plan {
   const struct Xt_layout_ *layout;
-  struct xti_blueprint blank;
+  struct xti_builder blank;
   struct xti_boxes boxes[2];    /* by xti_direction, and sorted by xti_tree_distance */
   struct xti_pattern *gathered; /* the global array's held points, if all ranks get them */
   int root;                     /* 0 if all ranks get them */
@@ -40,7 +40,7 @@ static inline int xti_tree_distance(const struct xti_comm *comm, enum xti_direct
 }
 
 /* Builds a redist and appends it. */
-void xti_tree_add_stage(struct xti_tree_plan *plan, struct xti_blueprint *blueprint,
+void xti_tree_add_stage(struct xti_tree_plan *plan, struct xti_builder *builder,
                         enum xti_buffer src, enum xti_buffer dst);
 
 enum { XTI_MAX_BINOMIAL_STAGES = 2 * 33 };

@@ -8,6 +8,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "base/lifecycle.h"
+#include "comm/agree.h"
 
 enum { LEAST_TAG_BOUND = 32767 };
 
@@ -118,7 +119,6 @@ static void attach(struct xti_comm *comm, MPI_Comm user) {
   attached = comm;
   pthread_mutex_unlock(&attached_lock);
   MPI_Comm_set_attr(user, twin_key, xti_comm_retain(comm));
-  MPI_Comm_set_attr(comm->handle, twin_key, comm);
 }
 
 /* Only this function's own failure counts: the caller may already have one to tell its peers. */
@@ -144,34 +144,33 @@ static struct xti_comm *meet(MPI_Comm user) {
   }
   atomic_init(&comm->references, 1);
   pthread_mutex_init(&comm->lock, NULL);
-  attach(comm, user);
+  comm->user = MPI_COMM_NULL;
+  MPI_Comm_set_attr(comm->handle, twin_key, comm);
   return comm;
 }
 
-struct xti_comm *xti_comm_acquire(MPI_Comm user) {
+static int check_user(MPI_Comm user) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  if (xti_check_running()) return NULL;
-  if (user == MPI_COMM_NULL || user == (MPI_Comm)0) {
-    xti_record(XT_ERR_ARGUMENT, "passed MPI_COMM_NULL");
-    return NULL;
-  }
+  if (xti_check_running()) return xti_status();
+  if (user == MPI_COMM_NULL || user == (MPI_Comm)0)
+    return xti_fail(XT_ERR_ARGUMENT, "passed MPI_COMM_NULL");
   pthread_once(&once, create_key);
+  return 0;
+}
+
+struct xti_comm *xti_comm_new_private(MPI_Comm user) {
+  return check_user(user) ? NULL : meet(user);
+}
+
+struct xti_comm *xti_comm_acquire(MPI_Comm user) {
+  if (check_user(user)) return NULL;
   struct xti_comm *comm;
   int found;
   if (xti_mpi(MPI_Comm_get_attr(user, twin_key, &comm, &found))) return NULL;
-  return found ? xti_comm_retain(comm) : meet(user);
-}
-
-int xti_agree(MPI_Comm intracomm) {
-  int rank, first_failed;
-  MPI_Comm_rank(intracomm, &rank);
-  int mine = xti_status() ? rank : INT_MAX;
-  if (xti_mpi(MPI_Allreduce(&mine, &first_failed, 1, MPI_INT, MPI_MIN, intracomm)))
-    return xti_status();
-  if (first_failed == INT_MAX) return 0;
-  struct xti_failure failure = *xti_failure();
-  MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first_failed, intracomm);
-  return xti_fail_like(&failure);
+  if (found) return xti_comm_retain(comm);
+  comm = meet(user);
+  if (comm) attach(comm, user);
+  return comm;
 }
 
 /* Keeps at least half of the tags in circulation free, as far as MPI's bound allows. */

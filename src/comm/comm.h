@@ -47,12 +47,11 @@ struct xti_comm {
 /* A new reference to the twin of `user`, or NULL. It is collective only the first time that a
  * communicator is met. Refuses MPI_COMM_NULL and calls before xt_initialize. */
 struct xti_comm *xti_comm_acquire(MPI_Comm user);
+/* Collective: a twin that nothing else shares, so that its collectives have an order of their own
+ * and the tags from XTI_TAG_FIRST_FREE up are the caller's. */
+struct xti_comm *xti_comm_new_private(MPI_Comm user);
 struct xti_comm *xti_comm_retain(struct xti_comm *comm);
 void xti_comm_release(struct xti_comm *comm); /* local; accepts NULL */
-
-/* Collective: gives 0 if no rank has recorded a failure in its current call. Otherwise every rank
- * fails, with its own message or that of the lowest rank that failed. */
-int xti_agree(MPI_Comm intracomm);
 
 /* False for most ranks of other nodes, without asking them. */
 static inline bool xti_comm_may_share(const struct xti_comm *comm, int rank) {

@@ -10,6 +10,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "base/sort.h"
+#include "comm/agree.h"
 #include "comm/wait.h"
 
 enum { LARGEST_ENCLOSED = 4096, FIRST_PIECE = 8000, LARGEST_MESSAGE = 1 << 30 };

@@ -52,6 +52,12 @@ int xti_test(MPI_Request *request, int *done, MPI_Status *status) {
   return MPI_Test(request, done, status);
 }
 
+void xti_begin_collective(MPI_Comm wire) { (void)wire; }
+
+int xti_probe(const struct xti_comm *comm, int source, int tag, MPI_Status *status) {
+  return xti_mpi(MPI_Probe(source, tag, comm->wire, status));
+}
+
 int xti_wait_all(int count, MPI_Request *requests) {
   int status = 0;
   for (int i = 0; i < count; i++) {

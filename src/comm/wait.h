@@ -13,6 +13,13 @@ void xti_poll(const struct xti_comm *comm);
 /* MPI_Test for a request on a wire, which returns errors such as a truncated message. */
 int xti_test(MPI_Request *request, int *done, MPI_Status *status);
 
+/* Declares that the current public call cannot return until every rank of `wire` has made this same
+ * declaration, so that a hang in its waits can be diagnosed. All ranks make them in one order. */
+void xti_begin_collective(MPI_Comm wire);
+
+/* MPI_Probe for a named source; `tag` is not MPI_ANY_TAG. Fails if the message can never come. */
+int xti_probe(const struct xti_comm *comm, int source, int tag, MPI_Status *status);
+
 /* MPI_Waitall without statuses. */
 int xti_wait_all(int count, MPI_Request *requests);
 

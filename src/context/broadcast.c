@@ -1,4 +1,5 @@
 #include "base/alloc.h"
+#include "comm/agree.h"
 #include "comm/comm.h"
 #include "context/round.h"
 

@@ -1,6 +1,7 @@
 #include "context/context.h"
 
 #include "base/alloc.h"
+#include "comm/agree.h"
 #include "comm/comm.h"
 #include "context/round.h"
 

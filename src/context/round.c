@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/arith.h"
+#include "comm/agree.h"
 #include "comm/comm.h"
 
 /* A tag has 15 bits: these two, and 13 of the call's signature. An empty message that is marked as

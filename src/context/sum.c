@@ -7,8 +7,9 @@
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "base/error.h"
+#include "comm/agree.h"
 #include "comm/comm.h"
-#include "context/exact.h"
+#include "sum/exact.h"
 
 enum { FIRST_FIELDS = 16, WORDS = sizeof(struct xti_exact) / sizeof(int64_t) };
 

@@ -3,6 +3,7 @@
 
 #include "base/arith.h"
 #include "base/sort.h"
+#include "comm/agree.h"
 #include "comm/comm.h"
 #include "context/round.h"
 

@@ -5,5 +5,5 @@ libcore_la_SOURCES += src/decomp/axis.c src/decomp/axis.h src/decomp/blocks.c sr
   src/decomp/distribution.c src/decomp/distribution.h src/decomp/fingerprint.c \
   src/decomp/fingerprint.h src/decomp/geometry.c src/decomp/geometry.h src/decomp/parse.c \
   src/decomp/process_grid.c src/decomp/query.c src/decomp/registry.c src/decomp/registry.h \
-  src/decomp/registry_cache.c src/decomp/storage.c src/decomp/terms.c src/decomp/terms.h \
+  src/decomp/registry_cache.c src/decomp/storage.c \
   src/decomp/transfer.c src/decomp/transfer.h

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/sort.h"
+#include "comm/agree.h"
 #include "decomp/decomp.h"
 #include "decomp/transfer.h"
 

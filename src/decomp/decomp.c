@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "comm/agree.h"
 
 struct xti_comm *xti_decomp_begin(struct Xt_decomp_ *draft, MPI_Comm comm) {
   *draft = (struct Xt_decomp_){.comm = xti_comm_acquire(comm)};

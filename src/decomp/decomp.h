@@ -3,9 +3,9 @@
 #define XTI_DECOMP_DECOMP_H
 
 #include "base/config.h"
+#include "comm/agree.h"
 #include "comm/comm.h"
 #include "decomp/geometry.h"
-#include "decomp/terms.h"
 
 struct Xt_decomp_ {
   atomic_int references;

@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "comm/agree.h"
 
 Xt_registry xt_registry_custom_new(MPI_Comm comm, Xt_config config) {
   XTI_API;

@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "comm/agree.h"
 #include "xmap/peers.h"
 
 static void clear(struct Xt_mesh_ *mesh) {

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/sort.h"
+#include "comm/agree.h"
 #include "mesh/mesh.h"
 #include "xmap/directory.h"
 

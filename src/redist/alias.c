@@ -75,20 +75,20 @@ static int search(struct xti_alias_cache *cache, int64_t count) {
   return answer;
 }
 
-int xti_alias_check(struct xti_layout *layout, char *const *bases, const bool runs[2]) {
-  const int64_t num_bases = 2 * (int64_t)layout->num_arrays;
+int xti_alias_check(struct xti_schedule *schedule, char *const *bases, const bool runs[2]) {
+  const int64_t num_bases = 2 * (int64_t)schedule->num_arrays;
   if (!runs[XTI_IN]) return 0;
-  if (!layout->aliases && !(layout->aliases = new_cache(num_bases))) return -1;
-  struct xti_alias_cache *cache = layout->aliases;
+  if (!schedule->aliases && !(schedule->aliases = new_cache(num_bases))) return -1;
+  struct xti_alias_cache *cache = schedule->aliases;
   bool same = cache->answer >= 0 && cache->with_sources == runs[XTI_OUT];
   for (int64_t i = 0; same && i < num_bases; i++) same = cache->bases[i] == bases[i];
   if (same) return cache->answer;
 
   int64_t count = 0;
-  for (int64_t i = runs[XTI_OUT] ? 0 : layout->num_arrays; i < num_bases; i++) {
-    bool written = i >= layout->num_arrays;
+  for (int64_t i = runs[XTI_OUT] ? 0 : schedule->num_arrays; i < num_bases; i++) {
+    bool written = i >= schedule->num_arrays;
     const struct xti_pattern *footprint =
-        layout->arrays[written ? i - layout->num_arrays : i].footprint[written];
+        schedule->arrays[written ? i - schedule->num_arrays : i].footprint[written];
     int64_t base = (intptr_t)bases[i];
     if (footprint->size > 0)
       cache->stretches[count++] =

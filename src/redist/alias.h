@@ -2,7 +2,7 @@
 #ifndef XTI_REDIST_ALIAS_H
 #define XTI_REDIST_ALIAS_H
 
-#include "redist/layout.h"
+#include "redist/schedule.h"
 
 enum {
   XTI_READ_MEETS_WRITE = 1, /* some byte is both read and stored to */
@@ -11,7 +11,7 @@ enum {
 
 /* Gives those bits, or -1 after a failure. `bases` has the source addresses, then the destination
  * ones; a half that does not run is left out. The answer for the latest addresses is kept. */
-int xti_alias_check(struct xti_layout *layout, char *const *bases, const bool runs[2]);
+int xti_alias_check(struct xti_schedule *schedule, char *const *bases, const bool runs[2]);
 
 void xti_alias_cache_free(struct xti_alias_cache *cache);
 

@@ -3,22 +3,23 @@
 #include "base/error.h"
 #include "redist/redist.h"
 
-static Xt_redist meet(struct xti_comm *comm, struct xti_layout *layout,
+static Xt_redist meet(struct xti_comm *comm, struct xti_schedule *schedule,
                       const struct Xt_config_ *config, int cache_size) {
-  return xti_redist_new(comm, layout, config, (struct xti_meeting_terms){.cache_size = cache_size});
+  return xti_redist_new(comm, schedule, config,
+                        (struct xti_meeting_terms){.cache_size = cache_size});
 }
 
-static struct xti_layout *derive_from(Xt_redist redist, struct xti_recipe recipe) {
-  const struct xti_layout *member = redist->layout;
+static struct xti_schedule *derive_from(Xt_redist redist, struct xti_recipe recipe) {
+  const struct xti_schedule *member = redist->schedule;
   recipe.num_members = 1, recipe.members = &member;
   recipe.one_array = member->num_arrays == 1;
-  return xti_layout_derive(&recipe);
+  return xti_schedule_derive(&recipe);
 }
 
 static int check_one_array(Xt_redist redist) {
-  if (redist->layout->num_arrays == 1) return 0;
+  if (redist->schedule->num_arrays == 1) return 0;
   return xti_fail(XT_ERR_ARGUMENT, "passed a collection of %d arrays where one array is needed",
-                  redist->layout->num_arrays);
+                  redist->schedule->num_arrays);
 }
 
 Xt_redist xt_redist_copy(Xt_redist redist) {
@@ -31,20 +32,21 @@ Xt_redist xt_redist_copy(Xt_redist redist) {
 Xt_redist xt_redist_reverse(Xt_redist redist) {
   XTI_API;
   if (xti_redist_check(redist)) return NULL;
-  if (redist->layout->has_means)
+  if (redist->schedule->has_means)
     xti_record(XT_ERR_ARGUMENT, "passed a fold that takes means, which has no reverse");
-  struct xti_layout *layout = derive_from(redist, (struct xti_recipe){0});
-  struct xti_layout forward = *layout;
+  struct xti_schedule *schedule = derive_from(redist, (struct xti_recipe){0});
+  struct xti_schedule forward = *schedule;
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
-    layout->count[direction] = forward.count[!direction];
-    layout->routes[direction] = forward.routes[!direction];
+    schedule->count[direction] = forward.count[!direction];
+    schedule->routes[direction] = forward.routes[!direction];
   }
-  for (int a = 0; a < layout->num_arrays; a++) {
-    struct xti_array_use *use = &layout->arrays[a];
-    *use =
-        (struct xti_array_use){{use->footprint[XTI_IN], use->footprint[XTI_OUT]}, use->from_bytes};
+  for (int a = 0; a < schedule->num_arrays; a++) {
+    struct xti_array_use *use = &schedule->arrays[a];
+    *use = (struct xti_array_use){{use->footprint[XTI_IN], use->footprint[XTI_OUT]},
+                                  {use->forms[XTI_IN], use->forms[XTI_OUT]},
+                                  use->from_bytes};
   }
-  return meet(redist->comm, layout, &redist->config, redist->cache_size);
+  return meet(redist->comm, schedule, &redist->config, redist->cache_size);
 }
 
 struct repetition {
@@ -73,11 +75,11 @@ Xt_redist xt_redist_repeat_asym_custom_new(Xt_redist redist, MPI_Aint src_extent
     repetition.displacements[XTI_OUT] = xti_pattern_from_ints(num_repetitions, src_displacements);
     repetition.displacements[XTI_IN] = xti_pattern_from_ints(num_repetitions, dst_displacements);
   }
-  struct xti_layout *layout =
+  struct xti_schedule *schedule =
       derive_from(redist, (struct xti_recipe){.rewrite = repeat, .data = &repetition});
   xti_pattern_release(repetition.displacements[XTI_OUT]);
   xti_pattern_release(repetition.displacements[XTI_IN]);
-  return meet(redist->comm, layout, config, -1);
+  return meet(redist->comm, schedule, config, -1);
 }
 
 static int check_member(Xt_redist member, int index, const struct xti_comm *comm) {
@@ -95,18 +97,18 @@ static Xt_redist collect(Xt_redist *redists, struct xti_recipe recipe, int cache
   if (!comm) return NULL;
   xti_check_pointer(config, "config");
   if (xti_check_array(redists, recipe.num_members, "redists")) recipe.num_members = 0;
-  const struct xti_layout **members = xti_resize_vital(NULL, recipe.num_members, sizeof *members);
+  const struct xti_schedule **members = xti_resize_vital(NULL, recipe.num_members, sizeof *members);
   for (int i = 0; i < recipe.num_members; i++) {
-    members[i] = check_member(redists[i], i, comm) ? NULL : redists[i]->layout;
+    members[i] = check_member(redists[i], i, comm) ? NULL : redists[i]->schedule;
     if (members[i] && recipe.rewrite) check_one_array(redists[i]);
   }
   recipe.members = members;
   recipe.one_array |= recipe.num_members == 1 && members[0] && members[0]->num_arrays == 1;
-  struct xti_layout *layout = xti_layout_derive(&recipe);
+  struct xti_schedule *schedule = xti_schedule_derive(&recipe);
   free(members);
-  if (recipe.rewrite && layout->arrays) layout->arrays->from_bytes = true;
+  if (recipe.rewrite && schedule->arrays) schedule->arrays->from_bytes = true;
   Xt_redist redist =
-      xti_redist_new(comm, layout, config,
+      xti_redist_new(comm, schedule, config,
                      (struct xti_meeting_terms){.unmatched = true, .cache_size = cache_size});
   xti_comm_release(comm);
   return redist;

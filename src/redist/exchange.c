@@ -25,58 +25,58 @@ static int check_choices(const struct Xt_exchange *call, int num_arrays) {
 }
 
 static int take_addresses(struct xti_flight *flight, int direction, void *const *given) {
-  const struct xti_layout *layout = flight->layout;
-  char **bases = flight->bases + direction * layout->num_arrays;
-  for (int a = 0; a < layout->num_arrays; a++) {
+  const struct xti_schedule *schedule = flight->schedule;
+  char **bases = flight->bases + direction * schedule->num_arrays;
+  for (int a = 0; a < schedule->num_arrays; a++) {
     bases[a] = given && flight->runs[direction] ? given[a] : NULL;
     if (bases[a] || !flight->runs[direction]) continue;
-    const struct xti_array_use *use = &layout->arrays[a];
+    const struct xti_array_use *use = &schedule->arrays[a];
     const struct xti_pattern *used = use->footprint[direction];
     if (used->size > 0 && !(given && use->from_bytes && used->low >= LOWEST_ADDRESS))
       return xti_fail(XT_ERR_ARGUMENT, "passed NULL for %s array %d of %d", side_name(direction),
-                      a + 1, layout->num_arrays);
+                      a + 1, schedule->num_arrays);
   }
   return 0;
 }
 
-static int check_op(struct xti_layout *layout, Xt_op op) {
-  if (op == layout->checked_op) return 0;
-  if (layout->has_means)
+static int check_op(struct xti_schedule *schedule, Xt_op op) {
+  if (op == schedule->checked_op) return 0;
+  if (schedule->has_means)
     return xti_fail(XT_ERR_ARGUMENT, "passed an operator to a fold that takes means");
-  for (int a = 0; a < layout->num_arrays; a++)
-    if (xti_op_check(op, layout->arrays[a].footprint[XTI_IN])) return xti_status();
-  xti_op_release(layout->checked_op);
-  layout->checked_op = xti_op_retain(op);
+  for (int a = 0; a < schedule->num_arrays; a++)
+    if (xti_op_check(op, schedule->arrays[a].footprint[XTI_IN])) return xti_status();
+  xti_op_release(schedule->checked_op);
+  schedule->checked_op = xti_op_retain(op);
   return 0;
 }
 
 static int plan(struct xti_flight *flight, const struct Xt_exchange *call) {
   bool is_plain = !call->num_fields && !call->num_levels && !call->src_shapes && !call->dst_shapes;
-  struct xti_layout *layout =
-      is_plain ? flight->layout : xti_variant_for(flight->redist, call, flight->runs);
-  if (!layout) return xti_status();
-  flight->layout = layout;
+  struct xti_schedule *schedule =
+      is_plain ? flight->schedule : xti_variant_for(flight->redist, call, flight->runs);
+  if (!schedule) return xti_status();
+  flight->schedule = schedule;
   flight->op = flight->runs[XTI_IN] ? call->op : NULL;
   if (take_addresses(flight, XTI_OUT, (void *const *)call->src_data) ||
       take_addresses(flight, XTI_IN, call->dst_data) ||
-      (flight->op && check_op(layout, flight->op)))
+      (flight->op && check_op(schedule, flight->op)))
     return xti_status();
-  int aliases = xti_alias_check(layout, flight->bases, flight->runs);
+  int aliases = xti_alias_check(schedule, flight->bases, flight->runs);
   if (aliases < 0) return xti_status();
   flight->overlaps = aliases & XTI_READ_MEETS_WRITE;
-  flight->ordered = flight->runs[XTI_IN] && (layout->collides || aliases & XTI_WRITES_MEET);
+  flight->ordered = flight->runs[XTI_IN] && (schedule->collides || aliases & XTI_WRITES_MEET);
   if (!flight->ordered || flight->op) return 0;
   return xti_fail(XT_ERR_COLLISION, "would put two values in one place of %s",
-                  layout->collides ? "its destination; only an operator can combine them"
-                                   : "two destination arrays that overlap");
+                  schedule->collides ? "its destination; only an operator can combine them"
+                                     : "two destination arrays that overlap");
 }
 
 static int run(Xt_redist redist, const struct Xt_exchange *call, Xt_request *request) {
   if (request) *request = XT_REQUEST_NULL;
   if (!redist || !xti_running) return xti_redist_check(redist);
-  bool counts_right = !check_choices(call, redist->layout->num_arrays);
+  bool counts_right = !check_choices(call, redist->schedule->num_arrays);
   struct xti_flight *flight = xti_flight_take(redist, counts_right ? call->num_arrays : 0);
-  flight->layout = redist->layout;
+  flight->schedule = redist->schedule;
   flight->runs[XTI_OUT] = call->halves != XT_GET_ONLY;
   flight->runs[XTI_IN] = call->halves != XT_PUT_ONLY;
   if (!xti_status() && !plan(flight, call)) return xti_flight_start(flight, request);

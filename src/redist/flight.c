@@ -6,22 +6,22 @@
 #include "base/lifecycle.h"
 #include "comm/wait.h"
 #include "op/combine.h"
-#include "redist/landing.h"
+#include "plan/weigh.h"
 #include "redist/report.h"
 #include "transport/datatype.h"
 
 static bool finish(Xt_request request, bool wait);
 
 static int count_of(const struct xti_flight *flight, int direction) {
-  return flight->runs[direction] ? flight->layout->count[direction] : 0;
+  return flight->runs[direction] ? flight->schedule->count[direction] : 0;
 }
 
 static struct xti_transfer *transfers_of(struct xti_flight *flight, int direction) {
-  return flight->transfers + (direction == XTI_OUT ? 0 : flight->layout->count[XTI_OUT]);
+  return flight->transfers + (direction == XTI_OUT ? 0 : flight->schedule->count[XTI_OUT]);
 }
 
 static int64_t num_transfers(const struct Xt_redist_ *redist) {
-  return (int64_t)redist->layout->count[XTI_OUT] + redist->layout->count[XTI_IN];
+  return (int64_t)redist->schedule->count[XTI_OUT] + redist->schedule->count[XTI_IN];
 }
 
 static struct xti_flight *new_flight(Xt_redist redist) {
@@ -29,7 +29,7 @@ static struct xti_flight *new_flight(Xt_redist redist) {
   struct xti_flight *flight = xti_resize_vital(
       NULL, (int64_t)sizeof *flight + count * (int64_t)sizeof *flight->transfers, 1);
   *flight = (struct xti_flight){.request = {finish}, .redist = redist};
-  for (int64_t i = 0, sends = redist->layout->count[XTI_OUT]; i < count; i++)
+  for (int64_t i = 0, sends = redist->schedule->count[XTI_OUT]; i < count; i++)
     flight->transfers[i] = (struct xti_transfer){
         .link = i < sends ? &redist->links[XTI_OUT][i] : &redist->links[XTI_IN][i - sends],
         .request = MPI_REQUEST_NULL,
@@ -52,7 +52,7 @@ struct xti_flight *xti_flight_take(Xt_redist redist, int num_arrays) {
 static void recycle(struct xti_flight *flight) {
   Xt_redist redist = flight->redist;
   if (flight->op) xti_op_release(flight->op);
-  xti_layout_release(flight->layout);
+  xti_schedule_release(flight->schedule);
   flight->next = redist->spare_flights;
   redist->spare_flights = flight;
 }
@@ -78,11 +78,11 @@ void xti_flights_free(Xt_redist redist) {
 /* Starting. */
 
 static void prepare(struct xti_flight *flight, int direction, int index) {
-  const struct xti_layout *layout = flight->layout;
+  const struct xti_schedule *schedule = flight->schedule;
   struct xti_transfer *transfer = &transfers_of(flight, direction)[index];
-  struct xti_message *message = &layout->routes[direction][index].message;
+  struct xti_message *message = &schedule->routes[direction][index].message;
   transfer->view = (struct xti_view){.message = message};
-  if (!flight->abandoned) transfer->view.bases = flight->bases + direction * layout->num_arrays;
+  if (!flight->abandoned) transfer->view.bases = flight->bases + direction * schedule->num_arrays;
   transfer->size = message->size;
   transfer->transport = xti_link_is_bypassed(transfer->link, message) ? &xti_datatype_transport
                                                                       : transfer->link->transport;
@@ -95,11 +95,11 @@ static void prepare(struct xti_flight *flight, int direction, int index) {
 }
 
 static int64_t total_work(const struct xti_flight *flight) {
-  const struct xti_layout *layout = flight->layout;
+  const struct xti_schedule *schedule = flight->schedule;
   int self = flight->redist->self[XTI_IN];
-  return flight->runs[XTI_OUT] * layout->bytes[XTI_OUT] +
-         flight->runs[XTI_IN] * layout->bytes[XTI_IN] -
-         (self >= 0 ? layout->routes[XTI_IN][self].message.size : 0);
+  return flight->runs[XTI_OUT] * schedule->bytes[XTI_OUT] +
+         flight->runs[XTI_IN] * schedule->bytes[XTI_IN] -
+         (self >= 0 ? schedule->routes[XTI_IN][self].message.size : 0);
 }
 
 static void prepare_landing(struct xti_transfer *receive) {
@@ -116,7 +116,7 @@ static void start_receives(struct xti_flight *flight, bool may_wait) {
     struct xti_transfer *receive = &receives[i];
     prepare(flight, XTI_IN, i);
     if (receive->complete) continue;
-    if (!receive->failed && xti_needs_landing(receive->view.message, flight->op))
+    if (!receive->failed && xti_needs_staging(receive->view.message, flight->op))
       prepare_landing(receive);
     else
       receive->op = flight->op;
@@ -162,15 +162,16 @@ static bool is_first_to_receive(const struct xti_flight *flight) {
 
 static void launch(struct xti_flight *flight, bool blocking) {
   Xt_redist redist = flight->redist;
-  flight->layout->references++;
+  flight->schedule->references++;
   if (flight->op) xti_op_retain(flight->op);
   flight->receives_applied = 0;
   flight->step = 0;
   const int64_t chunk = xti_chunk_size(redist->config.mthread_mode);
-  flight->num_steps = flight->layout->bytes[XTI_OUT] <= chunk && flight->layout->largest <= chunk
-                          ? 1
-                          : xti_max(xti_ceil_div(flight->layout->largest, chunk),
-                                    flight->layout->bytes[XTI_OUT] / (2 * chunk));
+  flight->num_steps =
+      flight->schedule->bytes[XTI_OUT] <= chunk && flight->schedule->largest <= chunk
+          ? 1
+          : xti_max(xti_ceil_div(flight->schedule->largest, chunk),
+                    flight->schedule->bytes[XTI_OUT] / (2 * chunk));
   flight->next = NULL, flight->active = true;
   *(redist->first_active ? &redist->last_active->next : &redist->first_active) = flight;
   redist->last_active = flight;
@@ -202,6 +203,10 @@ static bool advance_sends(struct xti_flight *flight, bool may_wait) {
   return moved;
 }
 
+static void xti_land(struct xti_transfer *receive, Xt_op op, bool means) {
+  if (!receive->failed && xti_apply_staged(&receive->view, op, means)) xti_transfer_fail(receive);
+}
+
 static bool advance_receives(struct xti_flight *flight, bool may_wait) {
   struct xti_transfer *receives = transfers_of(flight, XTI_IN);
   const int count = count_of(flight, XTI_IN);
@@ -220,7 +225,7 @@ static bool advance_receives(struct xti_flight *flight, bool may_wait) {
       break;
     }
   }
-  for (int i = 0; flight->layout->has_means && has_received(flight) && i < count; i++)
+  for (int i = 0; flight->schedule->has_means && has_received(flight) && i < count; i++)
     if (receives[i].view.flat) xti_land(&receives[i], NULL, true);
   return moved;
 }
@@ -326,7 +331,7 @@ int xti_flight_start(struct xti_flight *flight, Xt_request *request) {
   double start = usage ? MPI_Wtime() : 0;
   launch(flight, !request);
   if (request) advance_freely(flight);
-  if (usage) xti_usage_call(flight->redist, flight->layout, flight->runs[XTI_OUT]);
+  if (usage) xti_usage_call(flight->redist, flight->schedule, flight->runs[XTI_OUT]);
   if (request && !xti_status()) {
     flight->redist->references++;
     *request = &flight->request;

@@ -10,7 +10,7 @@ struct xti_flight {
   Xt_redist redist;
 
   /* Set by the caller before the start. */
-  struct xti_layout *layout;
+  struct xti_schedule *schedule;
   char **bases; /* the source addresses, then the destination ones */
   Xt_op op;
   bool runs[2];  /* by xti_direction */

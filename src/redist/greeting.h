@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "redist/order.h"
-#include "transport/channel.h"
+#include "shm/channel.h"
 
 struct xti_hello {
   uint64_t occasion; /* tells it from a hello that an earlier, failed constructor left behind */

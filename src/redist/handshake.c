@@ -24,7 +24,7 @@ struct meeting {
 static struct xti_route *route_of(const struct meeting *meeting, const struct xti_peer *peer,
                                   int direction) {
   int index = peer->index[direction];
-  return index < 0 ? NULL : &meeting->redist->layout->routes[direction][index];
+  return index < 0 ? NULL : &meeting->redist->schedule->routes[direction][index];
 }
 
 static struct xti_link *link_of(const struct meeting *meeting, const struct xti_peer *peer,
@@ -39,13 +39,13 @@ static int wire_rank(const struct meeting *meeting, const struct xti_peer *peer)
 }
 
 static void list_peers(struct meeting *meeting) {
-  const struct xti_layout *layout = meeting->redist->layout;
-  meeting->peers = xti_resize_vital(NULL, (int64_t)layout->count[XTI_OUT] + layout->count[XTI_IN],
-                                    sizeof *meeting->peers);
-  for (int next[2] = {0, 0}; next[0] < layout->count[0] || next[1] < layout->count[1];) {
+  const struct xti_schedule *schedule = meeting->redist->schedule;
+  meeting->peers = xti_resize_vital(
+      NULL, (int64_t)schedule->count[XTI_OUT] + schedule->count[XTI_IN], sizeof *meeting->peers);
+  for (int next[2] = {0, 0}; next[0] < schedule->count[0] || next[1] < schedule->count[1];) {
     int64_t ranks[2];
     for (int d = 0; d < 2; d++)
-      ranks[d] = next[d] < layout->count[d] ? layout->routes[d][next[d]].rank : INT64_MAX;
+      ranks[d] = next[d] < schedule->count[d] ? schedule->routes[d][next[d]].rank : INT64_MAX;
     struct xti_peer *peer = memset(&meeting->peers[meeting->count++], 0, sizeof *peer);
     peer->rank = (int)xti_min(ranks[0], ranks[1]);
     for (int d = 0; d < 2; d++) peer->index[d] = ranks[d] == peer->rank ? next[d]++ : -1;
@@ -68,8 +68,8 @@ static void make_claim(const struct meeting *meeting, struct xti_route *route,
   for (int i = 0; i < route->message.num_segments; i++)
     claim->segments = xti_hash(claim->segments, (uint64_t)route->message.segments[i].end);
   if (!meeting->terms.is_fresh) {
-    const struct xti_layout *layout = meeting->redist->layout;
-    if (layout->num_arrays == 1 && !layout->arrays->from_bytes)
+    const struct xti_schedule *schedule = meeting->redist->schedule;
+    if (schedule->num_arrays == 1 && !schedule->arrays->from_bytes)
       xti_order_outline_levels(route, &claim->outline);
     return;
   }
@@ -267,7 +267,7 @@ void xti_handshake(Xt_redist redist, struct xti_meeting_terms terms) {
   struct meeting meeting = {.redist = redist, .terms = terms};
   list_peers(&meeting);
   struct xti_peer *const peers = meeting.peers, *const end = peers + meeting.count;
-  if (!xti_status() && !terms.is_fresh) xti_layout_seal(redist->layout);
+  if (!xti_status() && !terms.is_fresh) xti_schedule_seal(redist->schedule);
   for (struct xti_peer *peer = peers; peer < end; peer++) write_hello(&meeting, peer);
   xti_greet(redist->comm, peers, meeting.count, terms.unmatched);
 
@@ -278,8 +278,8 @@ void xti_handshake(Xt_redist redist, struct xti_meeting_terms terms) {
   }
   wait_for_all(&meeting);
   for (struct xti_peer *peer = peers; peer < end; peer++) finish_ordering(&meeting, peer);
-  if (!xti_status() && terms.is_fresh && !xti_layout_trace(redist->layout, terms.distinct))
-    xti_layout_seal(redist->layout);
+  if (!xti_status() && terms.is_fresh && !xti_schedule_trace(redist->schedule, terms.distinct))
+    xti_schedule_seal(redist->schedule);
 
   exchange_verdicts(&meeting);
   exchange_last_words(&meeting);

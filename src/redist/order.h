@@ -3,7 +3,7 @@
 #ifndef XTI_REDIST_ORDER_H
 #define XTI_REDIST_ORDER_H
 
-#include "redist/layout.h"
+#include "redist/schedule.h"
 
 enum { XTI_OUTLINE_DIMS = 8 };
 

@@ -5,7 +5,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "pattern/element.h"
-#include "redist/build.h"
+#include "redist/builder.h"
 
 enum { BATCH = 128 };
 
@@ -190,11 +190,11 @@ static Xt_redist p2p_new(Xt_xmap xmap, struct side src, struct side dst, MPI_Dat
   xti_xmap_read(xmap, &map);
   struct element element;
   element.pattern = xti_pattern_of_element(datatype, &element.extent);
-  struct xti_blueprint blueprint = {.comm = map.comm,
-                                    .unmatched = !map.matched,
-                                    .from_bytes = src.byte_extents || dst.byte_extents};
-  blueprint.distinct = !xti_status() && map.distinct && !dst.offsets && !dst.has_extents &&
-                       elements_lie_apart(element);
+  struct xti_builder builder = {.comm = map.comm,
+                                .unmatched = !map.matched,
+                                .from_bytes = src.byte_extents || dst.byte_extents};
+  builder.distinct = !xti_status() && map.distinct && !dst.offsets && !dst.has_extents &&
+                     elements_lie_apart(element);
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     struct side *side = &sides[direction];
     if (side->has_extents) prepare_extents(side, element.extent);
@@ -202,15 +202,14 @@ static Xt_redist p2p_new(Xt_xmap xmap, struct side src, struct side dst, MPI_Dat
     for (int i = 0; i < map.count[direction]; i++) {
       const struct xti_xmap_message *message = &map.list[direction][i];
       uint64_t sizes_hash = 0;
-      xti_blueprint_add(&blueprint, (enum xti_direction)direction, message->rank, XTI_STORE,
-                        xti_status() ? NULL
-                                     : lower(message->positions, side, element, &sizes_hash));
-      blueprint.pieces[direction][i].block_sizes = sizes_hash;
+      xti_builder_add(&builder, (enum xti_direction)direction, message->rank, XTI_STORE,
+                      xti_status() ? NULL : lower(message->positions, side, element, &sizes_hash));
+      builder.pieces[direction][i].block_sizes = sizes_hash;
     }
     free(side->extents), free(side->block_starts);
   }
   xti_pattern_release(element.pattern);
-  Xt_redist redist = xti_redist_build(&blueprint, config);
+  Xt_redist redist = xti_redist_build(&builder, config);
   xti_xmap_messages_clear(&map);
   return redist;
 }

@@ -8,17 +8,17 @@
 
 int xt_redist_get_num_send_msg(Xt_redist redist) {
   XTI_API;
-  return xti_redist_check(redist) ? -1 : redist->layout->count[XTI_OUT];
+  return xti_redist_check(redist) ? -1 : redist->schedule->count[XTI_OUT];
 }
 
 int xt_redist_get_num_recv_msg(Xt_redist redist) {
   XTI_API;
-  return xti_redist_check(redist) ? -1 : redist->layout->count[XTI_IN];
+  return xti_redist_check(redist) ? -1 : redist->schedule->count[XTI_IN];
 }
 
 int xt_redist_get_num_arrays(Xt_redist redist) {
   XTI_API;
-  return xti_redist_check(redist) ? -1 : redist->layout->num_arrays;
+  return xti_redist_check(redist) ? -1 : redist->schedule->num_arrays;
 }
 
 MPI_Comm xt_redist_get_MPI_Comm(Xt_redist redist) {
@@ -28,9 +28,9 @@ MPI_Comm xt_redist_get_MPI_Comm(Xt_redist redist) {
 
 static int describe(Xt_redist redist, int direction, int index, struct Xt_msg_info *info) {
   if (xti_redist_check(redist) || xti_check_pointer(info, "info") ||
-      xti_check_below(index, redist->layout->count[direction], "index"))
+      xti_check_below(index, redist->schedule->count[direction], "index"))
     return xti_status();
-  const struct xti_route *route = &redist->layout->routes[direction][index];
+  const struct xti_route *route = &redist->schedule->routes[direction][index];
   const struct xti_link *link = &redist->links[direction][index];
   *info =
       (struct Xt_msg_info){route->rank, xti_link_kind(link, &route->message), route->message.size};
@@ -64,13 +64,13 @@ int xt_redist_set_name(Xt_redist redist, const char *name) {
 int xt_redist_print(Xt_redist redist, FILE *stream) {
   XTI_API;
   if (xti_redist_check(redist) || xti_check_pointer(stream, "stream")) return xti_status();
-  const struct xti_layout *layout = redist->layout;
+  const struct xti_schedule *schedule = redist->schedule;
   fprintf(stream, "redist%s%s on rank %d: %d array%s\n", redist->name ? " " : "",
           redist->name ? redist->name : "", redist->comm->rank - redist->comm->local_base,
-          layout->num_arrays, layout->num_arrays == 1 ? "" : "s");
+          schedule->num_arrays, schedule->num_arrays == 1 ? "" : "s");
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
-    for (int i = 0; i < layout->count[direction]; i++) {
-      const struct xti_message *message = &layout->routes[direction][i].message;
+    for (int i = 0; i < schedule->count[direction]; i++) {
+      const struct xti_message *message = &schedule->routes[direction][i].message;
       struct Xt_msg_info info = {0};
       char shape[120] = "0";
       describe(redist, direction, i, &info);

@@ -6,39 +6,39 @@
 #include "redist/flight.h"
 #include "redist/report.h"
 #include "redist/variant.h"
-#include "transport/channel.h"
+#include "shm/channel.h"
 
-void xti_blueprint_add(struct xti_blueprint *blueprint, enum xti_direction direction, int rank,
-                       unsigned effect, struct xti_pattern *bytes) {
-  int64_t *capacity = &blueprint->capacity[direction];
-  if (blueprint->count[direction] == *capacity) {
+void xti_builder_add(struct xti_builder *builder, enum xti_direction direction, int rank,
+                     unsigned effect, struct xti_pattern *bytes) {
+  int64_t *capacity = &builder->capacity[direction];
+  if (builder->count[direction] == *capacity) {
     *capacity = 2 * *capacity + 8;
-    blueprint->pieces[direction] =
-        xti_resize_vital(blueprint->pieces[direction], *capacity, sizeof(struct xti_piece));
+    builder->pieces[direction] =
+        xti_resize_vital(builder->pieces[direction], *capacity, sizeof(struct xti_message_part));
   }
-  blueprint->pieces[direction][blueprint->count[direction]++] =
-      (struct xti_piece){.rank = rank, .effect = effect, .bytes = bytes};
+  builder->pieces[direction][builder->count[direction]++] =
+      (struct xti_message_part){.rank = rank, .effect = effect, .bytes = bytes};
 }
 
-Xt_redist xti_redist_build(struct xti_blueprint *blueprint, const struct Xt_config_ *config) {
-  struct xti_layout *layout = xti_layout_from_blueprint(blueprint);
+Xt_redist xti_redist_build(struct xti_builder *builder, const struct Xt_config_ *config) {
+  struct xti_schedule *schedule = xti_schedule_from_builder(builder);
   xti_check_pointer(config, "config");
-  if (blueprint->comm)
-    return xti_redist_new(blueprint->comm, layout, config,
-                          (struct xti_meeting_terms){.unmatched = blueprint->unmatched,
-                                                     .keeps_order = blueprint->keeps_order,
-                                                     .distinct = blueprint->distinct,
+  if (builder->comm)
+    return xti_redist_new(builder->comm, schedule, config,
+                          (struct xti_meeting_terms){.unmatched = builder->unmatched,
+                                                     .keeps_order = builder->keeps_order,
+                                                     .distinct = builder->distinct,
                                                      .is_fresh = true,
                                                      .cache_size = -1});
-  xti_layout_release(layout);
+  xti_schedule_release(schedule);
   return NULL;
 }
 
-Xt_redist xti_redist_new(struct xti_comm *comm, struct xti_layout *layout,
+Xt_redist xti_redist_new(struct xti_comm *comm, struct xti_schedule *schedule,
                          const struct Xt_config_ *config, struct xti_meeting_terms terms) {
   Xt_redist redist = xti_resize_vital(NULL, 1, sizeof *redist);
   *redist = (struct Xt_redist_){.references = 1,
-                                .layout = layout,
+                                .schedule = schedule,
                                 .self = {-1, -1},
                                 .comm = xti_comm_retain(comm),
                                 .config = config ? *config : xti_default_config,
@@ -46,7 +46,8 @@ Xt_redist xti_redist_new(struct xti_comm *comm, struct xti_layout *layout,
                                 .cache_size = terms.cache_size,
                                 .unlike_peer = -1};
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
-    redist->links[direction] = xti_alloc_zeroed(layout->count[direction], sizeof(struct xti_link));
+    redist->links[direction] =
+        xti_alloc_zeroed(schedule->count[direction], sizeof(struct xti_link));
   redist->usage = xti_usage_new();
   xti_handshake(redist, terms);
   if (!xti_status()) return redist;
@@ -59,13 +60,13 @@ void xti_redist_release(Xt_redist redist) {
   xti_flights_free(redist);
   xti_usage_close(redist->usage);
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
-    for (int i = 0; redist->links[direction] && i < redist->layout->count[direction]; i++)
+    for (int i = 0; redist->links[direction] && i < redist->schedule->count[direction]; i++)
       xti_channel_close(redist->links[direction][i].channel, true);
     free(redist->links[direction]);
   }
   xti_parcels_clear(&redist->parcels);
   xti_variants_free(redist->variants);
-  xti_layout_release(redist->layout);
+  xti_schedule_release(redist->schedule);
   if (redist->tag >= 0) xti_comm_return_tag(redist->comm, redist->tag);
   xti_comm_release(redist->comm);
   free(redist->name);

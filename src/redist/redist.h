@@ -1,15 +1,15 @@
-/* The redist itself: a layout, and a link to each of its peers. */
+/* The redist itself: a schedule, and a link to each of its peers. */
 #ifndef XTI_REDIST_REDIST_H
 #define XTI_REDIST_REDIST_H
 
-#include "redist/layout.h"
+#include "redist/schedule.h"
 #include "transport/local.h"
 #include "transport/transport.h"
 
 struct Xt_redist_ {
   int references; /* the user's, and one for each live request */
-  struct xti_layout *layout;
-  struct xti_link *links[2]; /* as the layout's routes */
+  struct xti_schedule *schedule;
+  struct xti_link *links[2]; /* as the schedule's routes */
   int self[2];               /* which of them leads to this rank, or -1 */
   struct xti_flight *first_active, *last_active, *spare_flights;
   struct xti_usage *usage; /* for the run report, or NULL */
@@ -25,13 +25,13 @@ struct Xt_redist_ {
 };
 
 struct xti_meeting_terms {
-  bool unmatched, keeps_order, distinct; /* as in xti_blueprint */
-  bool is_fresh; /* straight from a blueprint, so that its order is still open */
+  bool unmatched, keeps_order, distinct; /* as in xti_builder */
+  bool is_fresh; /* straight from a builder, so that its order is still open */
   int cache_size;
 };
 
-/* Consumes the layout and meets its peers; see xti_redist_build. */
-Xt_redist xti_redist_new(struct xti_comm *comm, struct xti_layout *layout,
+/* Consumes the schedule and meets its peers; see xti_redist_build. */
+Xt_redist xti_redist_new(struct xti_comm *comm, struct xti_schedule *schedule,
                          const struct Xt_config_ *config, struct xti_meeting_terms terms);
 void xti_redist_release(Xt_redist redist);
 

@@ -78,13 +78,13 @@ void xti_usage_close(struct xti_usage *usage) {
   pthread_mutex_unlock(&lock);
 }
 
-void xti_usage_call(Xt_redist redist, const struct xti_layout *layout, bool sends) {
+void xti_usage_call(Xt_redist redist, const struct xti_schedule *schedule, bool sends) {
   struct xti_usage *usage = redist->usage;
   usage->calls++;
-  if (sends) usage->bytes += layout->bytes[XTI_OUT];
-  for (int i = 0; sends && i < layout->count[XTI_OUT]; i++)
+  if (sends) usage->bytes += schedule->bytes[XTI_OUT];
+  for (int i = 0; sends && i < schedule->count[XTI_OUT]; i++)
     usage->transports |=
-        1u << xti_link_kind(&redist->links[XTI_OUT][i], &layout->routes[XTI_OUT][i].message);
+        1u << xti_link_kind(&redist->links[XTI_OUT][i], &schedule->routes[XTI_OUT][i].message);
 }
 
 static int by_name(const void *a, const void *b) {

@@ -21,6 +21,6 @@ struct xti_usage *xti_usage_new(void);
 void xti_usage_name(struct xti_usage *usage, const char *name);
 void xti_usage_close(struct xti_usage *usage);
 
-void xti_usage_call(Xt_redist redist, const struct xti_layout *layout, bool sends);
+void xti_usage_call(Xt_redist redist, const struct xti_schedule *schedule, bool sends);
 
 #endif

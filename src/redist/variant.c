@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "base/error.h"
+#include "pattern/restride.h"
 
 enum { MAX_VARIANTS = 32 };
 
@@ -13,13 +14,13 @@ struct xti_variant {
   struct xti_variant *next;
   int num_fields, num_levels, level_order;
   int64_t level_strides[2];
-  struct xti_layout *whole;   /* for contiguous arrays */
-  struct xti_layout *strided; /* for `shapes`, or NULL */
-  struct Xt_shape *shapes[2]; /* NULL where all arrays of a side are contiguous */
+  struct xti_schedule *whole;   /* for contiguous arrays */
+  struct xti_schedule *strided; /* for `shapes`, or NULL */
+  struct Xt_shape *shapes[2];   /* NULL where all arrays of a side are contiguous */
 };
 
 static void free_variant(struct xti_variant *variant) {
-  xti_layout_release(variant->whole), xti_layout_release(variant->strided);
+  xti_schedule_release(variant->whole), xti_schedule_release(variant->strided);
   free(variant->shapes[XTI_OUT]), free(variant->shapes[XTI_IN]);
   free(variant);
 }
@@ -70,29 +71,29 @@ static struct xti_pattern *add_strides(const struct xti_pattern *pattern,
   return shapes ? xti_pattern_restride(pattern, &shapes[array]) : xti_pattern_retain(pattern);
 }
 
-static struct xti_layout *derive(const struct xti_layout *from, int copies,
-                                 struct xti_recipe recipe) {
-  const struct xti_layout **members = xti_alloc(copies, sizeof *members);
+static struct xti_schedule *derive(const struct xti_schedule *from, int copies,
+                                   struct xti_recipe recipe) {
+  const struct xti_schedule **members = xti_alloc(copies, sizeof *members);
   if (!members) return NULL;
   for (int i = 0; i < copies; i++) members[i] = from;
   recipe.num_members = copies, recipe.members = members;
-  struct xti_layout *layout = xti_layout_derive(&recipe);
+  struct xti_schedule *schedule = xti_schedule_derive(&recipe);
   free(members);
-  if (!xti_status() && !xti_layout_seal(layout)) return layout;
-  xti_layout_release(layout);
+  if (!xti_status() && !xti_schedule_seal(schedule)) return schedule;
+  xti_schedule_release(schedule);
   return NULL;
 }
 
 /* A strided array may not be reached beyond, whatever the redist was made from. */
-static int check_sizes(const struct xti_layout *layout, const struct Xt_exchange *call,
+static int check_sizes(const struct xti_schedule *schedule, const struct Xt_exchange *call,
                        const bool runs[2]) {
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     const struct Xt_shape *shapes = runs[direction] ? given_shapes(call, direction) : NULL;
-    for (int a = 0; shapes && a < layout->num_arrays; a++) {
-      const struct xti_pattern *used = layout->arrays[a].footprint[direction];
+    for (int a = 0; shapes && a < schedule->num_arrays; a++) {
+      const struct xti_pattern *used = schedule->arrays[a].footprint[direction];
       if (used->size == 0 || shapes[a].size < 0 ||
           (used->low >= 0 && used->high <= shapes[a].size) ||
-          (layout->arrays[a].from_bytes && shapes[a].ndims == 0))
+          (schedule->arrays[a].from_bytes && shapes[a].ndims == 0))
         continue;
       return xti_fail(XT_ERR_ARGUMENT,
                       "passed a %s array (number %d) of %" PRId64
@@ -131,10 +132,10 @@ static int keep_shapes(struct xti_variant *variant, const struct xti_variant *ch
   return 0;
 }
 
-static void mark_columns(struct xti_layout *layout, int levels) {
-  for (int direction = XTI_OUT; layout && direction <= XTI_IN; direction++)
-    for (int i = 0; i < layout->count[direction]; i++)
-      layout->routes[direction][i].message.column_levels = levels;
+static void mark_columns(struct xti_schedule *schedule, int levels) {
+  for (int direction = XTI_OUT; schedule && direction <= XTI_IN; direction++)
+    for (int i = 0; i < schedule->count[direction]; i++)
+      schedule->routes[direction][i].message.column_levels = levels;
 }
 
 static struct xti_variant *make_variant(Xt_redist redist, const struct xti_variant *choice,
@@ -148,10 +149,10 @@ static struct xti_variant *make_variant(Xt_redist redist, const struct xti_varia
   struct xti_variant *variant = xti_duplicate(choice, 1, sizeof *choice);
   if (!variant) return NULL;
   variant->shapes[XTI_OUT] = variant->shapes[XTI_IN] = NULL;
-  struct xti_layout *levels =
-      derive(redist->layout, 1, (struct xti_recipe){.rewrite = add_levels, .data = variant});
+  struct xti_schedule *levels =
+      derive(redist->schedule, 1, (struct xti_recipe){.rewrite = add_levels, .data = variant});
   if (levels) variant->whole = derive(levels, variant->num_fields, (struct xti_recipe){0});
-  xti_layout_release(levels);
+  xti_schedule_release(levels);
   if (variant->whole && (choice->shapes[XTI_OUT] || choice->shapes[XTI_IN]) &&
       !keep_shapes(variant, choice, call->num_arrays) && !check_sizes(variant->whole, call, runs))
     variant->strided =
@@ -182,18 +183,18 @@ static struct xti_variant *find_or_make(Xt_redist redist, const struct xti_varia
 }
 
 /* The short way for Fortran's commonest call: one contiguous array that is large enough. */
-static inline bool fits_whole(const struct xti_layout *layout, const struct Xt_exchange *call,
+static inline bool fits_whole(const struct xti_schedule *schedule, const struct Xt_exchange *call,
                               int direction) {
   const struct Xt_shape *shape = given_shapes(call, direction);
-  const struct xti_pattern *used = layout->arrays[0].footprint[direction];
+  const struct xti_pattern *used = schedule->arrays[0].footprint[direction];
   return shape && shape->ndims == 0 && used->low >= 0 && used->high <= shape->size;
 }
 
-struct xti_layout *xti_variant_for(Xt_redist redist, const struct Xt_exchange *call,
-                                   const bool runs[2]) {
-  if (call->num_arrays == 1 && call->num_levels <= 1 && fits_whole(redist->layout, call, XTI_OUT) &&
-      fits_whole(redist->layout, call, XTI_IN))
-    return redist->layout;
+struct xti_schedule *xti_variant_for(Xt_redist redist, const struct Xt_exchange *call,
+                                     const bool runs[2]) {
+  if (call->num_arrays == 1 && call->num_levels <= 1 &&
+      fits_whole(redist->schedule, call, XTI_OUT) && fits_whole(redist->schedule, call, XTI_IN))
+    return redist->schedule;
   struct xti_variant choice = {.num_fields = call->num_fields ? call->num_fields : 1,
                                .num_levels = call->num_levels ? call->num_levels : 1};
   if (choice.num_levels > 1 && (choice.level_order = call->level_order) == XT_LEVELS_SLOWEST) {
@@ -206,7 +207,7 @@ struct xti_layout *xti_variant_for(Xt_redist redist, const struct Xt_exchange *c
       if (shapes[a].ndims != 0) choice.shapes[direction] = (struct Xt_shape *)shapes;
   }
   if (choice.num_fields == 1 && choice.num_levels == 1 && !choice.shapes[0] && !choice.shapes[1])
-    return check_sizes(redist->layout, call, runs) ? NULL : redist->layout;
+    return check_sizes(redist->schedule, call, runs) ? NULL : redist->schedule;
   const struct xti_variant *variant = find_or_make(redist, &choice, call, runs);
   if (!variant || check_sizes(variant->whole, call, runs)) return NULL;
   return variant->strided ? variant->strided : variant->whole;

@@ -6,15 +6,11 @@
 
 #include "redist/redist.h"
 
-/* The layout for a call whose counts are known to be right; NULL after a failure. It stays the
+/* The schedule for a call whose counts are known to be right; NULL after a failure. It stays the
  * redist's. */
-struct xti_layout *xti_variant_for(Xt_redist redist, const struct Xt_exchange *call,
-                                   const bool runs[2]);
+struct xti_schedule *xti_variant_for(Xt_redist redist, const struct Xt_exchange *call,
+                                     const bool runs[2]);
 
 void xti_variants_free(struct xti_variant *variants);
-
-/* Where the bytes of a contiguous array's pattern lie if the array has this shape instead. */
-struct xti_pattern *xti_pattern_restride(const struct xti_pattern *pattern,
-                                         const struct Xt_shape *shape);
 
 #endif

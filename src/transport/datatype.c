@@ -14,6 +14,7 @@ struct joined_type {
 };
 
 struct xti_type_cache {
+  struct xti_message_cache base;
   int num_segments, num_joined, next_victim;
   MPI_Datatype *segment_types;
   struct joined_type *joined;
@@ -28,8 +29,8 @@ struct description {
   bool temporary;
 };
 
-void xti_type_cache_free(struct xti_type_cache *cache) {
-  if (!cache) return;
+static void free_cache(struct xti_message_cache *base) {
+  struct xti_type_cache *cache = (struct xti_type_cache *)base;
   for (int i = 0; cache->segment_types && i < cache->num_segments; i++)
     if (i == 0 || cache->segment_types[i] != cache->segment_types[i - 1]) {
       MPI_Datatype owned = cache->segment_types[i];
@@ -51,7 +52,7 @@ static MPI_Datatype word_of(const struct xti_message *message) {
   return bits & 1 ? MPI_BYTE : bits & 2 ? MPI_UINT16_T : bits & 4 ? MPI_UINT32_T : MPI_UINT64_T;
 }
 
-static struct xti_type_cache *make_cache(const struct xti_message *message) {
+static struct xti_type_cache *make_cache(struct xti_message *message) {
   struct xti_type_cache *cache = xti_alloc_zeroed(1, sizeof *cache);
   if (!cache) return NULL;
   MPI_Datatype word = word_of(message);
@@ -63,9 +64,12 @@ static struct xti_type_cache *make_cache(const struct xti_message *message) {
     else if (xti_pattern_to_words(segment->pattern, word, &types[i]))
       break;
   }
-  if (cache->num_segments == message->num_segments) return cache;
-  xti_type_cache_free(cache);
-  return NULL;
+  if (cache->num_segments < message->num_segments) {
+    free_cache(&cache->base);
+    return NULL;
+  }
+  xti_message_add_cache(message, &cache->base, free_cache);
+  return cache;
 }
 
 static MPI_Aint displacement(const struct xti_view *view, int segment) {
@@ -80,7 +84,7 @@ static bool fits(const struct joined_type *joined, const struct xti_view *view) 
 }
 
 static int join(const struct xti_view *view, struct joined_type *joined) {
-  const struct xti_type_cache *cache = view->message->types;
+  const struct xti_type_cache *cache = xti_message_find_cache(view->message, free_cache);
   int count = cache->num_segments, status = XT_ERR_MEMORY;
   int *ones = xti_alloc(count, sizeof *ones);
   joined->displacements = xti_alloc(count, sizeof(MPI_Aint));
@@ -97,7 +101,7 @@ static int join(const struct xti_view *view, struct joined_type *joined) {
 }
 
 static int find_joined(const struct xti_view *view, int cache_size, MPI_Datatype *datatype) {
-  struct xti_type_cache *cache = view->message->types;
+  struct xti_type_cache *cache = xti_message_find_cache(view->message, free_cache);
   struct joined_type *slot = cache->joined, made;
   for (int i = 0; i < cache->num_joined; i++)
     if (fits(&slot[i], view)) {
@@ -137,8 +141,9 @@ static int describe(const struct xti_link *link, const struct xti_view *view, in
   struct xti_message *message = view->message;
   /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a view is flat or has a message */
   *description = (struct description){.data = view->bases[message->segments->array], .count = 1};
-  if (!message->types && !(message->types = make_cache(message))) return xti_status();
-  description->datatype = message->types->segment_types[0];
+  const struct xti_type_cache *cache = xti_message_find_cache(message, free_cache);
+  if (!cache && !(cache = make_cache(message))) return xti_status();
+  description->datatype = cache->segment_types[0];
   if (message->num_segments == 1) return 0;
   return find_joined(view, link->cache_size, &description->datatype);
 }

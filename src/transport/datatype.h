@@ -4,8 +4,6 @@
 
 #include "transport/transport.h"
 
-void xti_type_cache_free(struct xti_type_cache *cache);
-
 /* Has MPI copy a whole message of `size` bytes within this rank. */
 int xti_datatype_copy(const struct xti_link *link, const struct xti_view *to,
                       const struct xti_view *from, int64_t size);

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "comm/comm.h"
-#include "transport/message.h"
+#include "plan/message.h"
 
 /* A lasting connection to one peer, in one direction. */
 struct xti_link {

@@ -1,6 +1,6 @@
 pkginclude_HEADERS += include/crosstide/xmap.h include/crosstide/xmap_algebra.h \
   include/crosstide/xmap_vtable.h
-libcore_la_SOURCES += src/comm/sparse.c src/comm/sparse.h src/xmap/boxes.c src/xmap/collate.c \
+libcore_la_SOURCES += src/xmap/boxes.c src/xmap/collate.c \
   src/xmap/dense.c src/xmap/dense.h src/xmap/directory.c src/xmap/directory.h src/xmap/draft.c \
   src/xmap/draft.h src/xmap/from_lists.c src/xmap/intersection.c src/xmap/iterator.c \
   src/xmap/match.h src/xmap/match_cyclic.c src/xmap/match_points.c src/xmap/match_reply.c \

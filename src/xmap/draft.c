@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/sort.h"
+#include "comm/agree.h"
 
 static bool is_empty(const struct xti_pattern *positions) { return positions && !positions->size; }
 

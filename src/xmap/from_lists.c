@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/sort.h"
+#include "comm/agree.h"
 #include "xmap/directory.h"
 #include "xmap/peers.h"
 

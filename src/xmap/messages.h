@@ -18,8 +18,10 @@ struct xti_xmap_messages {
   struct xti_comm *comm;
   int count[2];                     /* by xti_direction */
   struct xti_xmap_message *list[2]; /* each rank at most once, and no message empty */
-  bool matched;                     /* every message is known to have an equally long other end */
-  bool distinct;                    /* no incoming position is known to occur twice */
+  /* The same on all ranks for one map and its copies, and different between maps. 0 if unknown. */
+  uint64_t id;
+  bool matched;  /* every message is known to have an equally long other end */
+  bool distinct; /* no incoming position is known to occur twice */
 };
 
 /* Reads a map without expanding the library's own. On failure `comm` and the ranks are still filled

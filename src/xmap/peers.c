@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "comm/agree.h"
 
 int *xti_note_new(struct xti_notes *notes, enum xti_direction direction, int peer, int64_t count) {
   int *values = xti_mail_keep(&notes->out, xti_alloc(count, sizeof *values));

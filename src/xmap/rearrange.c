@@ -3,6 +3,7 @@
 #include "base/config.h"
 #include "base/error.h"
 #include "base/sort.h"
+#include "comm/agree.h"
 #include "xmap/peers.h"
 #include "xmap/stored.h"
 

@@ -5,6 +5,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "base/sort.h"
+#include "comm/agree.h"
 #include "xmap/peers.h"
 #include "xmap/stored.h"
 

@@ -9,7 +9,7 @@
 #endif
 
 #include "base/lifecycle.h"
-#include "context/exact.h"
+#include "sum/exact.h"
 #include "support/harness.h"
 
 enum { MOST = 40000 };

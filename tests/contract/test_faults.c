@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "faults.h"
-#include "transport/channel.h"
+#include "shm/channel.h"
 
 static int64_t arena_in_use, arena_room = INT64_MAX;
 

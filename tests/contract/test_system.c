@@ -10,8 +10,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "comm/arena.h"
 #include "ring.h"
+#include "shm/arena.h"
 
 /* By rank. Rank 0 lacks nothing, and is the peer of each of the others. */
 enum shortage {

@@ -1,0 +1,1 @@
+libcore_la_SOURCES += src/plan/message.c src/plan/message.h src/plan/weigh.c src/plan/weigh.h

@@ -1,0 +1,96 @@
+/* Where one message lies in the arrays of an exchange. */
+#ifndef XTI_PLAN_MESSAGE_H
+#define XTI_PLAN_MESSAGE_H
+
+#include <crosstide/op.h>
+
+#include "pattern/pattern.h"
+
+/* What happens to arriving values, for the north fold. Both ends of a piece give the same. */
+enum xti_effect {
+  XTI_STORE = 0,
+  XTI_NEGATE = 1, /* they change sign */
+  XTI_MEAN = 2    /* after all stores, each is averaged with what its place then holds */
+};
+
+struct xti_segment {
+  int array;
+  unsigned effect; /* bits of xti_effect, which the redist applies */
+  int64_t end;     /* in the message's stream */
+  struct xti_pattern *pattern;
+};
+
+struct xti_message {
+  int num_segments;
+  struct xti_segment *segments;
+  int64_t size;
+  int column_levels; /* that the call has put side by side, or 0; the two ends must have the same */
+
+  /* Set by xti_message_measure. */
+  int64_t mean_run;
+  int64_t grain; /* its kernels do best on stretches that are multiples of this */
+  bool has_effects;
+  bool is_listed;          /* it is more than a few loops */
+  bool whole_lines;        /* its runs fill cache lines, if its arrays start at one */
+  bool combines_in_chunks; /* no element straddles a multiple of XTI_CUT bytes */
+
+  struct xti_message_cache *caches;
+};
+
+/* The first member of whatever a transport derives from a message and keeps until the message is
+ * cleared. The `destroy` function also tells the kinds of cache apart. */
+struct xti_message_cache {
+  void (*destroy)(struct xti_message_cache *cache);
+  struct xti_message_cache *next;
+};
+
+static inline void *xti_message_find_cache(const struct xti_message *message,
+                                           void (*destroy)(struct xti_message_cache *)) {
+  struct xti_message_cache *cache = message->caches;
+  while (cache && cache->destroy != destroy) cache = cache->next;
+  return cache;
+}
+
+static inline void xti_message_add_cache(struct xti_message *message,
+                                         struct xti_message_cache *cache,
+                                         void (*destroy)(struct xti_message_cache *)) {
+  *cache = (struct xti_message_cache){destroy, message->caches};
+  message->caches = cache;
+}
+
+/* Every chunk of a message starts at a multiple of this. */
+enum { XTI_CUT = 32 };
+
+/* Consumes `pattern`. The caller has made room for the segment. */
+int xti_message_append(struct xti_message *message, int array, unsigned effect,
+                       struct xti_pattern *pattern);
+void xti_message_measure(struct xti_message *message);
+void xti_message_clear(struct xti_message *message);
+
+/* A message at the addresses of one call, or, with `flat` set, packed at that address. */
+struct xti_view {
+  struct xti_message *message;
+  char *const *bases;
+  char *flat;
+  int64_t flat_start; /* the point of the stream that lies at `flat` */
+  bool past_cache;    /* as in xti_cursor; xti_view_copy sets the fence */
+};
+
+static inline struct xti_view xti_view_flat(char *flat, int64_t start) {
+  return (struct xti_view){.flat = flat, .flat_start = start};
+}
+
+/* The address of the whole message if it is one run, else NULL. */
+char *xti_view_contiguous(const struct xti_view *view);
+
+/* These work on the stream from `begin` to `end`. With `threads`, long copies use OpenMP. */
+void xti_view_copy(const struct xti_view *to, const struct xti_view *from, int64_t begin,
+                   int64_t end, bool threads);
+int xti_view_combine(Xt_op op, const struct xti_view *to, const struct xti_view *from,
+                     int64_t begin, int64_t end);
+
+/* As xti_pattern_read_spans, giving addresses. */
+int xti_view_read_spans(const struct xti_view *view, int64_t *position, int64_t end,
+                        struct xti_span *spans, int capacity);
+
+#endif

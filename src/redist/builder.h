@@ -1,0 +1,42 @@
+/* The one constructor that all others lower to. */
+#ifndef XTI_REDIST_BUILDER_H
+#define XTI_REDIST_BUILDER_H
+
+#include <crosstide/redist.h>
+
+#include "base/config.h"
+#include "plan/message.h"
+#include "redist/array_check.h"
+#include "xmap/messages.h"
+
+/* The pieces for one peer and direction form one message, in the order in which they were added,
+ * except that those with an effect come last. */
+struct xti_message_part {
+  int rank;        /* as the user counts it */
+  unsigned effect; /* bits of xti_effect */
+  struct xti_pattern *bytes;
+  uint64_t block_sizes; /* a hash on which the two ends must agree, unless either is 0 */
+};
+
+/* Start from {.comm = ..., flags}. The reference to `comm` stays the caller's. */
+struct xti_builder {
+  struct xti_comm *comm;
+  bool unmatched;   /* nothing vouches that each message has another end; all ranks then call */
+  bool distinct;    /* no destination byte is stored to twice, so that need not be checked */
+  bool from_bytes;  /* made from byte displacements, which may reach outside an array */
+  bool keeps_order; /* the datatypes handed to the user keep the order of the pieces */
+  struct xti_array_form forms[2];     /* by xti_direction */
+  struct xti_message_part *pieces[2]; /* by xti_direction */
+  int64_t count[2], capacity[2];
+};
+
+/* Consumes `bytes`. After a failure, add the remaining peers all the same, with NULL if need be:
+ * xti_redist_build then tells them. */
+void xti_builder_add(struct xti_builder *builder, enum xti_direction direction, int rank,
+                     unsigned effect, struct xti_pattern *bytes);
+
+/* Frees the pieces, meets the peers and chooses the order of the bytes, including the tiles of a
+ * transpose. Gives NULL, here and on the peers, if this call has recorded any failure. */
+Xt_redist xti_redist_build(struct xti_builder *builder, const struct Xt_config_ *config);
+
+#endif
