@@ -13,11 +13,4 @@ int xti_sort_int(int *keys, int *values, int64_t count);
  * copying and sorting, and needs little more memory. */
 int xti_sort_copy(const int64_t *keys, int count, int64_t *sorted, int *origins);
 
-/* The first of `count` ascending keys that is at least `key`, or `count`. */
-static inline int64_t xti_lower_bound(const int64_t *keys, int64_t count, int64_t key) {
-  int64_t first = 0;
-  for (; count > 1; count -= count / 2) first += keys[first + count / 2 - 1] < key ? count / 2 : 0;
-  return first + (count == 1 && keys[first] < key);
-}
-
 #endif

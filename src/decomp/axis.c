@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "base/search.h"
 #include "base/sort.h"
 
 static int tabulate(struct xti_axis *axis, int dim, const int *block_sizes) {

@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
-#include "base/sort.h"
+#include "base/search.h"
 #include "comm/agree.h"
 #include "decomp/fingerprint.h"
 #include "decomp/registry.h"

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
-#include "base/sort.h"
+#include "base/search.h"
 #include "xmap/match.h"
 #include "xmap/splitters.h"
 

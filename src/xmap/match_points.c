@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "base/error.h"
-#include "base/sort.h"
+#include "base/search.h"
 #include "xmap/match.h"
 
 enum { USUAL_SLOTS = 4096, SLOTS_PER_COLUMN = 64, SLOTS_PER_HASHED = 4 };

@@ -1,7 +1,8 @@
-/* The radix sorts, against qsort.
+/* The radix sorts against qsort, and the binary searches against a scan.
  * RANKS: 1 */
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "base/sort.h"
 #include "support/harness.h"
 
@@ -57,6 +58,34 @@ START_TEST(sorts_are_stable_on_any_bits) {
 }
 END_TEST
 
+START_TEST(searches_agree_with_a_scan) {
+  enum { LONGEST = 40 };
+  struct {
+    int rank;
+    int64_t end;
+  } items[LONGEST];
+  test_seed(2);
+  for (int count = 0; count <= LONGEST; count++) {
+    for (int i = 0, value = -9; i < count; i++) {
+      value += test_random(3);
+      keys[i] = items[i].end = narrow[i] = items[i].rank = value;
+    }
+    for (int key = -10; key < 2 * LONGEST; key++) {
+      int below = 0;
+      while (below < count && keys[below] < key) below++;
+      ck_assert_int_eq(xti_lower_bound(keys, count, key), below);
+      ck_assert_int_eq(xti_lower_bound_int(narrow, count, key), below);
+      ck_assert_int_eq(XTI_LOWER_BOUND_BY(items, count, rank, key), below);
+      ck_assert_int_eq(XTI_LOWER_BOUND_BY(items, count, end, key), below);
+      const bool occurs = below < count && keys[below] == key;
+      ck_assert(occurs == !!bsearch(&key, items, (size_t)count, sizeof *items, xti_compare_ranks));
+    }
+  }
+}
+END_TEST
+
 int main(int argc, char **argv) {
-  return test_main(argc, argv, (struct test_plan){.tests = TESTS(sorts_are_stable_on_any_bits)});
+  return test_main(
+      argc, argv,
+      (struct test_plan){.tests = TESTS(sorts_are_stable_on_any_bits, searches_agree_with_a_scan)});
 }
