@@ -1,5 +1,6 @@
 /** \file
- * Settings for the `_custom_new` constructors. All of these functions are *local*.
+ * Settings for the `_custom_new` constructors. Wherever a config is read, NULL stands for the
+ * defaults. All of these functions are *local*.
  */
 #ifndef CROSSTIDE_CONFIG_H
 #define CROSSTIDE_CONFIG_H

@@ -55,6 +55,9 @@ enum Xt_status {
   XT_ERR_SYSTEM     /**< An MPI call or a system call failed. */
 };
 
+/** A few words for a value of Xt_status, such as "out of memory". Never NULL. *Local.* */
+const char *xt_status_string(int status);
+
 /** Starts the library, after MPI_Init. Further calls do nothing. *Local.*
  * \param default_comm the ranks that will call xt_finalize() together, for the run report */
 int xt_initialize(MPI_Comm default_comm);

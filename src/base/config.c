@@ -103,7 +103,7 @@ int xt_config_set_transport(Xt_config config, int transport) {
 
 int xt_config_get_transport(Xt_config config) {
   XTI_API;
-  return xti_check_pointer(config, "config") ? -1 : config->transport;
+  return !config && xti_check_running() ? -1 : xti_config_or_default(config)->transport;
 }
 
 int xt_config_set_redist_mthread_mode(Xt_config config, int mode) {
@@ -116,5 +116,5 @@ int xt_config_set_redist_mthread_mode(Xt_config config, int mode) {
 
 int xt_config_get_redist_mthread_mode(Xt_config config) {
   XTI_API;
-  return xti_check_pointer(config, "config") ? -1 : config->mthread_mode;
+  return !config && xti_check_running() ? -1 : xti_config_or_default(config)->mthread_mode;
 }

@@ -18,6 +18,10 @@ struct Xt_config_ {
 extern struct Xt_config_ xti_default_config;
 int xti_config_read_environment(void);
 
+static inline Xt_config xti_config_or_default(Xt_config config) {
+  return config ? config : &xti_default_config;
+}
+
 const char *xti_transport_name(int transport);
 
 /* YAXT's settings. The names are those of enum Xt_exchangers, and end with NULL. */

@@ -78,6 +78,23 @@ int xti_mpi(int result) {
   return xti_fail(XT_ERR_SYSTEM, "got an error from MPI: %s", text);
 }
 
+const char *xt_status_string(int status) {
+  switch ((enum Xt_status)status) {
+  case XT_SUCCESS: return "success";
+  case XT_ERR_ARGUMENT: return "invalid argument";
+  case XT_ERR_RANGE: return "value out of range";
+  case XT_ERR_MEMORY: return "out of memory";
+  case XT_ERR_MISMATCH: return "ranks disagree";
+  case XT_ERR_COLLISION: return "two values for one destination";
+  case XT_ERR_NOT_FOUND: return "index or name not found";
+  case XT_ERR_STATE: return "call not allowed now";
+  case XT_ERR_OPERATOR: return "user's operator failed";
+  case XT_ERR_PEER: return "peer failed";
+  case XT_ERR_SYSTEM: return "MPI call or system call failed";
+  }
+  return "unknown status";
+}
+
 int xt_set_error_handler(Xt_error_handler handler, void *user_data) {
   user_handler = handler;
   user_handler_data = user_data;

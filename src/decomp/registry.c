@@ -18,9 +18,8 @@ Xt_registry xt_registry_custom_new(MPI_Comm comm, Xt_config config) {
     twin = both_groups;
   }
   if (!twin) return NULL;
-  Xt_registry registry = NULL;
-  if (!xti_check_pointer(config, "the config"))
-    registry = xti_duplicate(&(struct Xt_registry_){twin, .config = *config}, 1, sizeof *registry);
+  const struct Xt_registry_ empty = {twin, .config = *xti_config_or_default(config)};
+  Xt_registry registry = xti_duplicate(&empty, 1, sizeof *registry);
   if (!xti_agree(twin->wire)) return registry;
   free(registry);
   xti_comm_release(twin);

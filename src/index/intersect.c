@@ -126,6 +126,6 @@ Xt_idxlist xt_idxlist_get_intersection(Xt_idxlist idxlist_src, Xt_idxlist idxlis
 Xt_idxlist xt_idxlist_get_intersection_custom(Xt_idxlist idxlist_src, Xt_idxlist idxlist_dst,
                                               Xt_config config) {
   XTI_API;
-  if (xti_check_pointer(config, "the config")) return NULL;
+  (void)config;
   return xt_idxlist_get_intersection(idxlist_src, idxlist_dst);
 }

@@ -69,7 +69,7 @@ Xt_redist xt_redist_repeat_asym_custom_new(Xt_redist redist, MPI_Aint src_extent
   XTI_API;
   if (xti_redist_check(redist)) return NULL;
   struct repetition repetition = {.extents = {src_extent, dst_extent}};
-  if (!xti_check_pointer(config, "config") && !check_one_array(redist) &&
+  if (!check_one_array(redist) &&
       !xti_check_array(src_displacements, num_repetitions, "the displacements") &&
       !xti_check_array(dst_displacements, num_repetitions, "the displacements")) {
     repetition.displacements[XTI_OUT] = xti_pattern_from_ints(num_repetitions, src_displacements);
@@ -95,7 +95,6 @@ static Xt_redist collect(Xt_redist *redists, struct xti_recipe recipe, int cache
                          MPI_Comm user, Xt_config config) {
   struct xti_comm *comm = xti_comm_acquire(user);
   if (!comm) return NULL;
-  xti_check_pointer(config, "config");
   if (xti_check_array(redists, recipe.num_members, "redists")) recipe.num_members = 0;
   const struct xti_schedule **members = xti_resize_vital(NULL, recipe.num_members, sizeof *members);
   for (int i = 0; i < recipe.num_members; i++) {

@@ -22,7 +22,6 @@ void xti_builder_add(struct xti_builder *builder, enum xti_direction direction, 
 
 Xt_redist xti_redist_build(struct xti_builder *builder, const struct Xt_config_ *config) {
   struct xti_schedule *schedule = xti_schedule_from_builder(builder);
-  xti_check_pointer(config, "config");
   if (builder->comm)
     return xti_redist_new(builder->comm, schedule, config,
                           (struct xti_meeting_terms){.unmatched = builder->unmatched,

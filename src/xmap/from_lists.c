@@ -44,7 +44,7 @@ Xt_xmap xt_xmap_dist_dir_new(Xt_idxlist src_idxlist, Xt_idxlist dst_idxlist, MPI
 Xt_xmap xt_xmap_dist_dir_custom_new(Xt_idxlist src_idxlist, Xt_idxlist dst_idxlist, MPI_Comm comm,
                                     Xt_config config) {
   XTI_API;
-  xti_check_pointer(config, "config");
+  (void)config;
   return build(src_idxlist, dst_idxlist, comm, ANY_COMM);
 }
 
@@ -68,7 +68,7 @@ Xt_xmap xt_xmap_dist_dir_intracomm_new(Xt_idxlist src_idxlist, Xt_idxlist dst_id
 Xt_xmap xt_xmap_dist_dir_intracomm_custom_new(Xt_idxlist src_idxlist, Xt_idxlist dst_idxlist,
                                               MPI_Comm comm, Xt_config config) {
   XTI_API;
-  xti_check_pointer(config, "config");
+  (void)config;
   return build(src_idxlist, dst_idxlist, comm, INTRA_COMM);
 }
 
@@ -84,7 +84,7 @@ Xt_xmap xt_xmap_dist_dir_intercomm_custom_new(Xt_idxlist src_idxlist, Xt_idxlist
                                               MPI_Comm inter_comm, MPI_Comm intra_comm,
                                               Xt_config config) {
   XTI_API;
-  xti_check_pointer(config, "config");
+  (void)config;
   return xt_xmap_dist_dir_intercomm_new(src_idxlist, dst_idxlist, inter_comm, intra_comm);
 }
 

@@ -41,7 +41,7 @@ Xt_xmap xt_xmap_reorder_custom(Xt_xmap xmap, enum xt_reorder_type type, Xt_confi
   XTI_API;
   if (xti_check_xmap(xmap)) return NULL;
   xti_check_below((int)type, XT_REORDER_RECV_UP + 1, "type");
-  xti_check_pointer(config, "config");
+  config = xti_config_or_default(config);
   if (xmap->vtable->reorder)
     return all_may_call(xmap) ? xmap->vtable->reorder(xmap, type, config) : NULL;
   struct xti_xmap_messages draft;
@@ -53,7 +53,7 @@ Xt_xmap xt_xmap_reorder_custom(Xt_xmap xmap, enum xt_reorder_type type, Xt_confi
 
 Xt_xmap xt_xmap_reorder(Xt_xmap xmap, enum xt_reorder_type type) {
   XTI_API;
-  return xt_xmap_reorder_custom(xmap, type, &xti_default_config);
+  return xt_xmap_reorder_custom(xmap, type, NULL);
 }
 
 static struct xti_pattern *translate(struct xti_xmap_message message, const void *table) {

@@ -24,7 +24,7 @@ int xt_config_set_exchange_method(Xt_config config, int method) {
 
 int xt_config_get_exchange_method(Xt_config config) {
   XTI_API;
-  return xti_check_pointer(config, "config") ? -1 : config->exchange_method;
+  return !config && xti_check_running() ? -1 : xti_config_or_default(config)->exchange_method;
 }
 
 int xt_config_set_idxvec_autoconvert_size(Xt_config config, int cnvsize) {
@@ -36,5 +36,6 @@ int xt_config_set_idxvec_autoconvert_size(Xt_config config, int cnvsize) {
 
 int xt_config_get_idxvec_autoconvert_size(Xt_config config) {
   XTI_API;
-  return xti_check_pointer(config, "config") ? -1 : config->idxvec_autoconvert_size;
+  return !config && xti_check_running() ? -1
+                                        : xti_config_or_default(config)->idxvec_autoconvert_size;
 }

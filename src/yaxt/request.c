@@ -62,7 +62,8 @@ Xt_request xt_request_msgs_new(int n, const MPI_Request *requests, MPI_Comm comm
 Xt_request xt_request_msgs_custom_new(int n, const MPI_Request *requests, MPI_Comm comm,
                                       Xt_config config) {
   XTI_API;
-  return xti_check_pointer(config, "config") ? NULL : xt_request_msgs_new(n, requests, comm);
+  (void)config;
+  return xt_request_msgs_new(n, requests, comm);
 }
 
 Xt_request xt_request_msgs_ebuf_new(int n_requests, size_t extra_buf_size,
@@ -80,7 +81,7 @@ Xt_request xt_request_msgs_ebuf_custom_new(int n_requests, size_t extra_buf_size
                                            Xt_request_msgs_ebuf_finalizer finalize, MPI_Comm comm,
                                            Xt_config config) {
   XTI_API;
-  if (xti_check_pointer(config, "config")) return XT_REQUEST_NULL;
+  (void)config;
   return xt_request_msgs_ebuf_new(n_requests, extra_buf_size, init, data, finalize, comm);
 }
 

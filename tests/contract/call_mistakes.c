@@ -216,8 +216,7 @@ START_TEST(bad_local_calls) {
   FAILS("4 for transport", xt_config_set_transport(config, 4) == XT_ERR_ARGUMENT);
   FAILS("-1 for mode", xt_config_set_redist_mthread_mode(config, -1));
   FAILS("NULL for config", xt_config_set_transport(NULL, XT_TRANSPORT_AUTO));
-  FAILS("NULL for config", xt_config_get_transport(NULL) == -1);
-  FAILS("NULL for config", xt_config_get_redist_mthread_mode(NULL) == -1);
+  FAILS("NULL for config", xt_config_set_redist_mthread_mode(NULL, XT_MT_NONE));
   FAILS("NULL for request", xt_request_wait(NULL));
   FAILS("NULL for flag", xt_request_test(&request, NULL));
   FAILS("NULL for redist", xt_redist_s_exchange1(NULL, ring.src, ring.dst));

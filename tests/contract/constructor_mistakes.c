@@ -37,10 +37,8 @@ static Xt_redist with_byte_stride(Xt_xmap map, MPI_Aint start, MPI_Aint stride) 
 
 START_TEST(bad_arguments_of_p2p) {
   struct ring ring = start();
-  Xt_config config = xt_config_new();
   const struct Xt_offset_ext whole = {0, SMALL, 1};
   REFUSED("MPI_DATATYPE_NULL", xt_redist_p2p_new(ring.map, wrong ? MPI_DATATYPE_NULL : MPI_DOUBLE));
-  REFUSED("NULL for config", xt_redist_p2p_custom_new(ring.map, MPI_DOUBLE, wrong ? NULL : config));
   REFUSED("negative count (-3)", with_extents(ring.map, wrong ? -3 : 1, &whole));
   REFUSED("NULL for the extents", with_extents(ring.map, 1, wrong ? NULL : &whole));
   REFUSED("extents for 0 points", with_extents(ring.map, !wrong, &whole));
@@ -51,7 +49,6 @@ START_TEST(bad_arguments_of_p2p) {
   REFUSED("overflow", with_byte_stride(ring.map, 0, wrong ? INT64_MAX / 4 : 8));
   REFUSED("2^60", with_byte_stride(ring.map, wrong ? INT64_MAX - 90 : 0, 8));
   REFUSED("overflow", with_byte_stride(ring.map, 0, wrong ? INT64_MIN : 8));
-  xt_config_delete(config);
   ring_free(&ring);
 }
 END_TEST

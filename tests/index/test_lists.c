@@ -223,7 +223,6 @@ START_TEST(constructors_refuse_mistakes) {
   refused(!xt_idxmod_new(one, &(struct Xt_modifier){big, one, 0}, 1, NULL), "only 1 in subst");
   refused(!xt_idxmod_new(one, &(struct Xt_modifier){NULL, one, 0}, 1, NULL), "NULL for extract");
   refused(!xt_idxlist_get_intersection(one, NULL), "NULL for the destination list");
-  refused(!xt_idxlist_get_intersection_custom(one, one, NULL), "NULL for the config");
   refused(!xt_idxlist_copy(NULL), "NULL for the index list");
   xt_finalize();
   refused(!xt_idxempty_new(), "without xt_initialize");

@@ -334,7 +334,6 @@ START_TEST(mistakes_of_one_rank_reach_all) {
   assert_refused(xt_xmap_dist_dir_new(good, wrong ? bad : good, test_comm), text);
   assert_refused(xt_xmap_all2all_new(wrong ? NULL : good, good, test_comm), "NULL for src_idxlist");
   assert_refused(xt_xmap_dist_dir_new(good, good, MPI_COMM_NULL), "MPI_COMM_NULL");
-  assert_refused(xt_xmap_dist_dir_custom_new(good, good, test_comm, NULL), "NULL for config");
   assert_refused(xt_xmap_dist_dir_intercomm_new(good, good, test_comm, test_comm),
                  "needs an intercommunicator");
   ck_assert_int_ne(xt_xmap_find_owners(good, wrong ? -2 : 0, NULL, NULL, NULL, test_comm), 0);
