@@ -34,7 +34,7 @@ static Xt_redist through_directory(Xt_layout src, Xt_layout dst, const struct xt
   if (xti_agree_on(wire, terms)) return NULL;
   struct extents from = {0}, to = {0};
   Xt_redist redist = NULL;
-  Xt_xmap xmap = xti_decomp_map(src->decomp, dst->decomp, true);
+  Xt_xmap xmap = xt_xmap_decomp_new(src->decomp, dst->decomp);
   if (xmap) list_rows(src, &from), list_rows(dst, &to);
   if (!xti_agree(wire))
     redist = xt_redist_p2p_aext_custom_new(xmap, (int)from.count, from.list, (int)to.count, to.list,

@@ -19,6 +19,10 @@ static struct xti_comm *attached; /* all whose `user` is set */
 static pthread_mutex_t attached_lock = PTHREAD_MUTEX_INITIALIZER;
 static int tag_bound;
 
+uint64_t xti_comm_next_id(struct xti_comm *comm) {
+  return xti_hash(xti_hash(0, (uint64_t)comm->birth), comm->num_ids++) | 1;
+}
+
 struct xti_comm *xti_comm_retain(struct xti_comm *comm) {
   atomic_fetch_add_explicit(&comm->references, 1, memory_order_relaxed);
   return comm;

@@ -34,6 +34,7 @@ struct xti_comm {
 
   int64_t censuses; /* counted by the handshake */
   int64_t birth;    /* the same on all ranks, and tells it from earlier communicators */
+  uint64_t num_ids; /* given out by xti_comm_next_id */
 
   /* Private to comm.c. */
   atomic_int references;
@@ -52,6 +53,10 @@ struct xti_comm *xti_comm_acquire(MPI_Comm user);
 struct xti_comm *xti_comm_new_private(MPI_Comm user);
 struct xti_comm *xti_comm_retain(struct xti_comm *comm);
 void xti_comm_release(struct xti_comm *comm); /* local; accepts NULL */
+
+/* An id, never 0, for an object that all ranks have just agreed to make. All ranks get the same
+ * without communicating, as long as each of them calls this once for each such object. */
+uint64_t xti_comm_next_id(struct xti_comm *comm);
 
 /* False for most ranks of other nodes, without asking them. */
 static inline bool xti_comm_may_share(const struct xti_comm *comm, int rank) {

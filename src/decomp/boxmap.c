@@ -157,11 +157,15 @@ static int find_messages(const struct xti_geometry *const sides[2], enum xti_dir
   return xti_status();
 }
 
-static Xt_xmap box_map(Xt_decomp src, Xt_decomp dst, bool matched) {
+/* Both ends work a message out from the same two decompositions, so the map is matched. Ranks that
+ * pass different ones get different ids, and their redists never meet. */
+static Xt_xmap box_map(Xt_decomp src, Xt_decomp dst) {
   if (check_positions(src) || check_positions(dst)) return NULL;
   const struct xti_geometry *const sides[] = {&src->geometry, &dst->geometry};
-  struct xti_xmap_messages messages = {xti_comm_retain(src->comm), .matched = matched,
+  struct xti_xmap_messages messages = {xti_comm_retain(src->comm), .matched = true,
                                        .distinct = true};
+  /* The map from `dst` to `src` is this one's reverse, and gets the id of that. */
+  messages.id = src->id ^ xti_xmap_reverse_id(dst->id);
   if (!find_messages(sides, XTI_OUT, &messages) && !find_messages(sides, XTI_IN, &messages))
     return xti_xmap_from_messages(&messages);
   xti_xmap_messages_clear(&messages);
@@ -177,15 +181,15 @@ static Xt_xmap directory_map(Xt_decomp src, Xt_decomp dst) {
   return xmap;
 }
 
-Xt_xmap xti_decomp_map(Xt_decomp src, Xt_decomp dst, bool matched) {
+static Xt_xmap map_between(Xt_decomp src, Xt_decomp dst) {
   const bool compatible = !xti_check_compatible(src, dst);
   if (src->list || dst->list) return directory_map(src, dst); /* which tells the others if not */
-  return compatible ? box_map(src, dst, matched) : NULL;
+  return compatible ? box_map(src, dst) : NULL;
 }
 
 Xt_xmap xt_xmap_decomp_new(Xt_decomp src, Xt_decomp dst) {
   XTI_API;
-  if (src && dst) return xti_check_running() ? NULL : xti_decomp_map(src, dst, false);
+  if (src && dst) return xti_check_running() ? NULL : map_between(src, dst);
   xti_check_pointer(NULL, src ? "the destination" : "the source");
   Xt_decomp given = src ? src : dst;
   if (given && given->list) xti_agree(given->comm->wire);

@@ -39,6 +39,7 @@ Xt_decomp xti_decomp_finish(struct Xt_decomp_ *draft) {
     return NULL;
   }
   atomic_init(&decomp->references, 1);
+  decomp->id = xti_comm_next_id(decomp->comm);
   return decomp;
 }
 

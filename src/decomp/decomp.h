@@ -10,6 +10,7 @@
 struct Xt_decomp_ {
   atomic_int references;
   struct xti_comm *comm;
+  uint64_t id;     /* the same on all ranks */
   Xt_idxlist list; /* if it was made from one; the geometry then has nothing but `ndims` */
   struct xti_geometry geometry;
   int *block_numbers; /* of each cell on its owner; NULL unless blocks were dealt */
@@ -41,8 +42,5 @@ int xti_check_structured(const struct Xt_decomp_ *decomp);
 int xti_check_element_size(const struct Xt_decomp_ *decomp, int64_t extent);
 /* That the two are of one global array, and on congruent communicators. */
 int xti_check_compatible(const struct Xt_decomp_ *src, const struct Xt_decomp_ *dst);
-
-/* xt_xmap_decomp_new, for callers that know whether all ranks pass the same two. */
-Xt_xmap xti_decomp_map(Xt_decomp src, Xt_decomp dst, bool matched);
 
 #endif

@@ -77,7 +77,7 @@ static Xt_redist build(Xt_registry registry, struct request *request, struct xti
   Xt_xmap xmap = NULL;
   Xt_redist redist = NULL;
   if (!xti_agree_on(wire, &request->terms) && levels)
-    xmap = xti_decomp_map(entry->src->decomp, entry->dst->decomp, true);
+    xmap = xt_xmap_decomp_new(entry->src->decomp, entry->dst->decomp);
   if (!xti_agree(wire))
     redist = xt_redist_p2p_custom_new(xmap, request->datatype, &registry->config);
   if (!xti_agree(wire) && entry->num_levels > 1) {

@@ -6,7 +6,9 @@
 #include <crosstide/xmap.h>
 
 #include "base/alloc.h"
+#include "base/arith.h"
 #include "base/error.h"
+#include "base/search.h"
 #include "comm/agree.h"
 #include "xmap/peers.h"
 
@@ -37,7 +39,10 @@ Xt_mesh xt_mesh_new(int num_cells, const Xt_int *cells, const int *num_neighbour
   if (!xti_check_same(mesh.comm, depth, "depth"))
     xti_mesh_grow(&mesh, &(struct xti_graph){num_cells, cells, num_neighbours, neighbours});
   Xt_mesh made = xti_duplicate(&mesh, 1, sizeof mesh);
-  if (!xti_agree(mesh.comm->wire)) return made;
+  if (!xti_agree(mesh.comm->wire) && made) {
+    made->id = xti_comm_next_id(mesh.comm);
+    return made;
+  }
   free(made);
   clear(&mesh);
   return NULL;
@@ -92,15 +97,12 @@ int xt_mesh_get_positions(Xt_mesh mesh, int count, const Xt_int *cells, int *pos
   return xti_status();
 }
 
-static int by_rank(const void *a, const void *b) {
-  return ((const struct xti_xmap_message *)a)->rank - ((const struct xti_xmap_message *)b)->rank;
-}
-
 Xt_xmap xt_mesh_xmap_new(Xt_mesh mesh, int num_rings) {
   XTI_API;
   const struct xti_ring *last = xti_check_running() ? NULL : ring_at(mesh, num_rings, "num_rings");
   if (!last) return NULL;
   struct xti_xmap_messages draft = {xti_comm_retain(mesh->comm), .matched = true, .distinct = true};
+  draft.id = xti_hash(mesh->id, (uint64_t)(last - mesh->rings));
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
     for (const struct xti_ring *ring = mesh->rings + 1; ring <= last; ring++)
       for (int m = 0; m < ring->messages.count[direction]; m++) {
@@ -109,7 +111,8 @@ Xt_xmap xt_mesh_xmap_new(Xt_mesh mesh, int num_rings) {
       }
     xti_draft_join(&draft, direction);
     if (draft.count[direction] > 1)
-      qsort(draft.list[direction], (size_t)draft.count[direction], sizeof **draft.list, by_rank);
+      qsort(draft.list[direction], (size_t)draft.count[direction], sizeof **draft.list,
+            xti_compare_ranks);
   }
   return xti_xmap_from_messages(&draft);
 }

@@ -15,6 +15,7 @@ struct xti_ring {
 struct Xt_mesh_ {
   struct xti_comm *comm;
   MPI_Datatype datatype;
+  uint64_t id;      /* the same on all ranks */
   Xt_idxlist cells; /* of all rings, in a field's order */
   int depth;
   int num_rings; /* ring 0 included; deeper ones are empty on every rank, and not stored */

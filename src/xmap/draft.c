@@ -1,12 +1,10 @@
 #include "xmap/draft.h"
 
-#include <crosstide/xmap.h>
 #include <limits.h>
 
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/sort.h"
-#include "comm/agree.h"
 
 static bool is_empty(const struct xti_pattern *positions) { return positions && !positions->size; }
 
@@ -72,17 +70,6 @@ void xti_draft_change(struct xti_xmap_messages *draft, enum xti_direction direct
     message->rank = -1;
   }
   drop_marked(draft, direction);
-}
-
-Xt_xmap xti_draft_finish(struct xti_xmap_messages *draft) {
-  struct xti_comm *comm = draft->comm ? xti_comm_retain(draft->comm) : NULL;
-  Xt_xmap xmap = xti_xmap_from_messages(draft);
-  if (comm && xti_agree(comm->wire)) {
-    xt_xmap_delete(xmap);
-    xmap = NULL;
-  }
-  xti_comm_release(comm);
-  return xmap;
 }
 
 struct xti_pattern *xti_checked_positions(struct xti_pattern *positions, const char *what) {

@@ -18,11 +18,18 @@ struct xti_xmap_messages {
   struct xti_comm *comm;
   int count[2];                     /* by xti_direction */
   struct xti_xmap_message *list[2]; /* each rank at most once, and no message empty */
-  /* The same on all ranks for one map and its copies, and different between maps. 0 if unknown. */
+  /* Names the map alike on all ranks, so that its redists find each other whatever order they are
+   * made in. A map that is built collectively gets a new id. One that is made locally gets a
+   * function of its inputs' ids, since other ranks may make it later or never: copies and
+   * xt_xmap_update_positions keep the id. It is 0 for a user's own map and its local derivatives.
+   */
   uint64_t id;
   bool matched;  /* every message is known to have an equally long other end */
   bool distinct; /* no incoming position is known to occur twice */
 };
+
+/* The id of a map's reverse. Reversing twice gives the first id back, and 0 stays 0. */
+static inline uint64_t xti_xmap_reverse_id(uint64_t id) { return id << 32 | id >> 32; }
 
 /* Reads a map without expanding the library's own. On failure `comm` and the ranks are still filled
  * in as far as they are known, so that peers can be told. Always follow with ..._clear. */

@@ -114,6 +114,7 @@ Xt_xmap xt_xmap_reverse(Xt_xmap xmap) {
   struct xti_xmap_messages backward = {forward.comm,
                                        {forward.count[XTI_IN], forward.count[XTI_OUT]},
                                        {forward.list[XTI_IN], forward.list[XTI_OUT]},
+                                       .id = xti_xmap_reverse_id(forward.id),
                                        .matched = forward.matched};
   return xti_xmap_from_messages(&backward);
 }

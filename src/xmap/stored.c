@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "comm/agree.h"
 
 struct stored_map {
   struct Xt_xmap_ base;
@@ -48,6 +49,19 @@ Xt_xmap xti_xmap_from_messages(struct xti_xmap_messages *messages) {
   return &map->base;
 }
 
+Xt_xmap xti_draft_finish(struct xti_xmap_messages *draft) {
+  struct xti_comm *comm = draft->comm ? xti_comm_retain(draft->comm) : NULL;
+  Xt_xmap xmap = xti_xmap_from_messages(draft);
+  if (comm && xti_agree(comm->wire)) {
+    if (xmap) destroy(xmap);
+    xmap = NULL;
+  }
+  /* Either all ranks have the map or none has, so they count the same ids. */
+  if (comm && xmap) messages_of(xmap)->id = xti_comm_next_id(comm);
+  xti_comm_release(comm);
+  return xmap;
+}
+
 void xti_xmap_messages_clear(struct xti_xmap_messages *messages) {
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     for (int i = 0; messages->list[direction] && i < messages->count[direction]; i++)
@@ -60,6 +74,7 @@ void xti_xmap_messages_clear(struct xti_xmap_messages *messages) {
 
 static void share(const struct xti_xmap_messages *from, struct xti_xmap_messages *to) {
   to->comm = xti_comm_retain(from->comm);
+  to->id = from->id;
   to->matched = from->matched, to->distinct = from->distinct;
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     int count = to->count[direction] = from->count[direction];

@@ -20,6 +20,12 @@ tests_xmap_test_resources_CFLAGS = $(test_cflags)
 tests_xmap_test_resources_LDFLAGS = $(heap_flags)
 tests_xmap_test_resources_LDADD = $(test_libs)
 
+check_PROGRAMS += tests/xmap/test_identity
+TESTS += tests/xmap/test_identity
+tests_xmap_test_identity_SOURCES = tests/xmap/test_identity.c
+tests_xmap_test_identity_CFLAGS = $(test_cflags)
+tests_xmap_test_identity_LDADD = $(test_libs)
+
 check_PROGRAMS += tests/xmap/test_sort
 TESTS += tests/xmap/test_sort
 tests_xmap_test_sort_SOURCES = tests/xmap/test_sort.c
