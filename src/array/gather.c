@@ -2,20 +2,20 @@
 #include "array/layout.h"
 
 int xti_find_global_boxes(const struct Xt_layout_ *layout, bool is_gather, int root,
-                          int with_borders, struct xti_boxes boxes[2], struct xti_terms *terms,
-                          int64_t *global_size) {
+                          int with_borders, struct xti_boxes boxes[2],
+                          struct xti_arguments *arguments, int64_t *global_size) {
   const struct xti_comm *comm = layout->decomp->comm;
   const bool to_all = is_gather && root == XT_ALL_RANKS;
   if (xti_check_structured(layout->decomp) ||
       (!to_all && xti_check_below(root, comm->size, "the root")))
     return xti_status();
-  terms->hash = layout->hash;
-  xti_terms_add(terms, is_gather ? "a gather to " : "a scatter from ");
+  arguments->hash = layout->hash;
+  xti_arguments_add(arguments, is_gather ? "a gather to " : "a scatter from ");
   if (to_all)
-    xti_terms_add(terms, "all");
+    xti_arguments_add(arguments, "all");
   else
-    xti_terms_add(terms, "root %d", root);
-  xti_terms_add(terms, " %s borders", with_borders ? "with" : "without");
+    xti_arguments_add(arguments, "root %d", root);
+  xti_arguments_add(arguments, " %s borders", with_borders ? "with" : "without");
 
   const struct xti_geometry *parts = &layout->decomp->geometry;
   int only_cell = 0;
@@ -44,11 +44,11 @@ int xti_find_global_boxes(const struct Xt_layout_ *layout, bool is_gather, int r
 
 static Xt_redist flat_redist(Xt_layout layout, bool is_gather, int root, int with_borders) {
   if (xti_check_running() || xti_check_layout(layout)) return NULL;
-  struct xti_terms terms = {0};
+  struct xti_arguments arguments = {0};
   struct xti_boxes boxes[2] = {{0}};
   int64_t global_size;
-  xti_find_global_boxes(layout, is_gather, root, with_borders, boxes, &terms, &global_size);
-  return xti_layout_redist(layout, xti_layout_builder(layout), boxes, &terms);
+  xti_find_global_boxes(layout, is_gather, root, with_borders, boxes, &arguments, &global_size);
+  return xti_layout_redist(layout, xti_layout_builder(layout), boxes, &arguments);
 }
 
 Xt_redist xt_gather_new(Xt_layout layout, int root, int with_borders) {

@@ -127,7 +127,7 @@ static int check_fold(const struct Xt_halo_spec *spec, const struct xti_geometry
 
 /* Puts the spec in its one canonical form, and in words. */
 static int read_spec(struct Xt_halo_spec *spec, const struct Xt_layout_ *layout,
-                     struct xti_terms *terms) {
+                     struct xti_arguments *arguments) {
   bool any_depth = false;
   for (int d = 0; d < XT_MAX_DIMS; d++) {
     if (xti_check_count(spec->depth[d], "depth")) return xti_status();
@@ -143,13 +143,13 @@ static int read_spec(struct Xt_halo_spec *spec, const struct Xt_layout_ *layout,
       spec->fold != XT_FOLD_NONE && (spec->is_vector || spec->seam == XT_SEAM_MEAN);
   if (computes && xti_op_check(xti_op_mean, layout->item)) return xti_status();
 
-  xti_terms_add_ints(terms, "a halo of depth ", spec->depth, layout->ndims, ",");
-  xti_terms_add_ints(terms, ", periodic ", spec->periodic, layout->ndims, ",");
-  xti_terms_add(terms, ", %s corners", spec->skip_corners ? "without" : "with");
+  xti_arguments_add_ints(arguments, "a halo of depth ", spec->depth, layout->ndims, ",");
+  xti_arguments_add_ints(arguments, ", periodic ", spec->periodic, layout->ndims, ",");
+  xti_arguments_add(arguments, ", %s corners", spec->skip_corners ? "without" : "with");
   if (spec->fold != XT_FOLD_NONE)
-    xti_terms_add(terms, ", %c pivot, stagger %d,%d, %s, seam %d",
-                  spec->fold == XT_FOLD_T_PIVOT ? 'T' : 'F', spec->stagger[X], spec->stagger[Y],
-                  spec->is_vector ? "vector" : "scalar", spec->seam);
+    xti_arguments_add(arguments, ", %c pivot, stagger %d,%d, %s, seam %d",
+                      spec->fold == XT_FOLD_T_PIVOT ? 'T' : 'F', spec->stagger[X], spec->stagger[Y],
+                      spec->is_vector ? "vector" : "scalar", spec->seam);
   return 0;
 }
 
@@ -157,10 +157,10 @@ Xt_redist xt_halo_new(Xt_layout layout, const struct Xt_halo_spec *spec) {
   XTI_API;
   if (xti_check_running() || xti_check_layout(layout)) return NULL;
   struct halo halo = {.geometry = &layout->decomp->geometry};
-  struct xti_terms terms = {layout->hash, ""};
+  struct xti_arguments arguments = {layout->hash, ""};
   struct xti_boxes boxes[2] = {{0}};
   if (spec) halo.spec = *spec;
-  if (!xti_check_structured(layout->decomp) && !read_spec(&halo.spec, layout, &terms))
+  if (!xti_check_structured(layout->decomp) && !read_spec(&halo.spec, layout, &arguments))
     add_rules(&halo);
   const struct xti_transfer transfer = {
       {halo.geometry, halo.geometry}, layout->storage.order, halo.rules, halo.num_rules};
@@ -170,5 +170,5 @@ Xt_redist xt_halo_new(Xt_layout layout, const struct Xt_halo_spec *spec) {
   for (int d = 0; d < layout->ndims; d++) free(halo.plain[d].list);
   free(halo.mirror_x.list), free(halo.north_y.list), free(halo.seam_y.list);
   free(halo.west_x.list), free(halo.east_x.list);
-  return xti_layout_redist(layout, xti_layout_builder(layout), boxes, &terms);
+  return xti_layout_redist(layout, xti_layout_builder(layout), boxes, &arguments);
 }

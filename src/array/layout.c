@@ -68,19 +68,19 @@ Xt_layout xt_layout_custom_new(Xt_decomp decomp, MPI_Datatype datatype, const in
                                const int *order, const int *allocated, Xt_config config) {
   XTI_API;
   if (xti_check_running() || xti_check_pointer(decomp, "the decomposition")) return NULL;
-  struct xti_terms terms = {decomp->terms.hash, ""};
+  struct xti_arguments arguments = {decomp->arguments.hash, ""};
   Xt_layout layout = xti_alloc(1, sizeof *layout);
   if (layout)
     *layout = (struct Xt_layout_){xti_decomp_retain(decomp), config ? *config : xti_default_config,
                                   .ndims = decomp->geometry.ndims};
   if (layout && !fill(layout, datatype, borders, order, allocated)) {
-    xti_terms_add(&terms, "elements of %" PRId64 " bytes", layout->item->size);
-    xti_terms_add_ints(&terms, ", borders ", layout->storage.borders, layout->ndims, ",");
-    xti_terms_add_ints(&terms, ", order ", layout->storage.order, layout->ndims, ",");
-    xti_terms_add(&terms, " for %s", decomp->terms.text);
-    layout->hash = terms.hash;
+    xti_arguments_add(&arguments, "elements of %" PRId64 " bytes", layout->item->size);
+    xti_arguments_add_ints(&arguments, ", borders ", layout->storage.borders, layout->ndims, ",");
+    xti_arguments_add_ints(&arguments, ", order ", layout->storage.order, layout->ndims, ",");
+    xti_arguments_add(&arguments, " for %s", decomp->arguments.text);
+    layout->hash = arguments.hash;
   }
-  if (!xti_agree_on(decomp->comm->wire, &terms)) return layout;
+  if (!xti_agree_on(decomp->comm->wire, &arguments)) return layout;
   xt_layout_delete(layout);
   return NULL;
 }
@@ -177,8 +177,8 @@ struct xti_builder xti_layout_builder(const struct Xt_layout_ *layout) {
 }
 
 Xt_redist xti_layout_redist(const struct Xt_layout_ *layout, struct xti_builder builder,
-                            struct xti_boxes boxes[2], const struct xti_terms *terms) {
-  const bool agreed = !xti_agree_on(builder.comm->wire, terms);
+                            struct xti_boxes boxes[2], const struct xti_arguments *arguments) {
+  const bool agreed = !xti_agree_on(builder.comm->wire, arguments);
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
     for (int64_t i = 0; agreed && i < boxes[direction].count; i++) {
       const struct xti_box *box = &boxes[direction].list[i];

@@ -39,15 +39,15 @@ int64_t xti_rows_offset(const struct xti_rows *rows, const int64_t *strides, int
 /* An empty builder for messages into the layout, which store to no point twice. */
 struct xti_builder xti_layout_builder(const struct Xt_layout_ *layout);
 
-/* Collective: checks the terms, builds the redist from the boxes and frees them. It gives NULL on
- * all ranks if any has recorded a failure. */
+/* Collective: checks the arguments, builds the redist from the boxes and frees them. It gives NULL
+ * on all ranks if any has recorded a failure. */
 Xt_redist xti_layout_redist(const struct Xt_layout_ *layout, struct xti_builder builder,
-                            struct xti_boxes boxes[2], const struct xti_terms *terms);
+                            struct xti_boxes boxes[2], const struct xti_arguments *arguments);
 
-/* The messages of a gather or a scatter, by xti_direction, and its terms. `global_size` receives
- * the global array's number of elements. */
+/* The messages of a gather or a scatter, by xti_direction, and its arguments. `global_size`
+ * receives the global array's number of elements. */
 int xti_find_global_boxes(const struct Xt_layout_ *layout, bool is_gather, int root,
-                          int with_borders, struct xti_boxes boxes[2], struct xti_terms *terms,
-                          int64_t *global_size);
+                          int with_borders, struct xti_boxes boxes[2],
+                          struct xti_arguments *arguments, int64_t *global_size);
 
 #endif

@@ -24,14 +24,15 @@ static void list_rows(const struct Xt_layout_ *layout, struct extents *extents) 
   }
 }
 
-static Xt_redist through_directory(Xt_layout src, Xt_layout dst, const struct xti_terms *terms) {
+static Xt_redist through_directory(Xt_layout src, Xt_layout dst,
+                                   const struct xti_arguments *arguments) {
   MPI_Comm wire = src->decomp->comm->wire;
   uint64_t elements[2] = {0, 0};
   if (!xti_status() && !xti_datatype_fingerprint(src->item->element->datatype, &elements[0]) &&
       !xti_datatype_fingerprint(dst->item->element->datatype, &elements[1]) &&
       elements[0] != elements[1])
     xti_record(XT_ERR_MISMATCH, "passed different elements, which index lists do not allow");
-  if (xti_agree_on(wire, terms)) return NULL;
+  if (xti_agree_on(wire, arguments)) return NULL;
   struct extents from = {0}, to = {0};
   Xt_redist redist = NULL;
   Xt_xmap xmap = xt_xmap_decomp_new(src->decomp, dst->decomp);
@@ -49,20 +50,20 @@ static Xt_redist through_directory(Xt_layout src, Xt_layout dst, const struct xt
 Xt_redist xt_transpose_new(Xt_layout src, Xt_layout dst) {
   XTI_API;
   if (xti_check_running()) return NULL;
-  struct xti_terms terms = {0};
+  struct xti_arguments arguments = {0};
   if (!src || !dst) {
     xti_check_pointer(NULL, src ? "the destination" : "the source");
-    if (src || dst) xti_agree_on((src ? src : dst)->decomp->comm->wire, &terms);
+    if (src || dst) xti_agree_on((src ? src : dst)->decomp->comm->wire, &arguments);
     return NULL;
   }
-  terms.hash = xti_hash(src->hash, dst->hash);
-  xti_terms_add(&terms, "a transpose from %s to %s", src->decomp->terms.text,
-                dst->decomp->terms.text);
+  arguments.hash = xti_hash(src->hash, dst->hash);
+  xti_arguments_add(&arguments, "a transpose from %s to %s", src->decomp->arguments.text,
+                    dst->decomp->arguments.text);
   if (!xti_check_compatible(src->decomp, dst->decomp) && src->item->size != dst->item->size)
     xti_record(XT_ERR_MISMATCH, "passed elements of %" PRId64 " and of %" PRId64 " bytes",
                src->item->size, dst->item->size);
   if ((src->decomp->list || dst->decomp->list) && src->item->size > 0)
-    return through_directory(src, dst, &terms);
+    return through_directory(src, dst, &arguments);
 
   const struct xti_geometry *const sides[] = {&src->decomp->geometry, &dst->decomp->geometry};
   struct xti_boxes boxes[2] = {{0}};
@@ -72,5 +73,5 @@ Xt_redist xt_transpose_new(Xt_layout src, Xt_layout dst) {
                           side == XTI_OUT ? &src->storage : &dst->storage, &boxes[side]);
   struct xti_builder builder = xti_layout_builder(dst);
   builder.comm = src->decomp->comm;
-  return xti_layout_redist(src, builder, boxes, &terms);
+  return xti_layout_redist(src, builder, boxes, &arguments);
 }

@@ -114,12 +114,13 @@ static Xt_tree tree_new(Xt_layout layout, bool is_gather, int root, int with_bor
   struct xti_tree_plan plan = {layout, xti_layout_builder(layout),
                                .root = root == XT_ALL_RANKS ? 0 : root,
                                .to_all = root == XT_ALL_RANKS};
-  struct xti_terms terms = {0};
+  struct xti_arguments arguments = {0};
   int64_t global_size = 0;
   if (!xti_check_below(shape, XT_TREE_BINOMIAL + 1, "the shape"))
-    xti_find_global_boxes(layout, is_gather, root, with_borders, plan.boxes, &terms, &global_size);
-  xti_terms_add(&terms, " in a tree of shape %d", shape);
-  if (!xti_agree_on(plan.blank.comm->wire, &terms))
+    xti_find_global_boxes(layout, is_gather, root, with_borders, plan.boxes, &arguments,
+                          &global_size);
+  xti_arguments_add(&arguments, " in a tree of shape %d", shape);
+  if (!xti_agree_on(plan.blank.comm->wire, &arguments))
     plan_stages(&plan, is_gather, shape, global_size);
   xti_boxes_free(&plan.boxes[XTI_OUT]), xti_boxes_free(&plan.boxes[XTI_IN]);
   xti_pattern_release(plan.gathered);

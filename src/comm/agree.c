@@ -1,12 +1,14 @@
+/* One reduction finds the lowest rank that has failed, and the least and greatest of each value.
+ * It has the same length in every call, so it also matches between ranks that make different calls.
+ * Only a call that fails sends more, to tell all ranks why. */
 #include "comm/agree.h"
 
-#include <limits.h>
 #include <stdarg.h>
 #include <string.h>
 
 #include "base/arith.h"
 #include "base/error.h"
-#include "comm/comm.h"
+#include "comm/collective.h"
 
 uint64_t xti_hash_text(uint64_t hash, const char *text) {
   uint64_t folded = 0;
@@ -14,25 +16,27 @@ uint64_t xti_hash_text(uint64_t hash, const char *text) {
   return xti_hash(hash, folded);
 }
 
-void xti_terms_add(struct xti_terms *terms, const char *format, ...) {
-  char addition[2 * XTI_TERMS_SIZE];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(addition, sizeof addition, format, arguments);
-  va_end(arguments);
-  terms->hash = xti_hash_text(terms->hash, addition);
-  size_t used = strlen(terms->text), room = sizeof terms->text - used;
-  if ((size_t)snprintf(terms->text + used, room, "%s", addition) >= room)
-    memcpy(terms->text + sizeof terms->text - sizeof "...", "...", sizeof "...");
+void xti_arguments_add(struct xti_arguments *arguments, const char *format, ...) {
+  char addition[2 * XTI_ARGUMENTS_TEXT];
+  va_list values;
+  va_start(values, format);
+  vsnprintf(addition, sizeof addition, format, values);
+  va_end(values);
+  arguments->hash = xti_hash_text(arguments->hash, addition);
+  const size_t used = strlen(arguments->text);
+  const size_t room = sizeof arguments->text - used;
+  if ((size_t)snprintf(arguments->text + used, room, "%s", addition) >= room)
+    memcpy(arguments->text + sizeof arguments->text - sizeof "...", "...", sizeof "...");
 }
 
-void xti_terms_add_ints(struct xti_terms *terms, const char *before, const int *values, int count,
-                        const char *between) {
-  for (int i = 0; i < count; i++) xti_terms_add(terms, "%s%d", i ? between : before, values[i]);
+void xti_arguments_add_ints(struct xti_arguments *arguments, const char *before, const int *values,
+                            int count, const char *between) {
+  for (int i = 0; i < count; i++)
+    xti_arguments_add(arguments, "%s%d", i ? between : before, values[i]);
 }
 
-int xti_terms_compare(const struct xti_terms *mine, const struct xti_terms *theirs,
-                      int world_rank) {
+int xti_arguments_compare(const struct xti_arguments *mine, const struct xti_arguments *theirs,
+                          int world_rank) {
   if (mine->hash == theirs->hash) return 0;
   if (strcmp(mine->text, theirs->text) == 0)
     return xti_fail(XT_ERR_MISMATCH,
@@ -42,33 +46,64 @@ int xti_terms_compare(const struct xti_terms *mine, const struct xti_terms *thei
                   theirs->text);
 }
 
-int xti_agree(MPI_Comm intracomm) {
-  int rank, first_failed;
-  MPI_Comm_rank(intracomm, &rank);
-  int mine = xti_status() ? rank : INT_MAX;
-  if (xti_mpi(MPI_Allreduce(&mine, &first_failed, 1, MPI_INT, MPI_MIN, intracomm)))
-    return xti_status();
-  if (first_failed == INT_MAX) return 0;
+/* Under MPI_MIN, the complement of a value gives the complement of the greatest. */
+struct range {
+  int64_t least, complement;
+};
+
+static struct range range_of(int64_t value) { return (struct range){value, ~value}; }
+
+static bool differs(struct range range) { return range.least != ~range.complement; }
+
+static int share_failure(MPI_Comm wire, int failed_rank) {
   struct xti_failure failure = *xti_failure();
-  MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first_failed, intracomm);
+  if (xti_broadcast(wire, &failure, sizeof failure, MPI_BYTE, failed_rank)) return xti_status();
   return xti_fail_like(&failure);
 }
 
-int xti_agree_on(MPI_Comm intracomm, const struct xti_terms *terms) {
-  /* A bit that differs between ranks is set both in the hash and in its complement. */
-  uint64_t any[] = {xti_status() != 0, terms->hash, ~terms->hash};
-  if (xti_mpi(MPI_Allreduce(MPI_IN_PLACE, any, 3, MPI_UINT64_T, MPI_BOR, intracomm)))
-    return xti_status();
-  if (any[0]) return xti_agree(intracomm);
-  if (!(any[1] & any[2])) return 0;
+static int explain_difference(MPI_Comm wire, const struct xti_arguments *arguments) {
   struct {
-    struct xti_terms terms;
+    struct xti_arguments arguments;
     int64_t world_rank;
-  } first = {*terms, 0};
+  } first = {*arguments, 0};
   int world_rank;
   MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
   first.world_rank = world_rank;
-  if (!xti_mpi(MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, intracomm)))
-    xti_terms_compare(terms, &first.terms, (int)first.world_rank);
-  return xti_agree(intracomm);
+  if (!xti_broadcast(wire, &first, sizeof first, MPI_BYTE, 0))
+    xti_arguments_compare(arguments, &first.arguments, (int)first.world_rank);
+  return xti_agree(wire);
+}
+
+static int agree(MPI_Comm wire, const struct xti_arguments *arguments, int count,
+                 const struct xti_named_value *values) {
+  int rank;
+  MPI_Comm_rank(wire, &rank);
+  struct {
+    int64_t failed_rank;
+    struct range hash, values[XTI_MAX_NAMED_VALUES];
+  } all = {.failed_rank = xti_status() ? rank : INT64_MAX,
+           .hash = range_of((int64_t)arguments->hash)};
+  for (int i = 0; i < XTI_MAX_NAMED_VALUES; i++)
+    all.values[i] = range_of(i < count ? values[i].value : 0);
+  if (xti_allreduce(wire, &all, sizeof all / sizeof(int64_t), MPI_INT64_T, MPI_MIN))
+    return xti_status();
+  if (all.failed_rank != INT64_MAX) return share_failure(wire, (int)all.failed_rank);
+  for (int i = 0; i < XTI_MAX_NAMED_VALUES; i++)
+    if (differs(all.values[i]))
+      return xti_fail(
+          XT_ERR_MISMATCH, "finds that the ranks differ in their %s, from %" PRId64 " to %" PRId64,
+          i < count ? values[i].name : "call", all.values[i].least, ~all.values[i].complement);
+  return differs(all.hash) ? explain_difference(wire, arguments) : 0;
+}
+
+static const struct xti_arguments no_arguments = {.text = "the arguments of another call"};
+
+int xti_agree(MPI_Comm wire) { return agree(wire, &no_arguments, 0, NULL); }
+
+int xti_agree_on(MPI_Comm wire, const struct xti_arguments *arguments) {
+  return agree(wire, arguments, 0, NULL);
+}
+
+int xti_agree_on_values(MPI_Comm wire, int count, const struct xti_named_value *values) {
+  return agree(wire, &no_arguments, count, values);
 }

@@ -41,8 +41,9 @@ static void number_blocks(struct Xt_decomp_ *draft, const int *block_sizes,
   }
   free(held);
   xti_decomp_describe_sizes(draft);
-  xti_terms_add_ints(&draft->terms, " in blocks of ", block_sizes, draft->geometry.ndims, " x ");
-  xti_terms_add(&draft->terms, ", %d of %d dealt", dealt, count);
+  xti_arguments_add_ints(&draft->arguments, " in blocks of ", block_sizes, draft->geometry.ndims,
+                         " x ");
+  xti_arguments_add(&draft->arguments, ", %d of %d dealt", dealt, count);
 }
 
 Xt_decomp xt_decomp_blocks_new(int ndims, const Xt_int *sizes, const int *block_sizes,

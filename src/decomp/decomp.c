@@ -30,10 +30,10 @@ Xt_decomp xti_decomp_finish(struct Xt_decomp_ *draft) {
     if (draft->list) draft->num_points = xt_idxlist_get_num_indices(draft->list);
     for (int i = 0; i < geometry->num_held; i++)
       draft->num_points += xti_geometry_extents(geometry, geometry->held[i], extents);
-    draft->terms.hash = xti_hash(draft->terms.hash, xti_geometry_hash(geometry));
+    draft->arguments.hash = xti_hash(draft->arguments.hash, xti_geometry_hash(geometry));
     decomp = xti_duplicate(draft, 1, sizeof *draft);
   }
-  if (xti_agree_on(draft->comm->wire, &draft->terms) || !decomp) {
+  if (xti_agree_on(draft->comm->wire, &draft->arguments) || !decomp) {
     free_contents(draft);
     free(decomp);
     return NULL;
@@ -45,7 +45,8 @@ Xt_decomp xti_decomp_finish(struct Xt_decomp_ *draft) {
 
 void xti_decomp_describe_sizes(struct Xt_decomp_ *draft) {
   for (int d = 0; d < draft->geometry.ndims; d++)
-    xti_terms_add(&draft->terms, "%s%" PRId64, d ? " x " : "", draft->geometry.axes[d].size);
+    xti_arguments_add(&draft->arguments, "%s%" PRId64, d ? " x " : "",
+                      draft->geometry.axes[d].size);
 }
 
 /* Gives a late chunk its value, and a dimension the number of parts that its dealing demands. */
@@ -82,12 +83,12 @@ static void bind_to_ranks(struct Xt_decomp_ *draft, const struct Xt_distribution
   draft->element_size = distribution->element_size;
 
   xti_decomp_describe_sizes(draft);
-  xti_terms_add(&draft->terms, " as %s", distribution->encoding);
+  xti_arguments_add(&draft->arguments, " as %s", distribution->encoding);
   for (int d = 0; d < ndims; d++)
     if (distribution->dims[d].kind == XT_DIST_CYCLIC_BOUND)
-      xti_terms_add(&draft->terms, " with chunk %d", dealings[d].chunk);
-  xti_terms_add_ints(&draft->terms, " on ", parts, ndims, " x ");
-  xti_terms_add(&draft->terms, " ranks");
+      xti_arguments_add(&draft->arguments, " with chunk %d", dealings[d].chunk);
+  xti_arguments_add_ints(&draft->arguments, " on ", parts, ndims, " x ");
+  xti_arguments_add(&draft->arguments, " ranks");
 }
 
 Xt_decomp xt_decomp_bind_new(Xt_distribution distribution, const Xt_int *sizes, const int *chunks,
@@ -121,7 +122,7 @@ Xt_decomp xt_decomp_idxlist_new(Xt_idxlist idxlist, MPI_Comm comm) {
   if (!xti_decomp_begin(&draft, comm)) return NULL;
   if (!xti_check_pointer(idxlist, "the index list")) draft.list = xt_idxlist_copy(idxlist);
   draft.geometry.ndims = 1;
-  xti_terms_add(&draft.terms, "index lists on %d ranks", draft.comm->size);
+  xti_arguments_add(&draft.arguments, "index lists on %d ranks", draft.comm->size);
   return xti_decomp_finish(&draft);
 }
 
@@ -146,7 +147,7 @@ int xti_check_structured(const struct Xt_decomp_ *decomp) {
 int xti_check_element_size(const struct Xt_decomp_ *decomp, int64_t extent) {
   if (!decomp->element_size || decomp->element_size == extent) return 0;
   return xti_fail(XT_ERR_ARGUMENT, "passed an element of %" PRId64 " bytes for %s", extent,
-                  decomp->terms.text);
+                  decomp->arguments.text);
 }
 
 int xti_check_compatible(const struct Xt_decomp_ *src, const struct Xt_decomp_ *dst) {
@@ -162,6 +163,6 @@ int xti_check_compatible(const struct Xt_decomp_ *src, const struct Xt_decomp_ *
   for (int d = 0; same && d < src->geometry.ndims; d++)
     same = src->geometry.axes[d].size == dst->geometry.axes[d].size;
   return same ? 0
-              : xti_fail(XT_ERR_MISMATCH, "passed different arrays: %s and %s", src->terms.text,
-                         dst->terms.text);
+              : xti_fail(XT_ERR_MISMATCH, "passed different arrays: %s and %s", src->arguments.text,
+                         dst->arguments.text);
 }

@@ -16,7 +16,7 @@ struct Xt_decomp_ {
   int *block_numbers; /* of each cell on its owner; NULL unless blocks were dealt */
   int element_size;   /* 0 if open */
   int64_t num_points; /* on this rank */
-  struct xti_terms terms;
+  struct xti_arguments arguments;
 };
 
 /* The two halves of a constructor. The first is collective only where xti_comm_acquire is, and
@@ -25,7 +25,7 @@ struct Xt_decomp_ {
 struct xti_comm *xti_decomp_begin(struct Xt_decomp_ *draft, MPI_Comm comm);
 Xt_decomp xti_decomp_finish(struct Xt_decomp_ *draft);
 
-/* Adds "360 x 180" to the terms. */
+/* Adds "360 x 180" to the arguments. */
 void xti_decomp_describe_sizes(struct Xt_decomp_ *draft);
 
 Xt_decomp xti_decomp_retain(Xt_decomp decomp);

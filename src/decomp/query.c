@@ -136,7 +136,7 @@ int xt_decomp_global_to_local(Xt_decomp decomp, const Xt_int *global, int *block
 int xt_decomp_print(Xt_decomp decomp, FILE *stream) {
   XTI_API;
   if (check_handle(decomp) || xti_check_pointer(stream, "the stream")) return xti_status();
-  fprintf(stream, "decomposition: %s\n  rank %d holds %" PRId64 " points\n", decomp->terms.text,
+  fprintf(stream, "decomposition: %s\n  rank %d holds %" PRId64 " points\n", decomp->arguments.text,
           decomp->comm->rank, decomp->num_points);
   if (decomp->list) return xt_idxlist_print(decomp->list, stream);
   for (int block = 0; block < decomp->geometry.num_held; block++) {

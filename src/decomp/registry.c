@@ -72,7 +72,7 @@ int64_t xti_registry_find(const struct Xt_registry_ *registry, const char *name)
 /* What the lowest rank of a decomposition tells all others. The geometry's tables follow. */
 struct announcement {
   char name[XTI_NAME_SIZE];
-  struct xti_terms terms, registered; /* the latter with the name and the ranks */
+  struct xti_arguments arguments, registered; /* the latter with the name and the ranks */
   struct xti_geometry geometry;
   int world_rank, num_ranks, element_size, is_list;
 };
@@ -103,7 +103,7 @@ static void prepare(struct offer *offer, Xt_registry registry, const char *name)
   int64_t earlier = position_of(registry, name);
   if (earlier >= 0) {
     xti_record(XT_ERR_MISMATCH, "passed \"%s\" for %s, but it already names %s", name,
-               decomp->terms.text, registry->names[earlier]->decomp->terms.text);
+               decomp->arguments.text, registry->names[earlier]->decomp->arguments.text);
     return;
   }
   offer->ranks = xti_alloc(2 * (int64_t)decomp->comm->size, sizeof *offer->ranks);
@@ -111,12 +111,12 @@ static void prepare(struct offer *offer, Xt_registry registry, const char *name)
 
   struct announcement *mine = &offer->announcement;
   snprintf(mine->name, sizeof mine->name, "%s", name);
-  mine->terms = decomp->terms, mine->geometry = decomp->geometry;
+  mine->arguments = decomp->arguments, mine->geometry = decomp->geometry;
   mine->num_ranks = decomp->comm->size;
   mine->element_size = decomp->element_size, mine->is_list = decomp->list != NULL;
   MPI_Comm_rank(MPI_COMM_WORLD, &mine->world_rank);
-  mine->registered.hash = decomp->terms.hash;
-  xti_terms_add(&mine->registered, "\"%s\": %s", name, decomp->terms.text);
+  mine->registered.hash = decomp->arguments.hash;
+  xti_arguments_add(&mine->registered, "\"%s\": %s", name, decomp->arguments.text);
   for (int r = 0; r < mine->num_ranks; r++)
     mine->registered.hash = xti_hash(mine->registered.hash, (uint64_t)offer->ranks[r]);
 }
@@ -124,7 +124,7 @@ static void prepare(struct offer *offer, Xt_registry registry, const char *name)
 /* Gives a draft the announced shape, with room for its tables. */
 static void outline(struct Xt_decomp_ *draft, const struct announcement *news, Xt_decomp own) {
   struct xti_geometry *geometry = &draft->geometry;
-  draft->terms = news->terms, draft->element_size = news->element_size;
+  draft->arguments = news->arguments, draft->element_size = news->element_size;
   geometry->ndims = news->geometry.ndims, geometry->num_cells = news->geometry.num_cells;
   geometry->owners = xti_alloc(geometry->num_cells, sizeof *geometry->owners);
   for (int d = 0; d < geometry->ndims; d++) {
@@ -157,7 +157,8 @@ static int add_one(Xt_registry registry, struct offer *offer, int leader) {
   struct announcement news = offer->announcement;
   if (xti_mpi(MPI_Bcast(&news, sizeof news, MPI_BYTE, leader, wire))) return xti_status();
   const bool mine = offer->decomp && strcmp(news.name, offer->announcement.name) == 0;
-  if (mine) xti_terms_compare(&offer->announcement.registered, &news.registered, news.world_rank);
+  if (mine)
+    xti_arguments_compare(&offer->announcement.registered, &news.registered, news.world_rank);
   int num_offers = mine;
   xti_mpi(MPI_Allreduce(MPI_IN_PLACE, &num_offers, 1, MPI_INT, MPI_SUM, wire));
   if (num_offers < news.num_ranks && registry->comm->rank == leader)
@@ -210,10 +211,10 @@ int xt_registry_add(Xt_registry registry, const char *name, Xt_decomp decomp) {
 int xt_registry_drop(Xt_registry registry, const char *name) {
   XTI_API;
   if (xti_check_running() || check_handle(registry)) return xti_status();
-  struct xti_terms terms = {0};
+  struct xti_arguments arguments = {0};
   int64_t index = xti_registry_find(registry, name);
-  if (index >= 0) xti_terms_add(&terms, "\"%s\"", name);
-  if (xti_agree_on(registry->comm->wire, &terms) || index < 0) return xti_status();
+  if (index >= 0) xti_arguments_add(&arguments, "\"%s\"", name);
+  if (xti_agree_on(registry->comm->wire, &arguments) || index < 0) return xti_status();
   remove_name(registry, index);
   return 0;
 }
@@ -251,7 +252,8 @@ int xt_registry_print(Xt_registry registry, FILE *stream) {
   if (check_handle(registry) || xti_check_pointer(stream, "the stream")) return xti_status();
   fprintf(stream, "registry on %d ranks\n", registry->comm->size);
   for (int64_t i = 0; i < registry->num_names; i++)
-    fprintf(stream, "  %s: %s\n", registry->names[i]->name, registry->names[i]->decomp->terms.text);
+    fprintf(stream, "  %s: %s\n", registry->names[i]->name,
+            registry->names[i]->decomp->arguments.text);
   for (int64_t i = 0; i < registry->num_cached; i++) {
     const struct xti_cached *cached = &registry->cached[i];
     fprintf(stream, "  redist from %s to %s: %d levels of %" PRId64 " bytes\n", cached->src->name,

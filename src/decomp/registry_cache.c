@@ -17,7 +17,7 @@ struct request {
   int num_levels;
   uint64_t element;
   int64_t key, index; /* where it is in the cache, or where it belongs */
-  struct xti_terms terms;
+  struct xti_arguments arguments;
 };
 
 static bool look_up(const struct Xt_registry_ *registry, struct request *request) {
@@ -52,8 +52,8 @@ static bool resolve(const struct Xt_registry_ *registry, struct request *request
   MPI_Type_size_x(request->datatype, &size);
   *entry = (struct xti_cached){registry->names[src], registry->names[dst], request->element, size,
                                .num_levels = request->num_levels};
-  xti_terms_add(&request->terms, "\"%s\" to \"%s\" for %d levels of %" PRId64 " bytes",
-                request->src, request->dst, entry->num_levels, entry->element_size);
+  xti_arguments_add(&request->arguments, "\"%s\" to \"%s\" for %d levels of %" PRId64 " bytes",
+                    request->src, request->dst, entry->num_levels, entry->element_size);
   return true;
 }
 
@@ -76,7 +76,7 @@ static Xt_redist build(Xt_registry registry, struct request *request, struct xti
   }
   Xt_xmap xmap = NULL;
   Xt_redist redist = NULL;
-  if (!xti_agree_on(wire, &request->terms) && levels)
+  if (!xti_agree_on(wire, &request->arguments) && levels)
     xmap = xt_xmap_decomp_new(entry->src->decomp, entry->dst->decomp);
   if (!xti_agree(wire))
     redist = xt_redist_p2p_custom_new(xmap, request->datatype, &registry->config);
@@ -132,8 +132,8 @@ int xt_registry_drop_redist(Xt_registry registry, const char *src, const char *d
   struct xti_cached entry;
   bool found = look_up(registry, &request);
   if (resolve(registry, &request, &entry) && !found)
-    xti_record(XT_ERR_NOT_FOUND, "has no redist from %s", request.terms.text);
-  if (xti_agree_on(registry->comm->wire, &request.terms) || !found) return xti_status();
+    xti_record(XT_ERR_NOT_FOUND, "has no redist from %s", request.arguments.text);
+  if (xti_agree_on(registry->comm->wire, &request.arguments) || !found) return xti_status();
   xt_redist_delete(registry->cached[request.index].redist);
   move_tail(registry, request.index + 1, request.index);
   return 0;

@@ -110,7 +110,7 @@ static void find_owners(struct growth *growth, struct xti_xmap_messages *message
 
 /* Collective: the neighbours of a ring come from the owners of its cells. */
 static void fetch_neighbours(struct growth *growth, const struct xti_xmap_messages *ring) {
-  struct xti_mail out = {0}, in = {0};
+  struct xti_sparse_list out = {0}, in = {0};
   for (int m = 0; m < ring->count[XTI_OUT] && !xti_status(); m++) {
     const struct xti_xmap_message *message = &ring->list[XTI_OUT][m];
     int *cells = xti_positions_array(message->positions);
@@ -120,15 +120,15 @@ static void fetch_neighbours(struct growth *growth, const struct xti_xmap_messag
         append(&ids, growth->graph->neighbours + growth->starts[cells[i]],
                growth->graph->num_neighbours[cells[i]]);
     free(cells);
-    if (xti_mail_keep(&out, ids.items))
-      xti_mail_post(&out, message->rank, 0, ids.items, ids.count * (int64_t)sizeof(Xt_int));
+    if (xti_sparse_adopt(&out, ids.items))
+      xti_sparse_add(&out, message->rank, 0, ids.items, ids.count * (int64_t)sizeof(Xt_int));
   }
   growth->next.count = 0;
   xti_sparse_exchange(ring->comm, &out, &in);
   for (int64_t i = 0; i < in.count; i++)
-    add_foreign(growth, in.parcels[i].data, in.parcels[i].bytes / (int64_t)sizeof(Xt_int));
-  xti_mail_clear(&out);
-  xti_mail_clear(&in);
+    add_foreign(growth, in.messages[i].data, in.messages[i].bytes / (int64_t)sizeof(Xt_int));
+  xti_sparse_clear(&out);
+  xti_sparse_clear(&in);
 }
 
 static void make_room_for_ring(struct Xt_mesh_ *mesh, struct growth *growth) {

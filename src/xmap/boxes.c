@@ -97,17 +97,18 @@ static int bin_of(const struct bins *bins, const int64_t *point) {
 }
 
 static void post_to_bins(const struct bins *bins, int d, int64_t outer, const struct box *box,
-                         enum xti_direction direction, struct xti_mail *mail) {
+                         enum xti_direction direction, struct xti_sparse_list *mail) {
   if (d == bins->num_dims) {
-    xti_mail_post(mail, (int)outer, (int)direction, box, sizeof *box);
+    xti_sparse_add(mail, (int)outer, (int)direction, box, sizeof *box);
     return;
   }
   for (int64_t at = bin_along(bins, d, box->low[d]); at <= bin_along(bins, d, box->last[d]); at++)
     post_to_bins(bins, d + 1, outer * bins->count[d] + at, box, direction, mail);
 }
 
-static bool meet(const struct xti_comm *comm, const struct bins *bins, const struct xti_parcel *a,
-                 const struct xti_parcel *b, struct box *both) {
+static bool meet(const struct xti_comm *comm, const struct bins *bins,
+                 const struct xti_sparse_message *a, const struct xti_sparse_message *b,
+                 struct box *both) {
   return xti_search_of(comm, a->rank, (enum xti_direction)a->label) ==
              xti_search_of(comm, b->rank, (enum xti_direction)b->label) &&
          intersect(bins->num_dims, a->data, b->data, both) && bin_of(bins, both->low) == comm->rank;
@@ -115,24 +116,24 @@ static bool meet(const struct xti_comm *comm, const struct bins *bins, const str
 
 /* A reply is labelled with its direction and peer. Gives false where sources overlap or crowd. */
 static bool answer(const struct xti_comm *comm, const struct bins *bins,
-                   const struct xti_mail *boxes, struct xti_mail *replies) {
-  const struct xti_parcel *holders[MOST_HOLDERS];
+                   const struct xti_sparse_list *boxes, struct xti_sparse_list *replies) {
+  const struct xti_sparse_message *holders[MOST_HOLDERS];
   int num_holders = 0;
   struct box both;
   for (int64_t i = 0; i < boxes->count; i++) {
-    if (boxes->parcels[i].label != XTI_OUT) continue;
+    if (boxes->messages[i].label != XTI_OUT) continue;
     if (num_holders == MOST_HOLDERS) return false;
     for (int h = 0; h < num_holders; h++)
-      if (meet(comm, bins, holders[h], &boxes->parcels[i], &both)) return false;
-    holders[num_holders++] = &boxes->parcels[i];
+      if (meet(comm, bins, holders[h], &boxes->messages[i], &both)) return false;
+    holders[num_holders++] = &boxes->messages[i];
   }
   for (int64_t i = 0; i < boxes->count; i++) {
-    const struct xti_parcel *wanter = &boxes->parcels[i];
+    const struct xti_sparse_message *wanter = &boxes->messages[i];
     for (int h = 0; wanter->label == XTI_IN && h < num_holders; h++) {
       if (!meet(comm, bins, holders[h], wanter, &both)) continue;
-      const struct box *kept = xti_mail_keep(replies, xti_duplicate(&both, 1, sizeof both));
-      xti_mail_post(replies, holders[h]->rank, wanter->rank, kept, sizeof both);
-      xti_mail_post(replies, wanter->rank, ~holders[h]->rank, kept, sizeof both);
+      const struct box *kept = xti_sparse_adopt(replies, xti_duplicate(&both, 1, sizeof both));
+      xti_sparse_add(replies, holders[h]->rank, wanter->rank, kept, sizeof both);
+      xti_sparse_add(replies, wanter->rank, ~holders[h]->rank, kept, sizeof both);
     }
   }
   return true;
@@ -156,17 +157,17 @@ static struct xti_pattern *positions_within(int num_dims, const struct box *own,
 }
 
 static void add_messages(struct xti_xmap_messages *draft, int num_dims, const struct box own[2],
-                         const struct xti_mail *replies) {
+                         const struct xti_sparse_list *replies) {
   int *peers = xti_alloc(replies->count, 2 * sizeof(int));
   if (!peers) return;
   int *order = peers + replies->count;
   for (int i = 0; i < replies->count; i++) {
-    int label = replies->parcels[i].label;
+    int label = replies->messages[i].label;
     peers[i] = label < 0 ? ~label : label, order[i] = i;
   }
   xti_sort_int(peers, order, replies->count);
   for (int i = 0; i < replies->count; i++) {
-    const struct xti_parcel *reply = &replies->parcels[order[i]];
+    const struct xti_sparse_message *reply = &replies->messages[order[i]];
     enum xti_direction direction = reply->label < 0 ? XTI_IN : XTI_OUT;
     xti_draft_add(draft, direction, peers[i] - draft->comm->peer_base,
                   positions_within(num_dims, &own[direction], reply->data));
@@ -193,7 +194,7 @@ static bool resolve(struct xti_xmap_messages *draft, const Xt_idxlist lists[2]) 
   struct bins bins;
   if (!choose_bins(&census, comm->size, &bins)) return false;
 
-  struct xti_mail out = {0}, boxes = {0}, answers = {0}, replies = {0};
+  struct xti_sparse_list out = {0}, boxes = {0}, answers = {0}, replies = {0};
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++)
     if (has_box[direction]) post_to_bins(&bins, 0, 0, &own[direction], direction, &out);
   int64_t gives_up =
@@ -201,15 +202,15 @@ static bool resolve(struct xti_xmap_messages *draft, const Xt_idxlist lists[2]) 
   if (!xti_sparse_exchange(comm, &answers, &replies)) {
     int64_t missing = has_box[XTI_IN] ? volume(bins.num_dims, &own[XTI_IN]) : 0;
     for (int64_t i = 0; i < replies.count; i++)
-      if (replies.parcels[i].label < 0) missing -= volume(bins.num_dims, replies.parcels[i].data);
+      if (replies.messages[i].label < 0) missing -= volume(bins.num_dims, replies.messages[i].data);
     gives_up |= missing != 0;
   }
   reduce_max(comm, &gives_up, sizeof gives_up);
   if (!gives_up && !xti_status()) add_messages(draft, bins.num_dims, own, &replies);
-  xti_mail_clear(&out);
-  xti_mail_clear(&boxes);
-  xti_mail_clear(&answers);
-  xti_mail_clear(&replies);
+  xti_sparse_clear(&out);
+  xti_sparse_clear(&boxes);
+  xti_sparse_clear(&answers);
+  xti_sparse_clear(&replies);
   return !gives_up;
 }
 

@@ -22,11 +22,11 @@ struct collation {
 };
 
 /* Lists the records, or only counts them where there is no room yet. */
-static void list_records(const struct xti_mail *replies, enum xti_direction direction,
+static void list_records(const struct xti_sparse_list *replies, enum xti_direction direction,
                          struct collation *collation) {
   collation->count = 0;
   for (int64_t p = 0; p < replies->count; p++) {
-    const struct xti_parcel *parcel = &replies->parcels[p];
+    const struct xti_sparse_message *parcel = &replies->messages[p];
     int width = parcel->label / 2;
     if (parcel->label != xti_reply_label(direction, width)) continue;
     const int *at = parcel->data, *end = at + parcel->bytes / (int64_t)sizeof(int);
@@ -85,8 +85,9 @@ static struct xti_pattern *join(struct collation *collation, int first, int end)
               : xti_pattern_from_progressions(entries, progressions);
 }
 
-void xti_collate(const struct xti_mail *replies, enum xti_direction direction, const int *positions,
-                 struct xti_xmap_messages *draft, struct xti_pattern **unowned) {
+void xti_collate(const struct xti_sparse_list *replies, enum xti_direction direction,
+                 const int *positions, struct xti_xmap_messages *draft,
+                 struct xti_pattern **unowned) {
   struct collation collation = {.positions = positions};
   list_records(replies, direction, &collation);
   int count = collation.count;

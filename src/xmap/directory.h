@@ -34,7 +34,8 @@ static inline int xti_reply_label(enum xti_direction direction, int width) {
 }
 
 /* Turns the replies for one direction into messages. `positions` are as in struct xti_side. */
-void xti_collate(const struct xti_mail *replies, enum xti_direction direction, const int *positions,
-                 struct xti_xmap_messages *draft, struct xti_pattern **unowned);
+void xti_collate(const struct xti_sparse_list *replies, enum xti_direction direction,
+                 const int *positions, struct xti_xmap_messages *draft,
+                 struct xti_pattern **unowned);
 
 #endif

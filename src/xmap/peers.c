@@ -5,10 +5,10 @@
 #include "comm/agree.h"
 
 int *xti_note_new(struct xti_notes *notes, enum xti_direction direction, int peer, int64_t count) {
-  int *values = xti_mail_keep(&notes->out, xti_alloc(count, sizeof *values));
+  int *values = xti_sparse_adopt(&notes->out, xti_alloc(count, sizeof *values));
   if (values)
-    xti_mail_post(&notes->out, notes->comm->peer_base + peer, (int)xti_opposite(direction), values,
-                  count * (int64_t)sizeof *values);
+    xti_sparse_add(&notes->out, notes->comm->peer_base + peer, (int)xti_opposite(direction), values,
+                   count * (int64_t)sizeof *values);
   return values;
 }
 
@@ -27,7 +27,7 @@ int xti_notes_exchange(struct xti_notes *notes) {
 
 const int *xti_note_from(const struct xti_notes *notes, enum xti_direction direction, int peer,
                          int64_t *count) {
-  const struct xti_parcel *parcels = notes->in.parcels;
+  const struct xti_sparse_message *parcels = notes->in.messages;
   int rank = notes->comm->peer_base + peer;
   int64_t at = 0;
   for (int64_t end = notes->in.count; at < end;) {
@@ -63,8 +63,8 @@ void xti_follow_notes(const struct xti_notes *notes, struct xti_xmap_messages *d
 }
 
 void xti_notes_clear(struct xti_notes *notes) {
-  xti_mail_clear(&notes->out);
-  xti_mail_clear(&notes->in);
+  xti_sparse_clear(&notes->out);
+  xti_sparse_clear(&notes->in);
 }
 
 int xti_check_same(const struct xti_comm *comm, int value, const char *name) {

@@ -8,7 +8,7 @@
 /* Start from {.comm = ...}, and end with xti_notes_clear. */
 struct xti_notes {
   const struct xti_comm *comm;
-  struct xti_mail out, in;
+  struct xti_sparse_list out, in;
 };
 
 /* Room for `count` ints to the other end of this rank's message in `direction`, or NULL. */

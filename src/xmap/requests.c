@@ -52,7 +52,7 @@ static void resolve_requests(struct requests requests, int64_t src_size,
   if (!xti_status()) send_requests(requests, draft, &notes);
   xti_notes_exchange(&notes);
   for (int64_t i = 0; i < notes.in.count && !xti_status(); i++) {
-    const struct xti_parcel *note = &notes.in.parcels[i];
+    const struct xti_sparse_message *note = &notes.in.messages[i];
     int peer = note->rank - draft->comm->peer_base;
     struct xti_pattern *wanted =
         xti_pattern_from_ints(note->bytes / (int64_t)sizeof(int), note->data);

@@ -80,7 +80,8 @@ static void merge(const struct xti_splitters *a, const struct xti_splitters *b, 
 /* Either rank may be MPI_PROC_NULL. */
 static void swap(const struct xti_comm *comm, int to, const struct xti_splitters *sent, int from,
                  struct xti_splitters *received) {
-  if (xti_swap(comm, XTI_TAG_SURVEY, to, sent, bytes_of(sent), from, received, sizeof *received))
+  if (xti_sendrecv(comm, XTI_TAG_SURVEY, to, sent, bytes_of(sent), from, received,
+                   sizeof *received))
     memset(received, 0, sizeof *received);
 }
 
