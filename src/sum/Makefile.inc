@@ -1,5 +1,6 @@
 pkginclude_HEADERS += include/crosstide/sum.h
-libcore_la_SOURCES += src/sum/exact.c src/sum/exact.h src/sum/split.c src/sum/split.h
+libcore_la_SOURCES += src/sum/exact.c src/sum/exact.h src/sum/global.c src/sum/split.c \
+  src/sum/split.h
 
 if AVX2
 noinst_LTLIBRARIES += libsplit_avx2.la

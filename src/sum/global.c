@@ -8,7 +8,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "comm/agree.h"
-#include "comm/comm.h"
+#include "comm/collective.h"
 #include "sum/exact.h"
 
 enum { FIRST_FIELDS = 16, WORDS = sizeof(struct xti_exact) / sizeof(int64_t) };
@@ -20,8 +20,7 @@ struct first_round {
 };
 
 static int add_up(void *words, size_t bytes, MPI_Comm comm) {
-  return xti_mpi(MPI_Allreduce(MPI_IN_PLACE, words, (int)(bytes / sizeof(int64_t)), MPI_UINT64_T,
-                               MPI_SUM, comm));
+  return xti_allreduce(comm, words, (int)(bytes / sizeof(int64_t)), MPI_UINT64_T, MPI_SUM);
 }
 
 static int check_num_fields(int num_fields) {
@@ -39,7 +38,9 @@ static int reduce(struct xti_exact *sums, int num_fields, int room, double *resu
   const size_t bytes = offsetof(struct first_round, sums) + (size_t)room * sizeof *sums;
   struct first_round first;
   memset(&first, 0, bytes);
-  first.failures = xti_status() != 0, first.fields = mine, first.squares = mine * mine;
+  first.failures = xti_status() != 0;
+  first.fields = mine;
+  first.squares = mine * mine;
   for (int f = 0; f < num_fields; f++) xti_exact_carry(&sums[f]);
   for (int f = 0; f < early; f++) first.sums[f] = sums[f];
   if (add_up(&first, bytes, comm)) return xti_status();
@@ -57,11 +58,6 @@ static int reduce(struct xti_exact *sums, int num_fields, int room, double *resu
 
 static int finish(struct xti_exact *sums, int num_fields, int room, double *results,
                   MPI_Comm comm) {
-  if (xti_check_running()) return xti_status();
-  int is_inter = 0;
-  bool is_null = comm == MPI_COMM_NULL || comm == (MPI_Comm)0;
-  if (!is_null) MPI_Comm_test_inter(comm, &is_inter);
-  if (!is_null && !is_inter) return reduce(sums, num_fields, room, results, comm);
   struct xti_comm *twin = xti_comm_acquire(comm);
   int status = twin ? reduce(sums, num_fields, room, results, twin->wire) : xti_status();
   xti_comm_release(twin);
