@@ -92,21 +92,21 @@ static void add_gathering(const struct node *node) {
   if (starts[0] > 0 && !is_leaf) {
     struct xti_builder builder = node->plan->blank;
     const int self = node->comm->rank;
-    xti_builder_add(&builder, node->up, self, XTI_STORE, xti_pattern_retain(node->own));
-    xti_builder_add(&builder, node->down, self, XTI_STORE, collected(node, 0, 1, 0, starts[0]));
+    xti_builder_add(&builder, node->up, self, xti_pattern_retain(node->own));
+    xti_builder_add(&builder, node->down, self, collected(node, 0, 1, 0, starts[0]));
     add_stage(node, &builder, XTI_LOCAL, collection);
   }
   for (int child = 0; child < node->num_children; child++) {
     if (starts[child + 1] == starts[child]) continue;
     struct xti_builder builder = node->plan->blank;
     const int64_t low = INT64_C(1) << child;
-    xti_builder_add(&builder, node->down, child_rank(node, child), XTI_STORE,
+    xti_builder_add(&builder, node->down, child_rank(node, child),
                     collected(node, low, 2 * low, starts[child], starts[child + 1]));
     add_stage(node, &builder, collection, collection);
   }
   if (node->place > 0 && total > 0) {
     struct xti_builder builder = node->plan->blank;
-    xti_builder_add(&builder, node->up, parent_rank(node), XTI_STORE,
+    xti_builder_add(&builder, node->up, parent_rank(node),
                     is_leaf ? xti_pattern_retain(node->own) : forwarded(node, 0, total));
     const enum xti_buffer source = is_leaf ? XTI_LOCAL : XTI_FORWARDED;
     add_stage(node, &builder, source, source);
@@ -119,7 +119,7 @@ static void add_broadcast(const struct node *node) {
     const bool from_parent = child == node->num_children;
     struct xti_builder builder = node->plan->blank;
     xti_builder_add(&builder, from_parent ? XTI_IN : XTI_OUT,
-                    from_parent ? parent_rank(node) : child_rank(node, child), XTI_STORE,
+                    from_parent ? parent_rank(node) : child_rank(node, child),
                     xti_pattern_retain(node->plan->gathered));
     xti_tree_add_stage(node->plan, &builder, XTI_GLOBAL, XTI_GLOBAL);
   }

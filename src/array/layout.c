@@ -182,7 +182,8 @@ Xt_redist xti_layout_redist(const struct Xt_layout_ *layout, struct xti_builder 
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
     for (int64_t i = 0; agreed && i < boxes[direction].count; i++) {
       const struct xti_box *box = &boxes[direction].list[i];
-      xti_builder_add(&builder, direction, box->rank, box->effect, xti_pattern_retain(box->places));
+      xti_builder_add(&builder, direction, box->rank, xti_pattern_retain(box->places))->weight =
+          box->weight;
     }
     xti_boxes_free(&boxes[direction]);
   }

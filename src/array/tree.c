@@ -28,7 +28,7 @@ static void add_permits(struct xti_tree_plan *plan, const int64_t first[2], cons
     const struct xti_box *boxes = plan->boxes[direction].list;
     for (int64_t i = first[direction], extent; i < end[direction]; i++)
       if (i == first[direction] || boxes[i].rank != boxes[i - 1].rank)
-        xti_builder_add(&builder, direction == XTI_OUT ? XTI_IN : XTI_OUT, boxes[i].rank, XTI_STORE,
+        xti_builder_add(&builder, direction == XTI_OUT ? XTI_IN : XTI_OUT, boxes[i].rank,
                         xti_pattern_of_element(MPI_BYTE, &extent));
   }
   xti_tree_add_stage(plan, &builder, XTI_PERMIT, XTI_PERMIT);
@@ -50,7 +50,7 @@ static void plan_flat(struct xti_tree_plan *plan, int width) {
     for (enum xti_direction side = XTI_OUT; side <= XTI_IN; side++)
       for (const struct xti_boxes *boxes = &plan->boxes[side];
            end[side] < boxes->count && boxes->list[end[side]].turn <= furthest; end[side]++)
-        xti_builder_add(&builder, side, boxes->list[end[side]].rank, XTI_STORE,
+        xti_builder_add(&builder, side, boxes->list[end[side]].rank,
                         xti_pattern_retain(boxes->list[end[side]].places));
     if (is_gather && !plan->to_all && furthest > width) add_permits(plan, first, end);
     xti_tree_add_stage(plan, &builder, is_gather ? XTI_LOCAL : XTI_GLOBAL,

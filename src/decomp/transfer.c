@@ -67,6 +67,10 @@ static int link_window(struct search *search, int dim, const struct xti_window *
     return XT_ERR_MEMORY;
   for (int64_t i = 0; i < count; i++) {
     struct xti_comb theirs = comb_in(window, search->theirs, their_axis, search->candidates[i]);
+    if (window->only.chunk) {
+      if (search->candidates[i] != search->parts[search->mine][dim]) continue;
+      theirs = window->only;
+    }
     struct xti_pattern *places =
         xti_comb_overlap(&mine, &theirs, search->storage->global ? &global : &mine);
     if (!places) return xti_status();
@@ -78,20 +82,21 @@ static int link_window(struct search *search, int dim, const struct xti_window *
   return 0;
 }
 
-static bool witness_is_held(const struct search *search, int source_cell) {
+static bool partner_allows(const struct search *search, int source_cell) {
   const struct xti_window *window = search->chosen[0]->window;
-  int cell = source_cell + window->witness - search->parts[XTI_OUT][0];
-  return !window->has_witness ||
-         xti_geometry_owner(search->transfer->sides[XTI_OUT], cell) != XT_NO_RANK;
+  if (window->when == XTI_NO_PARTNER) return true;
+  const int cell = source_cell + window->partner - search->parts[XTI_OUT][0];
+  const bool is_held = xti_geometry_owner(search->transfer->sides[XTI_OUT], cell) != XT_NO_RANK;
+  return is_held == (window->when == XTI_IF_PARTNER_HELD);
 }
 
 static int add_box(struct search *search) {
   const struct xti_geometry *const *sides = search->transfer->sides, *other = sides[search->theirs];
-  struct xti_box box = {.effect = search->rule->effect};
+  struct xti_box box = {.weight = search->rule->weight};
   for (int side = 0; side < 2; side++)
     box.cells[side] = xti_geometry_cell(sides[side], search->parts[side]);
   int owner = xti_geometry_owner(other, box.cells[search->theirs]);
-  if (owner == XT_NO_RANK || !witness_is_held(search, box.cells[XTI_OUT])) return 0;
+  if (owner == XT_NO_RANK || !partner_allows(search, box.cells[XTI_OUT])) return 0;
 
   const int64_t unit = search->storage->unit;
   struct xti_pattern *places = xti_pattern_retain(search->storage->item);

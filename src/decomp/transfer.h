@@ -5,6 +5,7 @@
 #define XTI_DECOMP_TRANSFER_H
 
 #include "decomp/geometry.h"
+#include "plan/weight.h"
 #include "xmap/messages.h"
 
 /* Which points of a part take part, given a depth. */
@@ -22,9 +23,14 @@ struct xti_window {
   int64_t low, high, shift;
   int sign, depth;
   enum xti_zone zones[2]; /* by xti_direction */
-  /* If set, only where the source cell with this part instead has an owner too. Only along x. */
-  bool has_witness;
-  int witness;
+
+  /* Only along x, for points whose value is a sum: the other term comes from the source cell that
+   * has part `partner` in place of its own. */
+  enum xti_partner_rule { XTI_NO_PARTNER, XTI_IF_PARTNER_HELD, XTI_IF_PARTNER_LEFT_OUT } when;
+  int partner;
+  /* Unless its chunk is 0, only these points count. For a cyclic axis that is mapped onto itself.
+   */
+  struct xti_comb only;
 };
 
 /* Every combination of one window an axis, if enough and not too many of them lie outside: in the
@@ -33,7 +39,7 @@ struct xti_rule {
   const struct xti_window *windows[XT_MAX_DIMS];
   int64_t num_windows[XT_MAX_DIMS];
   int min_outside, max_outside;
-  unsigned effect;
+  struct xti_weight weight;
 };
 
 /* How a rank's cells lie in memory, one after another. */
@@ -63,7 +69,7 @@ struct xti_box {
   int rank, turn; /* `turn` is what they are sorted by first, and starts as `rank` */
   int cells[2];   /* by xti_direction */
   int64_t sequence;
-  unsigned effect;
+  struct xti_weight weight;
   struct xti_pattern *places;
 };
 

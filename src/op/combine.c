@@ -85,9 +85,22 @@ int xti_combine(Xt_op op, struct xti_cursor to, const char *stream, int64_t byte
   return 0;
 }
 
-void xti_negate(const struct xti_pattern *pattern, char *stream) {
+static void run_on_stream(enum xti_operation operation, const struct xti_pattern *pattern,
+                          char *stream, const char *other) {
   for (int64_t at = 0, part; (part = pattern->size - at) > 0; at += part) {
     enum xti_number number = xti_number_of(element_at(pattern, at, &part)->scalar);
-    xti_kernel_run(xti_kernel_for(XTI_NEGATE, number), stream + at, stream + at, part);
+    xti_kernel_run(xti_kernel_for(operation, number), stream + at, other + at, part);
   }
+}
+
+void xti_stream_negate(const struct xti_pattern *pattern, char *stream) {
+  run_on_stream(XTI_NEGATE, pattern, stream, stream);
+}
+
+void xti_stream_halve(const struct xti_pattern *pattern, char *stream) {
+  run_on_stream(XTI_HALVE, pattern, stream, stream);
+}
+
+void xti_stream_average(const struct xti_pattern *pattern, char *stream, const char *other) {
+  run_on_stream(XTI_MEAN, pattern, stream, other);
 }

@@ -82,7 +82,11 @@ INLINE void combine_face(step_function *step, int64_t size, char *base, const st
 /* Short operands would be promoted to int, whose overflow is undefined. */
 #define WRAPPING_PRODUCT(a, b) (1U * (a) * (b))
 #define FLOOR_MEAN(a, b) (((a) & (b)) + (((a) ^ (b)) >> 1))
-#define TRUNCATED_MEAN(a, b) (FLOOR_MEAN(a, b) + ((FLOOR_MEAN(a, b) < 0) & ((a) ^ (b))))
+#define SIGNED_MEAN(a, b) (FLOOR_MEAN(a, b) + ((FLOOR_MEAN(a, b) >= 0) & ((a) ^ (b))))
+#define UNSIGNED_MEAN(a, b) (FLOOR_MEAN(a, b) + (1 & ((a) ^ (b))))
+#define SIGNED_HALF(a, b) ((void)sizeof(b), SIGNED_MEAN(a, 0))
+#define UNSIGNED_HALF(a, b) ((void)sizeof(b), UNSIGNED_MEAN(a, 0))
+#define REAL_HALF(a, b) ((void)sizeof(b), (a) / 2)
 
 /* Wrapping arithmetic is the same with and without a sign. */
 #define INTEGER_KERNELS(bits, signed_type, unsigned_type)                                          \
@@ -91,13 +95,18 @@ INLINE void combine_face(step_function *step, int64_t size, char *base, const st
   KERNEL(negate_##bits, unsigned_type, NEGATIVE)                                                   \
   KERNEL(min_int##bits, signed_type, LESSER)                                                       \
   KERNEL(max_int##bits, signed_type, GREATER)                                                      \
-  KERNEL(mean_int##bits, signed_type, TRUNCATED_MEAN)
+  KERNEL(mean_int##bits, signed_type, SIGNED_MEAN)                                                 \
+  KERNEL(halve_int##bits, signed_type, SIGNED_HALF)
 #define UNSIGNED_KERNELS(bits)                                                                     \
   KERNEL(min_uint##bits, uint##bits##_t, LESSER)                                                   \
   KERNEL(max_uint##bits, uint##bits##_t, GREATER)                                                  \
-  KERNEL(mean_uint##bits, uint##bits##_t, FLOOR_MEAN)
+  KERNEL(mean_uint##bits, uint##bits##_t, UNSIGNED_MEAN)                                           \
+  KERNEL(halve_uint##bits, uint##bits##_t, UNSIGNED_HALF)
 #define INTEGER_ROW(kind, bits)                                                                    \
-  { sum_##bits, prod_##bits, min_##kind##bits, max_##kind##bits, mean_##kind##bits, negate_##bits }
+  {                                                                                                \
+    sum_##bits, prod_##bits, min_##kind##bits, max_##kind##bits, mean_##kind##bits, negate_##bits, \
+        halve_##kind##bits                                                                         \
+  }
 
 #define ARITHMETIC_KERNELS(attributes, name, type)                                                 \
   KERNEL_WITH(attributes, sum_##name, type, SUM)                                                   \
@@ -108,12 +117,13 @@ INLINE void combine_face(step_function *step, int64_t size, char *base, const st
   ARITHMETIC_KERNELS(, name, type)                                                                 \
   KERNEL(mean_##name, type, REAL_MEAN)                                                             \
   KERNEL(negate_##name, type, NEGATIVE)                                                            \
+  KERNEL(halve_##name, type, REAL_HALF)                                                            \
   KERNEL(prod_complex_##name, complex_type, PRODUCT)
 #define REAL_ROW(name)                                                                             \
-  { sum_##name, prod_##name, min_##name, max_##name, mean_##name, negate_##name }
+  { sum_##name, prod_##name, min_##name, max_##name, mean_##name, negate_##name, halve_##name }
 /* All but the product treat the two parts alike. */
 #define COMPLEX_ROW(name)                                                                          \
-  { sum_##name, prod_complex_##name, NULL, NULL, mean_##name, negate_##name }
+  { sum_##name, prod_complex_##name, NULL, NULL, mean_##name, negate_##name, halve_##name }
 
 INTEGER_KERNELS(8, int8_t, uint8_t)
 INTEGER_KERNELS(16, int16_t, uint16_t)

@@ -13,11 +13,12 @@ enum xti_operation {
   XTI_MAX,
   XTI_MEAN,
   XTI_NEGATE,
+  XTI_HALVE,
   XTI_NUM_OPERATIONS
 };
 
 /* Combines `stream` into the runs of `face`, in order. Neither needs to be aligned, and they do not
- * overlap, except that XTI_NEGATE never reads the stream. */
+ * overlap, except that XTI_NEGATE and XTI_HALVE never read the stream. */
 typedef void xti_kernel(char *base, const struct xti_face *face, const char *stream);
 
 /* The base may be MPI_BOTTOM, on which C allows no pointer arithmetic. */

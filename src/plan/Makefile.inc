@@ -1,1 +1,2 @@
-libcore_la_SOURCES += src/plan/message.c src/plan/message.h src/plan/weigh.c src/plan/weigh.h
+libcore_la_SOURCES += src/plan/message.c src/plan/message.h src/plan/weigh.c src/plan/weigh.h \
+  src/plan/weight.h

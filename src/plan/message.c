@@ -14,7 +14,7 @@ enum {
   COMBINE_BATCH = 8 * 1024
 };
 
-int xti_message_append(struct xti_message *message, int array, unsigned effect,
+int xti_message_append(struct xti_message *message, int array, struct xti_weight weight,
                        struct xti_pattern *pattern) {
   if (!pattern) return xti_status();
   bool overflow = false;
@@ -23,7 +23,7 @@ int xti_message_append(struct xti_message *message, int array, unsigned effect,
     xti_pattern_release(pattern);
     return overflow ? xti_fail(XT_ERR_RANGE, "describes a message of over 2^63 bytes") : 0;
   }
-  message->segments[message->num_segments++] = (struct xti_segment){array, effect, end, pattern};
+  message->segments[message->num_segments++] = (struct xti_segment){array, weight, end, pattern};
   message->size = end;
   return 0;
 }
@@ -44,7 +44,7 @@ static int64_t grain_of(const struct xti_pattern *pattern) {
 
 void xti_message_measure(struct xti_message *message) {
   int64_t runs = 0, segment_runs = 0;
-  message->whole_lines = true, message->has_effects = message->is_listed = false,
+  message->whole_lines = true, message->has_weights = message->is_listed = false,
   message->combines_in_chunks = true, message->grain = LINE;
   for (int i = 0; i < message->num_segments; i++) {
     const struct xti_segment *segment = &message->segments[i];
@@ -57,7 +57,7 @@ void xti_message_measure(struct xti_message *message) {
     }
     runs += segment_runs;
     if (i == 0) message->grain = grain_of(segment->pattern);
-    message->has_effects |= segment->effect != 0;
+    message->has_weights |= xti_is_weighted(segment->weight);
     message->combines_in_chunks &=
         element && XTI_CUT % element->size == 0 && segment->end % element->size == 0;
   }

@@ -5,18 +5,12 @@
 #include <crosstide/op.h>
 
 #include "pattern/pattern.h"
-
-/* What happens to arriving values, for the north fold. Both ends of a piece give the same. */
-enum xti_effect {
-  XTI_STORE = 0,
-  XTI_NEGATE = 1, /* they change sign */
-  XTI_MEAN = 2    /* after all stores, each is averaged with what its place then holds */
-};
+#include "plan/weight.h"
 
 struct xti_segment {
   int array;
-  unsigned effect; /* bits of xti_effect, which the redist applies */
-  int64_t end;     /* in the message's stream */
+  struct xti_weight weight;
+  int64_t end; /* in the message's stream */
   struct xti_pattern *pattern;
 };
 
@@ -29,7 +23,7 @@ struct xti_message {
   /* Set by xti_message_measure. */
   int64_t mean_run;
   int64_t grain; /* its kernels do best on stretches that are multiples of this */
-  bool has_effects;
+  bool has_weights;
   bool is_listed;          /* it is more than a few loops */
   bool whole_lines;        /* its runs fill cache lines, if its arrays start at one */
   bool combines_in_chunks; /* no element straddles a multiple of XTI_CUT bytes */
@@ -62,7 +56,7 @@ static inline void xti_message_add_cache(struct xti_message *message,
 enum { XTI_CUT = 32 };
 
 /* Consumes `pattern`. The caller has made room for the segment. */
-int xti_message_append(struct xti_message *message, int array, unsigned effect,
+int xti_message_append(struct xti_message *message, int array, struct xti_weight weight,
                        struct xti_pattern *pattern);
 void xti_message_measure(struct xti_message *message);
 void xti_message_clear(struct xti_message *message);

@@ -1,20 +1,207 @@
+/* Weights are applied in the staging buffer, where the values lie side by side and the kernels run
+ * on whole vectors. The result is then stored, or combined, like any other stream. So an operator
+ * sees each sum as one value, and a weighted value costs one or two more passes than a plain one.
+ *
+ * A halo has a few weighted values among many plain ones. Unless the call has an operator, such a
+ * message is received through a second description of itself, in which the staging buffer is one
+ * more array. The plain values then go straight to their places, under any transport. */
 #include "plan/weigh.h"
 
+#include "base/alloc.h"
+#include "base/arith.h"
 #include "base/error.h"
 #include "op/combine.h"
 
-int xti_apply_staged(const struct xti_view *view, Xt_op op, bool means) {
-  const struct xti_message *message = view->message;
-  for (int i = 0; i < message->num_segments; i++) {
-    const struct xti_segment *segment = &message->segments[i];
-    if ((segment->effect & XTI_MEAN ? true : false) != means) continue;
-    int64_t size = segment->pattern->size;
-    char *stream = view->flat + segment->end - size;
-    struct xti_cursor target = {.base = view->bases[segment->array], .pattern = segment->pattern};
-    if (segment->effect & XTI_NEGATE) xti_negate(segment->pattern, stream);
-    if (!op && !means)
-      xti_copy(target, (struct xti_cursor){.base = stream}, size);
-    else if (xti_combine(means ? xti_op_mean : op, target, stream, size))
+enum { ALIGNMENT = 64 };
+
+/* For a segment that is not the last term of a sum. */
+enum { NO_SUM = -1, FIRST_TERM = -2 };
+
+struct staged_message {
+  struct xti_message *message;
+  int64_t offset;            /* of the message's first byte in the staging buffer */
+  int64_t *first_terms;      /* for each segment, the offset of its sum's first term, or as above */
+  struct xti_message direct; /* the second description; it has no segments if it does not pay */
+};
+
+struct xti_weighing {
+  int count, num_arrays;
+  int64_t weighted_size, whole_size; /* of the buffer, without an operator and with one */
+  struct staged_message messages[];
+};
+
+struct term {
+  uint64_t sum;
+  int64_t offset;
+  int64_t *first_term;
+};
+
+int xti_check_weighable(const struct xti_pattern *pattern) {
+  return xti_op_check(xti_op_mean, pattern);
+}
+
+static bool is_weighted(const struct xti_segment *segment) {
+  return xti_is_weighted(segment->weight);
+}
+
+static int64_t offset_of(const struct staged_message *staged, const struct xti_segment *segment) {
+  return staged->offset + segment->end - segment->pattern->size;
+}
+
+/* Puts the messages with weights, or those that only an operator stages, from `size` onwards.
+ * Returns where they end. */
+static int64_t place_messages(struct xti_weighing *weighing, bool with_weights, int64_t size) {
+  bool overflow = false;
+  for (int i = 0; i < weighing->count && !overflow; i++) {
+    struct staged_message *staged = &weighing->messages[i];
+    const struct xti_message *message = staged->message;
+    if (with_weights ? !message->has_weights : message->has_weights || message->combines_in_chunks)
+      continue;
+    staged->offset = size;
+    size = xti_add(size, message->size, &overflow);
+    size = xti_add(size, -message->size & (ALIGNMENT - 1), &overflow);
+  }
+  return overflow ? INT64_MAX : size;
+}
+
+static int describe_direct(struct staged_message *staged, int num_arrays) {
+  const struct xti_message *message = staged->message;
+  const struct xti_segment *end = message->segments + message->num_segments;
+  int64_t weighted = 0;
+  for (const struct xti_segment *segment = message->segments; segment < end; segment++)
+    if (is_weighted(segment)) weighted += segment->pattern->size;
+  /* MPI can receive a whole message into the staging buffer, which saves a copy of that part. */
+  if (weighted >= message->size - weighted) return 0;
+
+  struct xti_message *direct = &staged->direct;
+  direct->segments = xti_alloc(message->num_segments, sizeof *direct->segments);
+  if (!direct->segments) return XT_ERR_MEMORY;
+  for (const struct xti_segment *segment = message->segments; segment < end; segment++) {
+    int array = segment->array;
+    struct xti_pattern *pattern;
+    if (is_weighted(segment)) {
+      while (segment + 1 < end && is_weighted(segment + 1)) segment++;
+      array = num_arrays;
+      pattern = xti_pattern_run(staged->offset + direct->size, segment->end - direct->size);
+    } else {
+      pattern = xti_pattern_retain(segment->pattern);
+    }
+    if (xti_message_append(direct, array, XTI_NO_WEIGHT, pattern)) return xti_status();
+  }
+  xti_message_measure(direct);
+  return 0;
+}
+
+static int by_sum_then_offset(const void *a, const void *b) {
+  const struct term *x = a, *y = b;
+  if (x->sum != y->sum) return x->sum < y->sum ? -1 : 1;
+  return (x->offset > y->offset) - (x->offset < y->offset);
+}
+
+/* Offsets rise in the order in which segments are applied, so they tell which term is the last. */
+static int pair_terms(struct xti_weighing *weighing, int64_t num_segments) {
+  struct term *terms = xti_alloc(num_segments, sizeof *terms);
+  if (!terms) return XT_ERR_MEMORY;
+  int64_t count = 0;
+  for (int i = 0; i < weighing->count; i++) {
+    struct staged_message *staged = &weighing->messages[i];
+    for (int s = 0; staged->first_terms && s < staged->message->num_segments; s++) {
+      const struct xti_segment *segment = &staged->message->segments[s];
+      staged->first_terms[s] = segment->weight.sum ? FIRST_TERM : NO_SUM;
+      if (segment->weight.sum)
+        terms[count++] =
+            (struct term){segment->weight.sum, offset_of(staged, segment), &staged->first_terms[s]};
+    }
+  }
+  qsort(terms, (size_t)count, sizeof *terms, by_sum_then_offset);
+  for (int64_t i = 1; i < count; i++)
+    if (terms[i].sum == terms[i - 1].sum) *terms[i].first_term = terms[i - 1].offset;
+  free(terms);
+  return 0;
+}
+
+static int prepare_weights(struct xti_weighing *weighing) {
+  int64_t num_segments = 0;
+  for (int i = 0; i < weighing->count; i++) {
+    struct staged_message *staged = &weighing->messages[i];
+    if (!staged->message->has_weights) continue;
+    num_segments += staged->message->num_segments;
+    staged->first_terms = xti_alloc(staged->message->num_segments, sizeof *staged->first_terms);
+    if (!staged->first_terms || describe_direct(staged, weighing->num_arrays)) return xti_status();
+  }
+  return pair_terms(weighing, num_segments);
+}
+
+struct xti_weighing *xti_weighing_new(struct xti_message *const *messages, int count,
+                                      int num_arrays) {
+  bool is_needed = false;
+  for (int i = 0; i < count; i++)
+    is_needed |= messages[i]->has_weights || !messages[i]->combines_in_chunks;
+  if (!is_needed) return NULL;
+  struct xti_weighing *weighing =
+      xti_alloc_zeroed(1, sizeof *weighing + (size_t)count * sizeof *weighing->messages);
+  if (!weighing) return NULL;
+  weighing->count = count;
+  weighing->num_arrays = num_arrays;
+  for (int i = 0; i < count; i++) weighing->messages[i].message = messages[i];
+  weighing->weighted_size = place_messages(weighing, true, 0);
+  weighing->whole_size = place_messages(weighing, false, weighing->weighted_size);
+  if (weighing->weighted_size == 0 || !prepare_weights(weighing)) return weighing;
+  xti_weighing_free(weighing);
+  return NULL;
+}
+
+void xti_weighing_free(struct xti_weighing *weighing) {
+  for (int i = 0; weighing && i < weighing->count; i++) {
+    free(weighing->messages[i].first_terms);
+    xti_message_clear(&weighing->messages[i].direct);
+  }
+  free(weighing);
+}
+
+int64_t xti_weighing_buffer_size(const struct xti_weighing *weighing, Xt_op op) {
+  return op ? weighing->whole_size : weighing->weighted_size;
+}
+
+static bool goes_direct(const struct staged_message *staged, Xt_op op) {
+  return !op && staged->direct.num_segments > 0;
+}
+
+struct xti_view xti_weighing_view(struct xti_weighing *weighing, int index, char *const *bases,
+                                  Xt_op op) {
+  struct staged_message *staged = &weighing->messages[index];
+  if (!goes_direct(staged, op))
+    return (struct xti_view){.message = staged->message,
+                             .bases = bases,
+                             .flat = bases[weighing->num_arrays] + staged->offset};
+  staged->direct.column_levels = staged->message->column_levels;
+  return (struct xti_view){.message = &staged->direct, .bases = bases};
+}
+
+int xti_weighing_apply(const struct xti_weighing *weighing, int index, char *const *bases, Xt_op op,
+                       bool earlier_arrived) {
+  const struct staged_message *staged = &weighing->messages[index];
+  char *buffer = bases[weighing->num_arrays];
+  for (int s = 0; s < staged->message->num_segments; s++) {
+    const struct xti_segment *segment = &staged->message->segments[s];
+    if (!is_weighted(segment) && goes_direct(staged, op)) continue;
+    const struct xti_pattern *pattern = segment->pattern;
+    const double factor = segment->weight.factor;
+    const int64_t first_term = is_weighted(segment) ? staged->first_terms[s] : NO_SUM;
+    char *values = buffer + offset_of(staged, segment);
+
+    /* The terms of a mean are not halved one by one, since that would round twice. */
+    if (factor < 0) xti_stream_negate(pattern, values);
+    if (first_term == FIRST_TERM || (first_term != NO_SUM && !earlier_arrived)) continue;
+    if (first_term != NO_SUM)
+      xti_stream_average(pattern, values, buffer + first_term);
+    else if (factor == 0.5 || factor == -0.5)
+      xti_stream_halve(pattern, values);
+
+    struct xti_cursor target = {.base = bases[segment->array], .pattern = pattern};
+    if (!op)
+      xti_copy(target, (struct xti_cursor){.base = values}, pattern->size);
+    else if (xti_combine(op, target, values, pattern->size))
       return xti_status();
   }
   return 0;

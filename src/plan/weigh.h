@@ -1,15 +1,40 @@
-/* Messages that cannot go straight into the arrays are received whole, and applied from there. */
+/* The last stage of an exchange, for values that cannot go straight into the destination arrays:
+ * those with a weight and, under an operator, elements that a transport's chunks would cut in two.
+ * They arrive in a staging buffer, one for the whole exchange, and are applied from there.
+ *
+ * The caller keeps the buffer's address after those of the destination arrays, in
+ * `bases[num_arrays]`, and applies the staged messages in ascending order. */
 #ifndef XTI_PLAN_WEIGH_H
 #define XTI_PLAN_WEIGH_H
 
 #include "plan/message.h"
 
+/* Where the incoming messages of an exchange are staged, and which segments form sums. */
+struct xti_weighing;
+
+/* Fails unless the pattern's elements are numbers, which can take a weight. */
+int xti_check_weighable(const struct xti_pattern *pattern);
+
 static inline bool xti_needs_staging(const struct xti_message *message, Xt_op op) {
-  return message->has_effects || (op && !message->combines_in_chunks);
+  return message->has_weights || (op && !message->combines_in_chunks);
 }
 
-/* Applies a view's staging buffer, `flat`, to its arrays: the segments that take means if `means`,
- * and all others if not. */
-int xti_apply_staged(const struct xti_view *view, Xt_op op, bool means);
+/* Takes all incoming messages, measured; they must outlive the result. Gives NULL if no call can
+ * need staging, and after a failure. */
+struct xti_weighing *xti_weighing_new(struct xti_message *const *messages, int count,
+                                      int num_arrays);
+void xti_weighing_free(struct xti_weighing *weighing);
+
+/* The bytes of staging buffer that a call needs. `op` is NULL if the call stores. */
+int64_t xti_weighing_buffer_size(const struct xti_weighing *weighing, Xt_op op);
+
+/* Where the transport must store message `index`, which needs staging. */
+struct xti_view xti_weighing_view(struct xti_weighing *weighing, int index, char *const *bases,
+                                  Xt_op op);
+
+/* Applies message `index`, once it and all before it are complete. A sum is applied with the last
+ * of its terms; unless `earlier_arrived`, a term may be missing, and sums are left out. */
+int xti_weighing_apply(const struct xti_weighing *weighing, int index, char *const *bases, Xt_op op,
+                       bool earlier_arrived);
 
 #endif

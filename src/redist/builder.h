@@ -10,10 +10,10 @@
 #include "xmap/messages.h"
 
 /* The pieces for one peer and direction form one message, in the order in which they were added,
- * except that those with an effect come last. */
+ * except that those with a weight come last. */
 struct xti_message_part {
-  int rank;        /* as the user counts it */
-  unsigned effect; /* bits of xti_effect */
+  int rank; /* as the user counts it */
+  struct xti_weight weight;
   struct xti_pattern *bytes;
   uint64_t block_sizes; /* a hash on which the two ends must agree, unless either is 0 */
 };
@@ -31,9 +31,9 @@ struct xti_builder {
 };
 
 /* Consumes `bytes`. After a failure, add the remaining peers all the same, with NULL if need be:
- * xti_redist_build then tells them. */
-void xti_builder_add(struct xti_builder *builder, enum xti_direction direction, int rank,
-                     unsigned effect, struct xti_pattern *bytes);
+ * xti_redist_build then tells them. Until the next call, the result can be given a weight. */
+struct xti_message_part *xti_builder_add(struct xti_builder *builder, enum xti_direction direction,
+                                         int rank, struct xti_pattern *bytes);
 
 /* Frees the pieces, meets the peers and chooses the order of the bytes, including the tiles of a
  * transpose. Gives NULL, here and on the peers, if this call has recorded any failure. */

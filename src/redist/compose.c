@@ -32,8 +32,6 @@ Xt_redist xt_redist_copy(Xt_redist redist) {
 Xt_redist xt_redist_reverse(Xt_redist redist) {
   XTI_API;
   if (xti_redist_check(redist)) return NULL;
-  if (redist->schedule->has_means)
-    xti_record(XT_ERR_ARGUMENT, "passed a fold that takes means, which has no reverse");
   struct xti_schedule *schedule = derive_from(redist, (struct xti_recipe){0});
   struct xti_schedule forward = *schedule;
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {

@@ -8,7 +8,7 @@ static void add_messages(struct xti_builder *builder, enum xti_direction directi
   if (xti_check_array(messages, count, direction == XTI_OUT ? "send_msgs" : "recv_msgs")) return;
   for (const struct Xt_redist_msg *message = messages; count-- > 0; message++)
     if (!xti_check_below(message->rank, builder->comm->num_peers, "a message's rank"))
-      xti_builder_add(builder, direction, message->rank, XTI_STORE,
+      xti_builder_add(builder, direction, message->rank,
                       xti_pattern_of_datatype(message->datatype));
 }
 

@@ -41,8 +41,6 @@ static int take_addresses(struct xti_flight *flight, int direction, void *const 
 
 static int check_op(struct xti_schedule *schedule, Xt_op op) {
   if (op == schedule->checked_op) return 0;
-  if (schedule->has_means)
-    return xti_fail(XT_ERR_ARGUMENT, "passed an operator to a fold that takes means");
   for (int a = 0; a < schedule->num_arrays; a++)
     if (xti_op_check(op, schedule->arrays[a].footprint[XTI_IN])) return xti_status();
   xti_op_release(schedule->checked_op);

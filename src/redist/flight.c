@@ -43,8 +43,9 @@ struct xti_flight *xti_flight_take(Xt_redist redist, int num_arrays) {
     redist->spare_flights = flight->next;
   else
     flight = new_flight(redist);
-  if (2 * (int64_t)num_arrays > flight->bases_capacity)
-    xti_reserve(&flight->bases, &flight->bases_capacity, 2 * (int64_t)num_arrays, sizeof(char *));
+  const int64_t num_bases = 2 * (int64_t)num_arrays + 1;
+  if (num_bases > flight->bases_capacity)
+    xti_reserve(&flight->bases, &flight->bases_capacity, num_bases, sizeof(char *));
   flight->abandoned = false;
   return flight;
 }
@@ -67,10 +68,9 @@ void xti_flights_free(Xt_redist redist) {
   }
   for (struct xti_flight *flight; (flight = redist->spare_flights); free(flight)) {
     redist->spare_flights = flight->next;
-    for (int64_t i = 0; i < num_transfers(redist); i++) {
+    for (int64_t i = 0; i < num_transfers(redist); i++)
       xti_transfer_free_buffer(&flight->transfers[i]);
-      free(flight->transfers[i].landing);
-    }
+    free(flight->staging);
     free(flight->bases);
   }
 }
@@ -102,11 +102,17 @@ static int64_t total_work(const struct xti_flight *flight) {
          (self >= 0 ? schedule->routes[XTI_IN][self].message.size : 0);
 }
 
-static void prepare_landing(struct xti_transfer *receive) {
-  if (!xti_reserve(&receive->landing, &receive->landing_size, receive->size, 1))
-    receive->view.flat = receive->landing;
-  else
+static void stage(struct xti_flight *flight, int index) {
+  const struct xti_schedule *schedule = flight->schedule;
+  struct xti_transfer *receive = &transfers_of(flight, XTI_IN)[index];
+  char **bases = flight->bases + schedule->num_arrays;
+  if (xti_reserve(&flight->staging, &flight->staging_size,
+                  xti_weighing_buffer_size(schedule->weighing, flight->op), 1)) {
     xti_transfer_fail(receive);
+    return;
+  }
+  bases[schedule->num_arrays] = flight->staging;
+  receive->view = xti_weighing_view(schedule->weighing, index, bases, flight->op);
 }
 
 static void start_receives(struct xti_flight *flight, bool may_wait) {
@@ -117,7 +123,7 @@ static void start_receives(struct xti_flight *flight, bool may_wait) {
     prepare(flight, XTI_IN, i);
     if (receive->complete) continue;
     if (!receive->failed && xti_needs_staging(receive->view.message, flight->op))
-      prepare_landing(receive);
+      stage(flight, i);
     else
       receive->op = flight->op;
     receive->other_work = work - receive->size;
@@ -165,6 +171,7 @@ static void launch(struct xti_flight *flight, bool blocking) {
   flight->schedule->references++;
   if (flight->op) xti_op_retain(flight->op);
   flight->receives_applied = 0;
+  flight->staging_failed = false;
   flight->step = 0;
   const int64_t chunk = xti_chunk_size(redist->config.mthread_mode);
   flight->num_steps =
@@ -203,8 +210,14 @@ static bool advance_sends(struct xti_flight *flight, bool may_wait) {
   return moved;
 }
 
-static void xti_land(struct xti_transfer *receive, Xt_op op, bool means) {
-  if (!receive->failed && xti_apply_staged(&receive->view, op, means)) xti_transfer_fail(receive);
+static void apply_staged(struct xti_flight *flight, int index) {
+  const struct xti_schedule *schedule = flight->schedule;
+  struct xti_transfer *receive = &transfers_of(flight, XTI_IN)[index];
+  if (!xti_needs_staging(&schedule->routes[XTI_IN][index].message, flight->op)) return;
+  if (!receive->failed && xti_weighing_apply(schedule->weighing, index, receive->view.bases,
+                                             flight->op, !flight->staging_failed))
+    xti_transfer_fail(receive);
+  flight->staging_failed |= receive->failed;
 }
 
 static bool advance_receives(struct xti_flight *flight, bool may_wait) {
@@ -219,14 +232,12 @@ static bool advance_receives(struct xti_flight *flight, bool may_wait) {
           receive, xti_min(receive->size, quota(flight, receive->size)));
     }
     if (receive->complete && i == flight->receives_applied) {
-      if (receive->view.flat) xti_land(receive, flight->op, false);
+      if (flight->schedule->weighing) apply_staged(flight, i);
       flight->receives_applied++;
     } else if (flight->ordered) {
       break;
     }
   }
-  for (int i = 0; flight->schedule->has_means && has_received(flight) && i < count; i++)
-    if (receives[i].view.flat) xti_land(&receives[i], NULL, true);
   return moved;
 }
 

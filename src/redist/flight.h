@@ -11,7 +11,7 @@ struct xti_flight {
 
   /* Set by the caller before the start. */
   struct xti_schedule *schedule;
-  char **bases; /* the source addresses, then the destination ones */
+  char **bases; /* the source addresses, the destination ones, then `staging` */
   Xt_op op;
   bool runs[2];  /* by xti_direction */
   bool overlaps; /* all reads must come before any write */
@@ -22,6 +22,9 @@ struct xti_flight {
   int open_sends, receives_applied;
   int64_t step, num_steps;
   int64_t bases_capacity;
+  char *staging; /* as in plan/weigh.h */
+  int64_t staging_size;
+  bool staging_failed; /* a staged message has not arrived */
   struct xti_flight *next;
   struct xti_transfer transfers[]; /* the sends, then the receives */
 };

@@ -55,7 +55,7 @@ static int outline_loops(const struct xti_pattern *pattern, int64_t unit, struct
 
 void xti_order_outline(const struct xti_route *route, struct xti_outline *outline) {
   *outline = (struct xti_outline){0};
-  if (route->message.num_segments != 1 || route->message.has_effects) return;
+  if (route->message.num_segments != 1 || route->message.has_weights) return;
   const struct xti_pattern *pattern = pattern_of(route);
   const struct xti_element *element = pattern->element;
   if (!element || !element->dense || xti_pattern_granule(pattern) % element->size != 0) return;
@@ -71,7 +71,7 @@ void xti_order_outline(const struct xti_route *route, struct xti_outline *outlin
 
 void xti_order_outline_levels(const struct xti_route *route, struct xti_outline *outline) {
   *outline = (struct xti_outline){0};
-  if (route->message.num_segments != 1 || route->message.has_effects) return;
+  if (route->message.num_segments != 1 || route->message.has_weights) return;
   const struct xti_pattern *pattern = pattern_of(route), *level = pattern->child;
   const int64_t unit = pattern->stride;
   if (pattern->kind != XTI_LOOP || pattern->is_item || !pattern->element ||

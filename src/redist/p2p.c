@@ -202,7 +202,7 @@ static Xt_redist p2p_new(Xt_xmap xmap, struct side src, struct side dst, MPI_Dat
     for (int i = 0; i < map.count[direction]; i++) {
       const struct xti_xmap_message *message = &map.list[direction][i];
       uint64_t sizes_hash = 0;
-      xti_builder_add(&builder, (enum xti_direction)direction, message->rank, XTI_STORE,
+      xti_builder_add(&builder, (enum xti_direction)direction, message->rank,
                       xti_status() ? NULL : lower(message->positions, side, element, &sizes_hash));
       builder.pieces[direction][i].block_sizes = sizes_hash;
     }

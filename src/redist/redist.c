@@ -8,16 +8,17 @@
 #include "redist/variant.h"
 #include "shm/channel.h"
 
-void xti_builder_add(struct xti_builder *builder, enum xti_direction direction, int rank,
-                     unsigned effect, struct xti_pattern *bytes) {
+struct xti_message_part *xti_builder_add(struct xti_builder *builder, enum xti_direction direction,
+                                         int rank, struct xti_pattern *bytes) {
   int64_t *capacity = &builder->capacity[direction];
   if (builder->count[direction] == *capacity) {
     *capacity = 2 * *capacity + 8;
     builder->pieces[direction] =
         xti_resize_vital(builder->pieces[direction], *capacity, sizeof(struct xti_message_part));
   }
-  builder->pieces[direction][builder->count[direction]++] =
-      (struct xti_message_part){.rank = rank, .effect = effect, .bytes = bytes};
+  struct xti_message_part *part = &builder->pieces[direction][builder->count[direction]++];
+  *part = (struct xti_message_part){.rank = rank, .bytes = bytes};
+  return part;
 }
 
 Xt_redist xti_redist_build(struct xti_builder *builder, const struct Xt_config_ *config) {

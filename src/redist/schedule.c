@@ -4,6 +4,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "op/combine.h"
+#include "plan/weigh.h"
 #include "redist/alias.h"
 
 static int by_rank(const void *a, const void *b) {
@@ -51,13 +52,13 @@ struct xti_pattern *xti_route_pattern(const struct xti_route *route) {
   return join_segments(route->message.segments, route->message.num_segments);
 }
 
-/* Neighbouring segments of one array and no effect become one, so that a repeat is one loop. */
+/* Neighbouring segments of one array and no weight become one, so that a repeat is one loop. */
 static void merge_segments(struct xti_message *message) {
   struct xti_segment *segments = message->segments;
   int kept = 0;
   for (int first = 0, end; first < message->num_segments; first = end) {
     for (end = first + 1; end < message->num_segments; end++)
-      if (segments[first].effect || segments[end].effect) break;
+      if (xti_is_weighted(segments[first].weight) || xti_is_weighted(segments[end].weight)) break;
     struct xti_segment merged = segments[end - 1];
     if (end - first > 1) {
       merged.pattern = join_segments(segments + first, end - first);
@@ -87,12 +88,13 @@ static void add_pieces(struct xti_schedule *schedule, int direction,
   for (int64_t i = 0; i < count; i++)
     route_to(schedule, direction, pieces[i].rank)->message.num_segments++;
   if (allocate_segments(schedule, direction)) return;
-  for (int with_effect = 0; with_effect < 2; with_effect++)
+  for (int weighted = 0; weighted < 2; weighted++)
     for (const struct xti_message_part *piece = pieces; piece < pieces + count; piece++) {
-      if ((piece->effect != XTI_STORE) != with_effect) continue;
+      if (xti_is_weighted(piece->weight) != weighted) continue;
       struct xti_route *route = route_to(schedule, direction, piece->rank);
-      xti_message_append(&route->message, 0, piece->effect, xti_pattern_retain(piece->bytes));
+      xti_message_append(&route->message, 0, piece->weight, xti_pattern_retain(piece->bytes));
       route->block_sizes += piece->block_sizes;
+      if (piece->weight.sum > schedule->last_sum) schedule->last_sum = piece->weight.sum;
     }
   for (int i = 0; i < schedule->count[direction]; i++)
     merge_segments(&schedule->routes[direction][i].message);
@@ -145,7 +147,8 @@ static void derive_ranks(struct xti_schedule *schedule, const struct xti_recipe 
 }
 
 static void add_route(struct xti_route *route, const struct xti_route *old,
-                      const struct xti_recipe *recipe, int direction, int first_array) {
+                      const struct xti_recipe *recipe, int direction, int first_array,
+                      uint64_t earlier_sums) {
   struct xti_message *message = &route->message;
   int64_t size_before = message->size;
   if (recipe->one_array && (old->declared || route->declared)) {
@@ -158,7 +161,9 @@ static void add_route(struct xti_route *route, const struct xti_route *old,
   for (int i = 0; i < old->message.num_segments; i++) {
     const struct xti_segment *segment = &old->message.segments[i];
     int array = first_array + segment->array;
-    xti_message_append(message, recipe->one_array ? 0 : array, segment->effect,
+    struct xti_weight weight = segment->weight;
+    if (weight.sum) weight.sum += earlier_sums;
+    xti_message_append(message, recipe->one_array ? 0 : array, weight,
                        rewrite(recipe, segment->pattern, direction, array));
   }
   /* A repeat and a collection of as many members may meet, so they must come to the same sum. */
@@ -170,6 +175,7 @@ static void derive_routes(struct xti_schedule *schedule, const struct xti_recipe
                           int direction) {
   for (int pass = 0; pass < 2; pass++) {
     if (pass == 1 && allocate_segments(schedule, direction)) return;
+    schedule->last_sum = 0;
     for (int m = 0, first_array = 0; m < recipe->num_members; m++) {
       const struct xti_schedule *member = recipe->members[m];
       if (!member) continue;
@@ -179,8 +185,9 @@ static void derive_routes(struct xti_schedule *schedule, const struct xti_recipe
         if (pass == 0)
           route->message.num_segments += old->message.num_segments;
         else if (!xti_status())
-          add_route(route, old, recipe, direction, first_array);
+          add_route(route, old, recipe, direction, first_array, schedule->last_sum);
       }
+      schedule->last_sum += member->last_sum;
       first_array += member->num_arrays;
     }
   }
@@ -224,7 +231,6 @@ struct xti_schedule *xti_schedule_derive(const struct xti_recipe *recipe) {
   return schedule;
 }
 
-/* Means land where a store has, so they add nothing. */
 static struct xti_pattern *footprint_of(const struct xti_schedule *schedule, int direction) {
   int64_t count = 0;
   for (int i = 0; i < schedule->count[direction]; i++)
@@ -235,7 +241,7 @@ static struct xti_pattern *footprint_of(const struct xti_schedule *schedule, int
   for (int i = 0; i < schedule->count[direction]; i++) {
     const struct xti_message *message = &schedule->routes[direction][i].message;
     for (int s = 0; s < message->num_segments; s++)
-      if (direction == XTI_OUT || !(message->segments[s].effect & XTI_MEAN))
+      if (!message->segments[s].weight.repeats_places)
         parts[count++] = xti_pattern_retain(message->segments[s].pattern);
   }
   struct xti_pattern *footprint = xti_pattern_concat(count, parts);
@@ -251,6 +257,16 @@ int xti_schedule_trace(struct xti_schedule *schedule, bool distinct) {
   return 0;
 }
 
+static int plan_staging(struct xti_schedule *schedule) {
+  const int count = schedule->count[XTI_IN];
+  struct xti_message **messages = xti_alloc(count, sizeof *messages);
+  if (!messages) return XT_ERR_MEMORY;
+  for (int i = 0; i < count; i++) messages[i] = &schedule->routes[XTI_IN][i].message;
+  schedule->weighing = xti_weighing_new(messages, count, schedule->num_arrays);
+  free(messages);
+  return xti_status();
+}
+
 int xti_schedule_seal(struct xti_schedule *schedule) {
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
     for (int i = 0; i < schedule->count[direction]; i++) {
@@ -259,9 +275,8 @@ int xti_schedule_seal(struct xti_schedule *schedule) {
       schedule->bytes[direction] = xti_min(schedule->bytes[direction], INT64_MAX / 4) +
                                    xti_min(message->size, INT64_MAX / 8);
       schedule->largest = xti_max(schedule->largest, message->size);
-      for (int s = 0; s < message->num_segments; s++)
-        schedule->has_means |= (message->segments[s].effect & XTI_MEAN) != 0;
     }
+  if (plan_staging(schedule)) return xti_status();
   for (int a = 0; a < schedule->num_arrays && !schedule->collides; a++)
     schedule->collides = xti_pattern_repeats(schedule->arrays[a].footprint[XTI_IN]) > 0;
   return xti_status();
@@ -278,6 +293,7 @@ void xti_schedule_release(struct xti_schedule *schedule) {
     for (int a = 0; a < schedule->num_arrays; a++)
       xti_pattern_release(schedule->arrays[a].footprint[direction]);
   }
+  xti_weighing_free(schedule->weighing);
   xti_alias_cache_free(schedule->aliases);
   xti_op_release(schedule->checked_op);
   free(schedule->arrays);

@@ -26,10 +26,11 @@ struct xti_schedule {
   int num_arrays, count[2];
   struct xti_route *routes[2]; /* by xti_direction, then by ascending rank */
   struct xti_array_use *arrays;
+  uint64_t last_sum; /* the highest number of a sum in its weights */
 
   /* Set by xti_schedule_seal. */
-  bool collides; /* two values go to one place of one array */
-  bool has_means;
+  bool collides;                 /* two values go to one place of one array */
+  struct xti_weighing *weighing; /* NULL if no incoming message is ever staged */
   int64_t bytes[2], largest;
 
   struct xti_alias_cache *aliases;
@@ -56,7 +57,7 @@ struct xti_schedule *xti_schedule_derive(const struct xti_recipe *recipe);
 /* Finds the footprints of a schedule from a builder, once its order is settled. */
 int xti_schedule_trace(struct xti_schedule *schedule, bool distinct);
 
-/* Measures the messages and looks for collisions. */
+/* Measures the messages, plans their staging and looks for collisions. */
 int xti_schedule_seal(struct xti_schedule *schedule);
 
 void xti_schedule_release(struct xti_schedule *schedule);

@@ -102,7 +102,7 @@ int xti_sketch_read(const struct xti_sketch *sketch, struct xti_message *message
   for (int64_t i = 0; i < count; i++) {
     struct xti_pattern *pattern =
         *words++ ? xti_pattern_retain(message->segments[i - 1].pattern) : get_pattern(&words);
-    if (xti_message_append(message, (int)i, 0, pattern)) return xti_status();
+    if (xti_message_append(message, (int)i, XTI_NO_WEIGHT, pattern)) return xti_status();
   }
   xti_message_measure(message);
   return 0;

@@ -48,8 +48,6 @@ struct xti_transfer {
   char *buffer, *allocation;
   int64_t buffer_size;
   MPI_Request persistent; /* on the whole buffer */
-  char *landing;          /* the redist's, for messages that it applies itself */
-  int64_t landing_size;
 };
 
 /* All transfers on a link are started in order, and advanced in order. Once started, a receive

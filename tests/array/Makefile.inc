@@ -13,3 +13,10 @@ tests_array_test_large_LDADD = tests/decomp/libmodel.la $(test_libs)
 
 TESTS += tests/array/test_examples.sh
 EXTRA_DIST += tests/array/test_examples.sh
+
+check_PROGRAMS += tests/array/test_weights
+TESTS += tests/array/test_weights
+tests_array_test_weights_SOURCES = tests/array/test_weights.c tests/array/field.c \
+  tests/array/field.h tests/array/oracles.c tests/array/oracles.h
+tests_array_test_weights_CFLAGS = $(test_cflags)
+tests_array_test_weights_LDADD = tests/decomp/libmodel.la $(test_libs)

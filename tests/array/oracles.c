@@ -31,7 +31,8 @@ static bool halo_value(const struct model *model, const struct Xt_halo_spec *spe
   const double image = (spec->is_vector ? -1 : 1) * held_value(model, mirror);
   if (j > mirror_j || (j == mirror_j && spec->seam == XT_SEAM_COPY && i > mirror_i)) *value = image;
   const bool written = *value != 0;
-  if (j == mirror_j && spec->seam == XT_SEAM_MEAN && image != 0) *value = (*value + image) / 2;
+  if (j == mirror_j && spec->seam == XT_SEAM_MEAN && image != 0)
+    *value = i == mirror_i ? image : (*value + image) / 2;
   return written;
 }
 

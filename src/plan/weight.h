@@ -1,0 +1,23 @@
+/* The weight of a part of a message. Both ends give the same factor, and the receiver applies it
+ * (plan/weigh.h). So the reverse of a redist is its transposed matrix. */
+#ifndef XTI_PLAN_WEIGHT_H
+#define XTI_PLAN_WEIGHT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct xti_weight {
+  /* -1, 1/2 or -1/2. It is 0 for values that are taken as they come, numbers or not. */
+  double factor;
+  /* If not 0, the number of a sum of two terms with factors of 1/2 or -1/2: two segments, in any of
+   * a rank's incoming messages, with the same places in the same order. The places get one value,
+   * which is rounded once. */
+  uint64_t sum;
+  bool repeats_places; /* set for one of the two, so that the places are counted once */
+};
+
+#define XTI_NO_WEIGHT ((struct xti_weight){0})
+
+static inline bool xti_is_weighted(struct xti_weight weight) { return weight.factor != 0; }
+
+#endif
