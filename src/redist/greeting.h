@@ -11,7 +11,7 @@ struct xti_hello {
   int tag, node, transport, failed;
   bool survives; /* a failure on its rank would not end the job */
   struct xti_arena_id arena;
-  xti_place channel; /* for the outgoing message, or 0 */
+  xti_offset channel; /* for the outgoing message, or 0 */
   struct xti_claim {
     int64_t size; /* -1: there is no message in this direction */
     uint64_t order, block_sizes, segments;

@@ -100,10 +100,8 @@ static void write_hello(const struct meeting *meeting, struct xti_peer *peer) {
     return;
   hello->arena = xti_arena_open();
   struct xti_link *link = link_of(meeting, peer, XTI_OUT);
-  if (link && hello->arena.size > 0)
-    link->channel = xti_channel_create(hello->claims[XTI_OUT].size,
-                                       xti_chunk_size(redist->config.mthread_mode == XT_MT_OPENMP));
-  if (link && link->channel) hello->channel = xti_place_of(link->channel->control);
+  if (link && hello->arena.size > 0) link->channel = xti_channel_create(wire_rank(meeting, peer));
+  if (link && link->channel) hello->channel = xti_offset_of(link->channel->control);
 }
 
 static bool differ(uint64_t a, uint64_t b) { return a && b && a != b; }
@@ -185,7 +183,8 @@ static void join_channels(const struct meeting *meeting, struct xti_peer *peer) 
   if (!neighbour) return;
   peer->verdict_said.maps_arena = true;
   if (out && out->channel) out->channel->neighbour = neighbour;
-  if (in && heard->channel) in->channel = xti_channel_join(neighbour, heard->channel);
+  if (in && heard->channel)
+    in->channel = xti_channel_join(neighbour, wire_rank(meeting, peer), heard->channel);
   peer->verdict_said.joined_channel = in && in->channel;
 }
 

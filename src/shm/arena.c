@@ -1,192 +1,186 @@
+/* Creates the arena, and allocates its extents by first fit in a bitmap. A search reads one word
+ * for each 4 MiB that it passes. An extent is closed (no pages, no access), taken, or idle: given
+ * back but still open, because opening it again would cost a page fault for each page. */
 #include "shm/arena.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/arith.h"
 
-enum { MIN_CLASS = 7, NUM_CLASSES = 36, HUGE_PAGE = 2 << 20, NAME_SIZE = 64 };
-
-/* Address space, not memory: 256 neighbours take 8 TiB of the 128 that a process has. */
-static const int64_t FULL_SIZE = INT64_C(32) << 30;
-/* Freed large blocks keep their pages up to this total, since touching new ones is slow. */
-static const int64_t MAX_IDLE_BYTES = INT64_C(256) << 20;
-
-/* Sizes are powers of two. What a block does not use is never touched, so it costs nothing. */
-struct free_block {
-  struct free_block *next;
-  int64_t idle_bytes;
-};
+enum { MAX_IDLE_EXTENTS = (32 << 20) / XTI_EXTENT };
 
 char *xti_arena_base;
+bool xti_arena_is_inherited;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct xti_arena_id own;
-static int64_t used, idle_bytes;
-static struct free_block *free_blocks[NUM_CLASSES];
-static struct xti_neighbour *neighbours;
+static _Atomic int64_t own_size; /* as in `own`, for readers without the lock */
+static struct xti_arena_header *header;
+static struct xti_extent_set taken;
+static int64_t first_free; /* all extents below are taken */
+static int64_t num_idle;
+
+static void announce_change(int64_t first, int64_t end, bool open) {
+  xti_extents_mark(&header->open, first, end, open);
+  if (end > header->top) header->top = end;
+  atomic_fetch_add_explicit(&header->version, 1, memory_order_release);
+}
 
 #ifdef HAVE_MEMFD_CREATE
-static void name_arena(uint64_t nonce, char name[NAME_SIZE]) {
-  snprintf(name, NAME_SIZE, "crosstide-%016" PRIx64, nonce);
-}
-
-/* Aligned, so that the kernel can use huge pages, and left out of core dumps, which would fill
- * every hole. */
-static char *map_file(int descriptor, int64_t size) {
-  size_t length = (size_t)size;
-  char *room = mmap(NULL, length + HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (room == MAP_FAILED) return NULL;
-  char *base = room + (-(uintptr_t)room & (HUGE_PAGE - 1));
-  if (mmap(base, length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_NORESERVE, descriptor,
-           0) == MAP_FAILED) {
-    munmap(room, length + HUGE_PAGE);
-    return NULL;
-  }
-  madvise(base, length, MADV_DONTDUMP);
-  return base;
-}
-
 /* Passing the limit on a file's size would raise a signal. */
 static int64_t permitted_size(void) {
-  int64_t size = FULL_SIZE;
+  int64_t size = (int64_t)XTI_MAX_EXTENTS * XTI_EXTENT;
   struct rlimit limit;
   if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / 512 < (rlim_t)size)
     size = (int64_t)(limit.rlim_cur / 512);
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < (rlim_t)size)
     size = (int64_t)limit.rlim_cur;
-  return size / HUGE_PAGE * HUGE_PAGE;
+  return size / XTI_ARENA_ALIGNMENT * XTI_ARENA_ALIGNMENT;
 }
+
+static void note_fork(void) { xti_arena_is_inherited = true; }
 
 static void create(void) {
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
   struct xti_arena_id id = {.pid = getpid(), .size = permitted_size()};
   id.nonce = xti_hash(xti_hash((uint64_t)now.tv_sec, (uint64_t)now.tv_nsec), (uint64_t)id.pid);
-  char name[NAME_SIZE];
-  name_arena(id.nonce, name);
+  char name[XTI_ARENA_NAME_SIZE];
+  xti_arena_name(id.nonce, name);
   id.descriptor = id.size > 0 ? memfd_create(name, MFD_CLOEXEC) : -1;
   if (id.descriptor < 0) return;
   char *base = NULL;
   if (fchmod(id.descriptor, S_IRUSR | S_IWUSR) == 0 && ftruncate(id.descriptor, id.size) == 0)
-    base = map_file(id.descriptor, id.size);
-  if (!base) {
+    base = xti_mapping_new(id.descriptor, id.size);
+  if (!base || pthread_atfork(NULL, NULL, note_fork) != 0) {
+    if (base) munmap(base, (size_t)id.size);
     close(id.descriptor);
     return;
   }
-  memcpy(base, &id.nonce, sizeof id.nonce);
   id.address = (uintptr_t)base;
-  own = id, xti_arena_base = base, used = 1 << MIN_CLASS;
+  own = id;
+  xti_arena_base = base;
+  header = (struct xti_arena_header *)(void *)base;
+  header->nonce = id.nonce;
+  xti_extents_mark(&taken, 0, XTI_HEADER_EXTENTS, true);
+  announce_change(0, XTI_HEADER_EXTENTS, true);
+  own_size = id.size;
 }
 
-/* In another container the same numbers may name any file, so its name is read before it is
- * opened. */
-static char *map_other(const struct xti_arena_id *id) {
-  char path[NAME_SIZE], name[NAME_SIZE], target[2 * NAME_SIZE] = "";
-  snprintf(path, sizeof path, "/proc/%d/fd/%d", id->pid, id->descriptor);
-  name_arena(id->nonce, name);
-  if (readlink(path, target, sizeof target - 1) < 0 || !strstr(target, name)) return NULL;
-  int descriptor = open(path, O_RDWR | O_CLOEXEC);
-  if (descriptor < 0) return NULL;
-  char *base = map_file(descriptor, id->size);
-  close(descriptor);
-  if (!base || memcmp(base, &id->nonce, sizeof id->nonce) == 0) return base;
-  munmap(base, (size_t)id->size);
-  return NULL;
+/* Unlike madvise, this also works on pages that mlockall has locked. */
+static void drop_pages(int64_t first, int64_t end) {
+  fallocate(own.descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, first * XTI_EXTENT,
+            (end - first) * XTI_EXTENT);
 }
 #else
 static void create(void) {}
 
-static char *map_other(const struct xti_arena_id *id) {
-  (void)id;
-  return NULL;
+static void drop_pages(int64_t first, int64_t end) {
+  (void)first;
+  (void)end;
 }
 #endif
-
-static bool is_reachable(const struct xti_arena_id *id) {
-  uint64_t nonce = 0;
-#ifdef HAVE_PROCESS_VM_READV
-  struct iovec here = {&nonce, sizeof nonce},
-               there = {(void *)(uintptr_t)id->address, sizeof nonce};
-  if (process_vm_readv(id->pid, &here, 1, &there, 1, 0) < 0) return false;
-#endif
-  return nonce == id->nonce;
-}
 
 struct xti_arena_id xti_arena_open(void) {
+  if (xti_arena_is_inherited) return (struct xti_arena_id){0};
   pthread_mutex_lock(&lock);
   if (own.size == 0) create();
-  struct xti_arena_id id = own;
+  const struct xti_arena_id id = own;
   pthread_mutex_unlock(&lock);
   return id;
 }
 
 bool xti_arena_holds(uintptr_t low, uintptr_t high) {
-  return low >= own.address && high <= own.address + (uint64_t)own.size;
+  const uint64_t size = (uint64_t)own_size;
+  return size > 0 && low >= own.address && high <= own.address + size;
 }
 
-static int class_of(int64_t bytes) {
-  return bytes <= 1 << MIN_CLASS ? MIN_CLASS : 64 - __builtin_clzll((uint64_t)bytes - 1);
+static int64_t extent_of(const void *address) {
+  return ((const char *)address - xti_arena_base) / XTI_EXTENT;
 }
 
-void *xti_arena_alloc(int64_t bytes) {
-  int class = class_of(bytes);
-  if (class >= NUM_CLASSES) return NULL;
-  int64_t size = INT64_C(1) << class, alignment = xti_min(size, HUGE_PAGE);
-  pthread_mutex_lock(&lock);
-  struct free_block *block = free_blocks[class];
-  int64_t start = (used + alignment - 1) & -alignment;
-  if (block) {
-    free_blocks[class] = block->next;
-    idle_bytes -= block->idle_bytes;
-  } else if (start + size <= own.size) {
-    block = (struct free_block *)(void *)(xti_arena_base + start);
-    used = start + size;
+bool xti_arena_is_taken(const void *address) {
+  const int64_t extent = extent_of(address);
+  return xti_extents_find(&taken, extent, extent + 1, true) == extent;
+}
+
+/* The first of `count` free extents in a row, or -1. */
+static int64_t find_room(int64_t count) {
+  const int64_t total = own.size / XTI_EXTENT;
+  first_free = xti_extents_find(&taken, first_free, total, false);
+  for (int64_t first = first_free; first + count <= total;) {
+    const int64_t obstacle = xti_extents_find(&taken, first, first + count, true);
+    if (obstacle == first + count) return first;
+    first = xti_extents_find(&taken, obstacle, total, false);
   }
-  pthread_mutex_unlock(&lock);
-  return block;
+  return -1;
 }
 
-void xti_arena_free(void *memory, int64_t bytes) {
-  int class = class_of(bytes);
-  struct free_block *block = memory;
-  pthread_mutex_lock(&lock);
-#ifdef MADV_REMOVE
-  if (idle_bytes + bytes > MAX_IDLE_BYTES && bytes >= 4 * sysconf(_SC_PAGESIZE)) {
-    madvise(memory, (size_t)1 << class, MADV_REMOVE);
-    bytes = 0;
+static int64_t count_open(int64_t first, int64_t end) {
+  int64_t count = 0;
+  while (first < end) {
+    const int64_t closed = xti_extents_find(&header->open, first, end, false);
+    count += closed - first;
+    first = xti_extents_find(&header->open, closed, end, true);
   }
-#endif
-  *block = (struct free_block){free_blocks[class], bytes};
-  free_blocks[class] = block;
-  idle_bytes += bytes;
-  pthread_mutex_unlock(&lock);
+  return count;
 }
 
-struct xti_neighbour *xti_neighbour_map(const struct xti_arena_id *id) {
+static void *take(int64_t count) {
+  const int64_t first = find_room(count);
+  if (first < 0) return NULL;
+  const int64_t end = first + count;
+  const int64_t reused = count_open(first, end);
+  if (reused < count) {
+    if (!xti_mapping_protect(xti_arena_base, first, end, true)) return NULL;
+    announce_change(first, end, true);
+  }
+  num_idle -= reused;
+  xti_extents_mark(&taken, first, end, true);
+  return xti_arena_base + first * XTI_EXTENT;
+}
+
+void *xti_arena_take(int64_t count) {
   pthread_mutex_lock(&lock);
-  struct xti_neighbour *neighbour = neighbours;
-  while (neighbour && neighbour->id.nonce != id->nonce) neighbour = neighbour->next;
-  if (!neighbour && id->size > 0 && (neighbour = malloc(sizeof *neighbour))) {
-    *neighbour = (struct xti_neighbour){.id = *id, .base = map_other(id), .next = neighbours};
-    if (neighbour->base) {
-      neighbour->reachable = is_reachable(id);
-      neighbours = neighbour;
-    } else {
-      free(neighbour);
-      neighbour = NULL;
+  void *memory = take(count);
+  pthread_mutex_unlock(&lock);
+  return memory;
+}
+
+static void close_idle_extents(void) {
+  if (num_idle == 0) return;
+  const int64_t top = header->top;
+  for (int64_t first = xti_extents_find(&taken, first_free, top, false); first < top;) {
+    const int64_t end = xti_extents_find(&taken, first, top, true);
+    if (count_open(first, end) > 0) {
+      drop_pages(first, end);
+      /* If this fails they merely stay readable. */
+      xti_mapping_protect(xti_arena_base, first, end, false);
+      announce_change(first, end, false);
     }
+    first = xti_extents_find(&taken, end, top, false);
   }
+  num_idle = 0;
+}
+
+void xti_arena_give_back(void *memory, int64_t count) {
+  const int64_t first = extent_of(memory);
+  pthread_mutex_lock(&lock);
+  xti_extents_mark(&taken, first, first + count, false);
+  first_free = xti_min(first_free, first);
+  num_idle += count;
+  if (num_idle > MAX_IDLE_EXTENTS) close_idle_extents();
   pthread_mutex_unlock(&lock);
-  return neighbour;
+}
+
+void xti_arena_trim(void) {
+  pthread_mutex_lock(&lock);
+  close_idle_extents();
+  pthread_mutex_unlock(&lock);
 }

@@ -1,41 +1,36 @@
-/* Shared memory: each process has one arena, a sparse anonymous file that its neighbours map whole.
- * So an offset into it is valid for them at once and for good, nothing is collective, and nothing
- * is left behind by a crash. No function here records a failure: callers fall back quietly. */
+/* A process's shared memory. Each process has one arena: a sparse anonymous file (memfd_create)
+ * that the other processes of its node map too (neighbour.h). So no call is collective, and a crash
+ * leaves nothing behind. This file hands it out in extents of 64 KiB; allocator.h serves any size.
+ *
+ * No function here records a failure: callers fall back to MPI or to the heap. */
 #ifndef XTI_SHM_ARENA_H
 #define XTI_SHM_ARENA_H
 
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "shm/mapping.h"
 
-/* What another process needs to map an arena. A size of 0 means that there is none. */
-struct xti_arena_id {
-  uint64_t nonce, address;
-  int64_t size;
-  int pid, descriptor;
-};
-
-struct xti_neighbour {
-  struct xti_arena_id id;
-  char *base;            /* its arena, in this process */
-  atomic_bool reachable; /* process_vm_readv and process_vm_writev work on it */
-  atomic_int distance;   /* see distance.h */
-  struct xti_neighbour *next;
-};
-
-/* Opens this process's arena on first use. */
+/* Creates this process's arena on first use. */
 struct xti_arena_id xti_arena_open(void);
 extern char *xti_arena_base;
+
+/* True in a forked child. The arenas that it sees are still in use by its parent, so the library
+ * must not write to them, nor take a lock that a thread of the parent may have held. */
+extern bool xti_arena_is_inherited;
+
+static inline xti_offset xti_offset_of(const void *memory) {
+  return (xti_offset)(((const char *)memory - xti_arena_base) / XTI_LINE);
+}
 
 /* Whether the addresses from `low` up to `high` lie in this process's arena. */
 bool xti_arena_holds(uintptr_t low, uintptr_t high);
 
-/* Uninitialised memory, aligned to 128 bytes, or NULL. Freeing takes the size that was asked for.
- */
-void *xti_arena_alloc(int64_t bytes);
-void xti_arena_free(void *memory, int64_t bytes);
+/* Whether an address in the arena lies in an extent that is taken, and so can be read. */
+bool xti_arena_is_taken(const void *address);
 
-/* Maps another process's arena, once for all uses; NULL where the system refuses. */
-struct xti_neighbour *xti_neighbour_map(const struct xti_arena_id *id);
+/* `count` consecutive extents, or NULL. */
+void *xti_arena_take(int64_t count);
+void xti_arena_give_back(void *memory, int64_t count);
+
+/* Returns to the system the pages that are kept for reuse. */
+void xti_arena_trim(void);
 
 #endif

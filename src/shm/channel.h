@@ -6,6 +6,8 @@
 
 #include "plan/message.h"
 #include "shm/arena.h"
+#include "shm/blocks.h"
+#include "shm/neighbour.h"
 
 enum xti_cell_kind {
   XTI_CELL_DATA,   /* the next `length` bytes, in the cell or its block */
@@ -14,17 +16,15 @@ enum xti_cell_kind {
   XTI_CELL_FAILED  /* the rest of the message will not come */
 };
 
-/* Places in an arena are counted in cache lines. */
-typedef uint32_t xti_place;
-enum { XTI_LINE = 64 };
-
 /* The sender fills a cell, then stores `number` with release order. */
 struct xti_cell {
   _Atomic uint32_t number;      /* counts from 1 */
   uint16_t kind, column_levels; /* the low bits of the message's */
-  xti_place next, block;
-  int64_t length, total; /* of this cell and of its message */
-  char data[];
+  xti_offset next, block;
+  int32_t length;   /* of this cell's part of the message */
+  int32_t overflow; /* bytes of overflow memory at `block`, whose pages the receiver frees */
+  int64_t total;    /* the size of the message */
+  char data[XTI_CUT];
 };
 
 enum xti_notice_flags {
@@ -39,11 +39,11 @@ enum xti_notice_flags {
 /* One side's word on a message: where it lies. Written before `state`, which has release order,
  * and not again until that message is complete. */
 struct xti_notice {
-  _Atomic uint64_t state; /* (the message's number + 1) * XTI_NOTICE_FLAGS + flags */
+  _Alignas(
+      XTI_LINE) _Atomic uint64_t state; /* (the message's number + 1) * XTI_NOTICE_FLAGS + flags */
   int64_t size, mean_run, grain, other_work;
-  xti_place sketch, addresses;
-  /* Changes with each message, in a line of its own that no prefetcher brings along. */
-  _Alignas(2 * XTI_LINE) uint64_t echo;
+  xti_offset sketch, addresses;
+  xti_offset probe; /* see distance.h */
 };
 
 struct xti_control {
@@ -52,7 +52,7 @@ struct xti_control {
   _Atomic uint64_t consumed; /* cells that it has finished with */
   _Atomic uint64_t started;  /* messages that it has begun to receive */
   atomic_bool closed;
-  xti_place first_cell; /* set by the sender, once */
+  xti_offset first_cell; /* set by the sender, once */
   struct xti_notice receiver, sender;
 };
 
@@ -66,10 +66,8 @@ struct xti_channel {
 
   /* The sender's: what it last saw of the receiver, and what it has to write into. */
   uint64_t seen_consumed, seen_started;
-  struct xti_cell *oldest; /* not yet seen consumed */
-  int64_t num_cells, cell_size, block_size;
-  xti_place *spare_blocks;
-  int64_t num_spare_blocks, num_blocks, spare_capacity;
+  int64_t num_cells;
+  struct xti_borrower borrower;
 
   /* For copies between the two sides' arrays. */
   struct xti_neighbour *neighbour;
@@ -80,33 +78,23 @@ struct xti_channel {
   char **peer_bases;
   int64_t peer_capacity;
 
+  int rank; /* of the other side */
   bool is_sender, has_ended;
-  struct xti_channel *next_retired;
+  STAILQ_ENTRY(xti_channel) retired;
 };
 
-static inline void *xti_at(char *base, xti_place place) { return base + (size_t)place * XTI_LINE; }
-
-static inline xti_place xti_place_of(const void *memory) {
-  return (xti_place)(((const char *)memory - xti_arena_base) / XTI_LINE);
-}
-
-static inline void xti_prefetch_to_write(const char *memory, int64_t bytes) {
-  for (int64_t i = 0; i < bytes; i += XTI_LINE)
-#ifdef __x86_64__
-    __asm__ volatile("prefetchw %0" : : "m"(memory[i])); /* compilers would ask only to read it */
-#else
-    __builtin_prefetch(memory + i, 1);
-#endif
-}
-
 /* Both give NULL, and record nothing, if there is no room. */
-struct xti_channel *xti_channel_create(int64_t usual_size, int64_t block_size);
-struct xti_channel *xti_channel_join(struct xti_neighbour *sender, xti_place control);
+struct xti_channel *xti_channel_create(int rank);
+struct xti_channel *xti_channel_join(struct xti_neighbour *sender, int rank, xti_offset control);
 
 /* Local. The sender's memory is reused once the receiver has closed too, if there ever was one. */
 void xti_channel_close(struct xti_channel *channel, bool was_joined);
 
-/* Looks at the receiver's progress, and takes back the blocks that it has emptied. */
+/* Gives back all shared memory that nothing uses, as xt_finalize does. No exchange may be running.
+ */
+void xti_channels_release_memory(void);
+
+/* Looks at the receiver's progress, and shrinks a ring that has emptied. */
 void xti_channel_refresh(struct xti_channel *channel);
 
 /* Makes sure that the next cell can be published; false if the arena is full. */
@@ -115,8 +103,5 @@ static inline bool xti_channel_make_room(struct xti_channel *channel) {
   return channel->cells - channel->seen_consumed + 2 <= (uint64_t)channel->num_cells ||
          xti_channel_grow(channel);
 }
-
-/* A block for the next cell, or 0 if the arena is full. */
-xti_place xti_channel_take_block(struct xti_channel *channel);
 
 #endif

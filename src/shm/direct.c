@@ -1,9 +1,11 @@
 #include "shm/direct.h"
 
+#include <string.h>
 #include <sys/uio.h>
 
 #include "base/alloc.h"
 #include "base/arith.h"
+#include "shm/allocator.h"
 #include "shm/sketch.h"
 
 enum {
@@ -22,6 +24,15 @@ bool xti_direct_pays(bool listed, int64_t near_run, int64_t far_run, bool far_in
   return reachable && far_run >= MIN_KERNEL_FAR_RUN && near_run >= MIN_KERNEL_NEAR_RUN;
 }
 
+bool xti_direct_may_write(void) {
+  static atomic_int answer = -1;
+  if (answer < 0) {
+    const char *preloaded = getenv("LD_PRELOAD"); /* valgrind adds its tool's library there */
+    answer = !preloaded || !strstr(preloaded, "vgpreload_memcheck");
+  }
+  return answer;
+}
+
 bool xti_direct_in_arena(const struct xti_view *view) {
   for (int i = 0; i < view->message->num_segments; i++) {
     const struct xti_segment *segment = &view->message->segments[i];
@@ -35,7 +46,7 @@ bool xti_direct_in_arena(const struct xti_view *view) {
 
 static bool make_room_for_addresses(struct xti_channel *channel, int64_t count) {
   if (count <= channel->own_capacity) return true;
-  uint64_t *addresses = xti_arena_alloc(count * (int64_t)sizeof *addresses);
+  uint64_t *addresses = xti_arena_alloc(count * (int64_t)sizeof *addresses, channel->rank);
   if (!addresses) return false;
   if (channel->own_addresses)
     xti_arena_free(channel->own_addresses, channel->own_capacity * (int64_t)sizeof *addresses);
@@ -54,19 +65,20 @@ int xti_direct_describe(const struct xti_transfer *transfer, struct xti_notice *
   if (transfer->view.flat || message->mean_run < MIN_MAPPED_RUN) return -1;
   bool in_arena = xti_direct_in_arena(&transfer->view);
   if (!xti_direct_pays(message->is_listed, INT64_MAX, message->mean_run, in_arena, true)) return -1;
-  const struct xti_sketch *sketch = xti_sketch_of(message);
+  const struct xti_sketch *sketch = xti_sketch_of(message, channel->rank);
   if (!sketch || !make_room_for_addresses(channel, message->num_segments)) return -1;
   for (int i = 0; i < message->num_segments; i++)
     update(&channel->own_addresses[i], (uintptr_t)transfer->view.bases[message->segments[i].array]);
-  notice->sketch = xti_place_of(sketch);
-  notice->addresses = xti_place_of(channel->own_addresses);
+  notice->sketch = xti_offset_of(sketch);
+  notice->addresses = xti_offset_of(channel->own_addresses);
   return in_arena ? XTI_IN_ARENA : 0;
 }
 
 /* The peer's message, at addresses of this process if it lies in the arena, else of the peer's. */
 static bool view_peer(struct xti_channel *channel, const struct xti_notice *notice, bool in_arena,
                       struct xti_view *view) {
-  const struct xti_neighbour *neighbour = channel->neighbour;
+  struct xti_neighbour *neighbour = channel->neighbour;
+  xti_neighbour_update(neighbour);
   const struct xti_sketch *sketch = xti_at(neighbour->base, notice->sketch);
   struct xti_message *message = &channel->peer_message;
   if (channel->peer_serial != sketch->serial) {

@@ -11,6 +11,11 @@
  * or -1 if the peer could not use them. */
 int xti_direct_describe(const struct xti_transfer *transfer, struct xti_notice *notice);
 
+/* Whether this process takes part in copies in which one process writes to another's arrays. Under
+ * valgrind's memcheck it does not: memcheck sees only this process's writes, so it would take the
+ * values for uninitialised and blame the user's code. */
+bool xti_direct_may_write(void);
+
 /* Whether the view lies wholly in this process's arena. */
 bool xti_direct_in_arena(const struct xti_view *view);
 

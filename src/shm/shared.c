@@ -25,7 +25,7 @@ static void announce(const struct xti_transfer *transfer, struct xti_notice *not
   const struct xti_message *message = transfer->view.message;
   notice->size = transfer->size, notice->other_work = transfer->other_work;
   notice->mean_run = transfer->view.flat ? transfer->size : message->mean_run;
-  notice->grain = message->grain, notice->echo = transfer->number;
+  notice->grain = message->grain;
   atomic_store_explicit(&notice->state, notice_state(transfer->number, flags),
                         memory_order_release);
 }
@@ -53,7 +53,7 @@ static void publish(struct xti_transfer *send, enum xti_cell_kind kind, int64_t 
   struct xti_channel *channel = send->link->channel;
   struct xti_cell *cell = channel->cell;
   cell->column_levels = (uint16_t)send->view.message->column_levels;
-  cell->kind = (uint16_t)kind, cell->length = length, cell->total = send->size;
+  cell->kind = (uint16_t)kind, cell->length = (int32_t)length, cell->total = send->size;
   channel->cell = xti_at(channel->base, cell->next);
   atomic_store_explicit(&cell->number, (uint32_t)++channel->cells, memory_order_release);
 }
@@ -65,17 +65,27 @@ static bool is_far(const struct xti_transfer *send) {
 static void pack(struct xti_transfer *send, int64_t limit, int64_t grain) {
   struct xti_channel *channel = send->link->channel;
   struct xti_cell *cell = channel->cell;
-  int64_t begin = send->done, room = channel->cell_size - (int64_t)sizeof *cell;
+  int64_t begin = send->done, room = sizeof cell->data;
   struct xti_view chunk = xti_view_flat(cell->data, begin);
-  if (limit - begin > room && (cell->block = xti_channel_take_block(channel)))
-    chunk.flat = xti_at(channel->base, cell->block), room = channel->block_size;
-  chunk.past_cache = cell->block && is_far(send);
+  struct xti_loan loan = {0};
+  if (limit - begin > room) {
+    loan = xti_blocks_borrow(&channel->borrower,
+                             xti_min(limit - begin, xti_chunk_size(send->link->threads)));
+    if (!loan.data) {
+      xti_spill_send(send);
+      return;
+    }
+    chunk.flat = loan.data;
+    room = loan.size;
+  }
+  cell->block = loan.data ? xti_offset_of(loan.data) : 0;
+  cell->overflow = loan.is_overflow ? (int32_t)loan.size : 0;
+  chunk.past_cache = loan.data && is_far(send);
   send->done = cut(send, xti_min(limit, begin + room), grain);
   xti_view_copy(&chunk, &send->view, begin, send->done, send->link->threads);
   publish(send, XTI_CELL_DATA, send->done - begin);
-  /* Taking the next cell's lines now, while there is time, spares the next message the wait. */
-  if (chunk.flat == cell->data)
-    xti_prefetch_to_write(channel->cell->data + XTI_CUT, send->done - begin - XTI_CUT);
+  if (loan.data)
+    xti_blocks_record(&channel->borrower, &loan, channel->cells, channel->seen_consumed);
 }
 
 /* While both sides stay, chunks that pass through the caches beat the kernel's copy, which pins
@@ -101,7 +111,7 @@ static int64_t extra_work(const struct xti_transfer *send) {
 
 static bool can_push(const struct xti_transfer *send, unsigned flags) {
   const struct xti_channel *channel = send->link->channel;
-  return flags & XTI_WRITABLE && !send->view.flat &&
+  return flags & XTI_WRITABLE && !send->view.flat && xti_direct_may_write() &&
          suits_distance(send, channel->control->receiver.mean_run, flags & XTI_WHOLE_LINES,
                         -extra_work(send)) &&
          xti_direct_pays(send->view.message->is_listed, send->view.message->mean_run,
@@ -175,7 +185,7 @@ static bool emit(struct xti_transfer *send, int64_t limit) {
   if (send->size >= MIN_NOTICED && is_announced(notice, send->number, &flags)) {
     grain = xti_max(grain, notice->grain);
     if (notice->size != send->size) flags = 0;
-    if (!send->sounded) xti_neighbour_sound(channel->neighbour, &notice->echo);
+    if (!send->sounded) xti_distance_measure(channel->neighbour, notice->probe);
     send->sounded = true;
     if (!send->offer_weighed && flags & XTI_ATTENTIVE) {
       send->offer_weighed = true;
@@ -226,16 +236,18 @@ static void post(struct xti_transfer *receive) {
   }
   flags = attention;
   if (!receive->op) {
-    int where = xti_direct_describe(receive, notice);
+    int where = xti_direct_may_write() ? xti_direct_describe(receive, notice) : -1;
     if (where >= 0) flags |= XTI_WRITABLE | (unsigned)where;
     if (receive->view.message->whole_lines) flags |= XTI_WHOLE_LINES;
     if (channel->neighbour->reachable) flags |= XTI_REACHES;
   }
+  notice->probe = xti_distance_write_probe(channel->neighbour);
   announce(receive, notice, flags);
 }
 
 static void start_receive(struct xti_transfer *receive) {
   struct xti_channel *channel = receive->link->channel;
+  xti_neighbour_update(channel->neighbour);
   receive->number = channel->messages_started++;
   receive->cell_start = 0;
   if (receive->number == channel->messages_ended) post(receive);
@@ -274,6 +286,7 @@ static bool absorb(struct xti_transfer *receive, const struct xti_cell *cell, in
     for (int64_t i = 0; i < xti_min(cell->length + XTI_CUT, 2048); i += XTI_LINE)
       __builtin_prefetch(chunk.flat + i);
     xti_transfer_deliver(receive, &chunk, end);
+    if (cell->overflow) xti_neighbour_drop_pages(chunk.flat, cell->overflow);
   }
   receive->done = receive->cell_start = end;
   receive->complete = cell->kind == XTI_CELL_FAILED || end == cell->total;
@@ -284,11 +297,14 @@ static bool advance_receive(struct xti_transfer *receive, int64_t limit) {
   struct xti_channel *channel = receive->link->channel;
   int64_t before = receive->done;
   if (receive->number != channel->messages_ended) return false;
+  xti_neighbour_update(channel->neighbour);
   post(receive);
   while (!receive->complete) {
     struct xti_cell *cell = channel->cell;
     uint32_t number = atomic_load_explicit(&cell->number, memory_order_acquire);
-    if (number != (uint32_t)(channel->cells + 1) || !absorb(receive, cell, limit)) break;
+    if (number != (uint32_t)(channel->cells + 1)) break;
+    xti_neighbour_update(channel->neighbour);
+    if (!absorb(receive, cell, limit)) break;
     channel->cell = xti_at(channel->base, cell->next);
     atomic_store_explicit(&channel->control->consumed, ++channel->cells, memory_order_release);
   }

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
-#include "shm/arena.h"
+#include "shm/allocator.h"
 
 enum { MAX_WORDS = 1 << 17, BATCH = 64 };
 
@@ -56,11 +56,11 @@ struct cache {
 
 static void free_cache(struct xti_message_cache *base) {
   struct xti_sketch *sketch = ((struct cache *)base)->sketch;
-  if (sketch) xti_arena_free(sketch, bytes_for(sketch->num_words));
+  if (sketch && !xti_arena_is_inherited) xti_arena_free(sketch, bytes_for(sketch->num_words));
   free(base);
 }
 
-const struct xti_sketch *xti_sketch_of(struct xti_message *message) {
+const struct xti_sketch *xti_sketch_of(struct xti_message *message, int reader) {
   static atomic_uint_fast64_t serial;
   struct cache *cache = xti_message_find_cache(message, free_cache);
   if (cache) return cache->sketch;
@@ -68,7 +68,8 @@ const struct xti_sketch *xti_sketch_of(struct xti_message *message) {
   xti_message_add_cache(message, &cache->base, free_cache);
   struct writer counter = {0};
   put_message(&counter, message);
-  cache->sketch = counter.count <= MAX_WORDS ? xti_arena_alloc(bytes_for(counter.count)) : NULL;
+  cache->sketch =
+      counter.count <= MAX_WORDS ? xti_arena_alloc(bytes_for(counter.count), reader) : NULL;
   if (!cache->sketch) return NULL;
   cache->sketch->serial = ++serial;
   cache->sketch->num_words = counter.count;

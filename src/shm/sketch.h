@@ -11,7 +11,7 @@ struct xti_sketch {
 };
 
 /* The message's sketch, made on first need; NULL if it is too irregular or the arena is full. */
-const struct xti_sketch *xti_sketch_of(struct xti_message *message);
+const struct xti_sketch *xti_sketch_of(struct xti_message *message, int reader);
 
 /* Fills an empty message, in which each segment is an array of its own. */
 int xti_sketch_read(const struct xti_sketch *sketch, struct xti_message *message);

@@ -9,12 +9,12 @@
 static int64_t arena_in_use, arena_room = INT64_MAX;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
-void *__real_xti_arena_alloc(int64_t bytes);
+void *__real_xti_arena_alloc(int64_t bytes, int reader);
 void __real_xti_arena_free(void *memory, int64_t bytes);
 
-void *__wrap_xti_arena_alloc(int64_t bytes) {
+void *__wrap_xti_arena_alloc(int64_t bytes, int reader) {
   if (bytes > arena_room - arena_in_use || test_fails_now()) return NULL;
-  void *memory = __real_xti_arena_alloc(bytes);
+  void *memory = __real_xti_arena_alloc(bytes, reader);
   if (memory) arena_in_use += bytes;
   return memory;
 }
@@ -30,7 +30,7 @@ void __wrap_xti_arena_free(void *memory, int64_t bytes) {
 static int64_t settle(void) {
   xt_finalize();
   MPI_Barrier(test_comm);
-  for (int i = 0; i < 4; i++) xti_channel_close(xti_channel_create(0, 0), false);
+  xti_channels_release_memory();
   xt_initialize(test_comm);
   return test_heap.blocks + arena_in_use;
 }

@@ -12,6 +12,7 @@
 
 #include "ring.h"
 #include "shm/arena.h"
+#include "shm/neighbour.h"
 
 /* By rank. Rank 0 lacks nothing, and is the peer of each of the others. */
 enum shortage {
