@@ -61,16 +61,29 @@ enum Xt_halves { XT_PUT_AND_GET, XT_PUT_ONLY, XT_GET_ONLY };
 
 enum { XT_SHAPE_MAX_DIMS = 15 /**< As many as a Fortran array may have. */ };
 
-/** The size and strides of an array, where the caller knows them. The redist sees the array's
+/** The type of an array's elements. */
+enum Xt_value_type {
+  XT_TYPE_UNKNOWN, /**< Neither the type nor the extents are checked. */
+  XT_TYPE_INTEGER, /**< An integer of any size. */
+  XT_TYPE_REAL,    /**< A floating-point number. */
+  XT_TYPE_COMPLEX, /**< A pair of those. */
+  XT_TYPE_LOGICAL, /**< A Fortran logical, or a C bool. */
+  XT_TYPE_OTHER    /**< A structure or a string, of which only the size is checked. */
+};
+
+/** The size, strides and type of an array, where the caller knows them. The redist sees the array's
  * elements as if they were contiguous, first dimension fastest. */
 struct Xt_shape {
-  int64_t size;         /**< Bytes in all elements together; -1 if unknown. */
+  int64_t size;         /**< Bytes in all elements; -1 if contiguous with an unknown last extent. */
   int64_t element_size; /**< Bytes in one element; unused if `ndims` is 0. */
   int ndims;            /**< 0 for a contiguous array, where nothing below is read. */
   struct {
     int64_t extent; /**< Elements along this dimension. */
     int64_t stride; /**< Bytes from one of them to the next. */
   } dims[XT_SHAPE_MAX_DIMS];
+  /** A value of Xt_value_type. If it is known, the array is refused where its type contradicts the
+   * redist's element, or its extents the layout that the redist was made from. */
+  int type;
 };
 
 /** Everything that can be chosen for one call. Members left zero give a plain exchange. The two

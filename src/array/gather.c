@@ -42,13 +42,23 @@ int xti_find_global_boxes(const struct Xt_layout_ *layout, bool is_gather, int r
   return xti_status();
 }
 
+static struct xti_array_form global_form(const struct Xt_layout_ *layout, int with_borders) {
+  struct xti_array_form form = {.ndims = layout->ndims, .point_size = layout->storage.unit};
+  for (int d = 0; d < layout->ndims; d++)
+    form.extents[d] = layout->decomp->geometry.axes[d].size +
+                      (with_borders ? 2 * (int64_t)layout->storage.borders[d] : 0);
+  return form;
+}
+
 static Xt_redist flat_redist(Xt_layout layout, bool is_gather, int root, int with_borders) {
   if (xti_check_running() || xti_check_layout(layout)) return NULL;
   struct xti_arguments arguments = {0};
   struct xti_boxes boxes[2] = {{0}};
   int64_t global_size;
   xti_find_global_boxes(layout, is_gather, root, with_borders, boxes, &arguments, &global_size);
-  return xti_layout_redist(layout, xti_layout_builder(layout), boxes, &arguments);
+  struct xti_builder builder = xti_layout_builder(layout);
+  builder.forms[is_gather ? XTI_IN : XTI_OUT] = global_form(layout, with_borders);
+  return xti_layout_redist(layout, builder, boxes, &arguments);
 }
 
 Xt_redist xt_gather_new(Xt_layout layout, int root, int with_borders) {

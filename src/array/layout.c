@@ -167,10 +167,23 @@ int64_t xti_rows_offset(const struct xti_rows *rows, const int64_t *strides, int
   return offset;
 }
 
+struct xti_array_form xti_layout_form(const struct Xt_layout_ *layout) {
+  _Static_assert((int)XTI_FORM_MAX_DIMS >= (int)XT_MAX_DIMS, "a form holds a layout's extents");
+  /* An index list says nothing about the extents of its array. */
+  if (layout->decomp->list) return (struct xti_array_form){0};
+  struct xti_array_form form = {.ndims = layout->ndims,
+                                .has_blocks = layout->decomp->block_numbers != NULL,
+                                .point_size = layout->storage.unit};
+  for (int k = 0; k < layout->ndims; k++)
+    form.extents[k] = layout->storage.allocated[layout->storage.order[k]];
+  return form;
+}
+
 struct xti_builder xti_layout_builder(const struct Xt_layout_ *layout) {
   const struct xti_pattern *item = layout->item;
   const bool solid = item->element && item->element->dense;
   return (struct xti_builder){.comm = layout->decomp->comm,
+                              .forms = {xti_layout_form(layout), xti_layout_form(layout)},
                               .distinct =
                                   solid || (item->high - item->low <= layout->storage.unit &&
                                             xti_pattern_repeats(item) == 0)};

@@ -36,6 +36,9 @@ bool xti_rows_next(struct xti_rows *rows);
 /* Where a row starts, in an array with the layout's borders but these strides and block size. */
 int64_t xti_rows_offset(const struct xti_rows *rows, const int64_t *strides, int64_t block_size);
 
+/* What an array with this layout looks like, for refusing others. */
+struct xti_array_form xti_layout_form(const struct Xt_layout_ *layout);
+
 /* An empty builder for messages into the layout, which store to no point twice. */
 struct xti_builder xti_layout_builder(const struct Xt_layout_ *layout);
 

@@ -24,6 +24,13 @@ static void list_rows(const struct Xt_layout_ *layout, struct extents *extents) 
   }
 }
 
+static void set_forms(struct xti_array_form forms[2], Xt_layout src, Xt_layout dst) {
+  forms[XTI_OUT] = xti_layout_form(src);
+  forms[XTI_IN] = xti_layout_form(dst);
+  forms[XTI_OUT].flat_may_be_larger = true;
+  forms[XTI_IN].flat_may_be_larger = true;
+}
+
 static Xt_redist through_directory(Xt_layout src, Xt_layout dst,
                                    const struct xti_arguments *arguments) {
   MPI_Comm wire = src->decomp->comm->wire;
@@ -40,6 +47,9 @@ static Xt_redist through_directory(Xt_layout src, Xt_layout dst,
   if (!xti_agree(wire))
     redist = xt_redist_p2p_aext_custom_new(xmap, (int)from.count, from.list, (int)to.count, to.list,
                                            src->item->element->datatype, &src->config);
+  struct xti_array_form forms[2];
+  set_forms(forms, src, dst);
+  if (redist) xti_redist_set_forms(redist, forms);
   free(from.list), free(to.list);
   xt_xmap_delete(xmap);
   if (!xti_agree(wire)) return redist;
@@ -73,5 +83,6 @@ Xt_redist xt_transpose_new(Xt_layout src, Xt_layout dst) {
                           side == XTI_OUT ? &src->storage : &dst->storage, &boxes[side]);
   struct xti_builder builder = xti_layout_builder(dst);
   builder.comm = src->decomp->comm;
+  set_forms(builder.forms, src, dst);
   return xti_layout_redist(src, builder, boxes, &arguments);
 }

@@ -16,7 +16,7 @@ module crosstide_exchange
 
   !> An array's address, size and strides, as xt_field_of gives them.
   type, bind(c) :: xt_field
-    integer(c_int64_t), private :: words(35) = 0
+    integer(c_int64_t), private :: words(36) = 0
   end type
 
   interface xt_redist_s_exchange

@@ -1,5 +1,6 @@
 pkginclude_HEADERS += include/crosstide/exchange.h include/crosstide/redist.h
 libcore_la_SOURCES += src/redist/alias.c src/redist/alias.h src/redist/array_check.h \
+  src/redist/array_check.c \
   src/redist/builder.h src/redist/compose.c src/redist/datatypes.c src/redist/defaults.c \
   src/redist/exchange.c src/redist/flight.c src/redist/flight.h src/redist/greeting.c \
   src/redist/greeting.h src/redist/handshake.c src/redist/order.c src/redist/order.h \

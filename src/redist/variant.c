@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/arith.h"
 #include "base/error.h"
 #include "pattern/restride.h"
 
@@ -68,7 +67,8 @@ static struct xti_pattern *add_levels(const struct xti_pattern *pattern,
 static struct xti_pattern *add_strides(const struct xti_pattern *pattern,
                                        enum xti_direction direction, int array, const void *data) {
   const struct Xt_shape *shapes = ((const struct xti_variant *)data)->shapes[direction];
-  return shapes ? xti_pattern_restride(pattern, &shapes[array]) : xti_pattern_retain(pattern);
+  if (!shapes || !xti_shape_is_strided(&shapes[array])) return xti_pattern_retain(pattern);
+  return xti_pattern_restride(pattern, &shapes[array]);
 }
 
 static struct xti_schedule *derive(const struct xti_schedule *from, int copies,
@@ -84,48 +84,9 @@ static struct xti_schedule *derive(const struct xti_schedule *from, int copies,
   return NULL;
 }
 
-/* A strided array may not be reached beyond, whatever the redist was made from. */
-static int check_sizes(const struct xti_schedule *schedule, const struct Xt_exchange *call,
-                       const bool runs[2]) {
-  for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
-    const struct Xt_shape *shapes = runs[direction] ? given_shapes(call, direction) : NULL;
-    for (int a = 0; shapes && a < schedule->num_arrays; a++) {
-      const struct xti_pattern *used = schedule->arrays[a].footprint[direction];
-      if (used->size == 0 || shapes[a].size < 0 ||
-          (used->low >= 0 && used->high <= shapes[a].size) ||
-          (schedule->arrays[a].from_bytes && shapes[a].ndims == 0))
-        continue;
-      return xti_fail(XT_ERR_ARGUMENT,
-                      "passed a %s array (number %d) of %" PRId64
-                      " bytes, which is too small: the redist uses bytes %" PRId64 " to %" PRId64,
-                      direction == XTI_OUT ? "source" : "destination", a + 1, shapes[a].size,
-                      used->low, used->high - 1);
-    }
-  }
-  return 0;
-}
-
-static int check_shape(const struct Xt_shape *shape) {
-  if (xti_check_below(shape->ndims, XT_SHAPE_MAX_DIMS + 1, "a shape's ndims")) return xti_status();
-  bool overflow = false, sound = shape->ndims == 0 || shape->size == 0 || shape->element_size > 0;
-  int64_t size = shape->element_size, reach = 0;
-  for (int d = 0; d < shape->ndims; d++) {
-    sound &= shape->dims[d].extent >= 0;
-    size = xti_mul(size, shape->dims[d].extent, &overflow);
-    int64_t span = xti_mul(shape->dims[d].stride, shape->dims[d].extent, &overflow);
-    overflow |= span == INT64_MIN;
-    if (!overflow) reach = xti_add(reach, xti_abs(span), &overflow);
-  }
-  if (sound && !overflow && (shape->ndims == 0 || size == shape->size)) return 0;
-  return xti_fail(XT_ERR_ARGUMENT,
-                  "passed a shape whose extents do not give its size (%" PRId64 ")", shape->size);
-}
-
 static int keep_shapes(struct xti_variant *variant, const struct xti_variant *choice, int count) {
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     const struct Xt_shape *shapes = choice->shapes[direction];
-    for (int a = 0; shapes && a < count; a++)
-      if (check_shape(&shapes[a])) return xti_status();
     if (shapes && !(variant->shapes[direction] = xti_duplicate(shapes, count, sizeof *shapes)))
       return xti_status();
   }
@@ -154,7 +115,8 @@ static struct xti_variant *make_variant(Xt_redist redist, const struct xti_varia
   if (levels) variant->whole = derive(levels, variant->num_fields, (struct xti_recipe){0});
   xti_schedule_release(levels);
   if (variant->whole && (choice->shapes[XTI_OUT] || choice->shapes[XTI_IN]) &&
-      !keep_shapes(variant, choice, call->num_arrays) && !check_sizes(variant->whole, call, runs))
+      !keep_shapes(variant, choice, call->num_arrays) &&
+      !xti_check_array_sizes(variant->whole, call, runs))
     variant->strided =
         derive(variant->whole, 1, (struct xti_recipe){.rewrite = add_strides, .data = variant});
   if (choice->level_order == XT_LEVELS_FASTEST)
@@ -182,19 +144,10 @@ static struct xti_variant *find_or_make(Xt_redist redist, const struct xti_varia
   return redist->variants = variant;
 }
 
-/* The short way for Fortran's commonest call: one contiguous array that is large enough. */
-static inline bool fits_whole(const struct xti_schedule *schedule, const struct Xt_exchange *call,
-                              int direction) {
-  const struct Xt_shape *shape = given_shapes(call, direction);
-  const struct xti_pattern *used = schedule->arrays[0].footprint[direction];
-  return shape && shape->ndims == 0 && used->low >= 0 && used->high <= shape->size;
-}
-
 struct xti_schedule *xti_variant_for(Xt_redist redist, const struct Xt_exchange *call,
                                      const bool runs[2]) {
-  if (call->num_arrays == 1 && call->num_levels <= 1 &&
-      fits_whole(redist->schedule, call, XTI_OUT) && fits_whole(redist->schedule, call, XTI_IN))
-    return redist->schedule;
+  if (xti_arrays_are_plain(redist->schedule, call)) return redist->schedule;
+  if (xti_check_arrays(redist->schedule, call, runs)) return NULL;
   struct xti_variant choice = {.num_fields = call->num_fields ? call->num_fields : 1,
                                .num_levels = call->num_levels ? call->num_levels : 1};
   if (choice.num_levels > 1 && (choice.level_order = call->level_order) == XT_LEVELS_SLOWEST) {
@@ -204,11 +157,11 @@ struct xti_schedule *xti_variant_for(Xt_redist redist, const struct Xt_exchange 
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     const struct Xt_shape *shapes = runs[direction] ? given_shapes(call, direction) : NULL;
     for (int a = 0; shapes && a < call->num_arrays; a++)
-      if (shapes[a].ndims != 0) choice.shapes[direction] = (struct Xt_shape *)shapes;
+      if (xti_shape_is_strided(&shapes[a])) choice.shapes[direction] = (struct Xt_shape *)shapes;
   }
   if (choice.num_fields == 1 && choice.num_levels == 1 && !choice.shapes[0] && !choice.shapes[1])
-    return check_sizes(redist->schedule, call, runs) ? NULL : redist->schedule;
+    return xti_check_array_sizes(redist->schedule, call, runs) ? NULL : redist->schedule;
   const struct xti_variant *variant = find_or_make(redist, &choice, call, runs);
-  if (!variant || check_sizes(variant->whole, call, runs)) return NULL;
+  if (!variant || xti_check_array_sizes(variant->whole, call, runs)) return NULL;
   return variant->strided ? variant->strided : variant->whole;
 }

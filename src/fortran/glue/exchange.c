@@ -7,7 +7,7 @@ struct field {
   int64_t level_size; /* as in struct side */
   struct Xt_shape shape;
 };
-_Static_assert(sizeof(struct field) == 35 * sizeof(int64_t), "see xt_field in exchange.f90");
+_Static_assert(sizeof(struct field) == 36 * sizeof(int64_t), "see xt_field in exchange.f90");
 
 enum { NO_LEVELS = -1 };
 
@@ -25,6 +25,7 @@ static inline void describe(Array array, struct Xt_shape *shape) {
   /* gfortran 12 loses the length of a string expression that passes through a procedure. */
   shape->size = size < 0 || array->elem_len == 0 ? -1 : size * (int64_t)array->elem_len;
   shape->element_size = (int64_t)array->elem_len;
+  shape->type = XT_TYPE_UNKNOWN;
   shape->ndims = size > 0 && !xtf_is_contiguous(array) ? array->rank : 0;
   for (int d = 0; d < shape->ndims; d++) {
     shape->dims[d].extent = array->dim[d].extent;
