@@ -4,6 +4,7 @@
 #ifndef CROSSTIDE_H
 #define CROSSTIDE_H
 
+#include "crosstide/argument_checks.h"
 #include "crosstide/array.h"
 #include "crosstide/config.h"
 #include "crosstide/context.h"

@@ -18,7 +18,8 @@ yaxt_headers = mergesort quicksort sort_common xt_config xt_core xt_idxempty xt_
   xt_redist_collection xt_redist_collection_static xt_redist_p2p xt_redist_repeat \
   xt_redist_single_array_base xt_request xt_request_msgs xt_request_msgs_ebuf \
   xt_request_msgs_packed xt_sort xt_stripe xt_xmap xt_xmap_all2all xt_xmap_dist_dir \
-  xt_xmap_dist_dir_intercomm xt_xmap_intersection
+  xt_xmap_dist_dir_bucket_gen xt_xmap_dist_dir_bucket_gen2 xt_xmap_dist_dir_intercomm \
+  xt_xmap_intersection
 
 if FORTRAN
 nodist_yaxtinclude_HEADERS = $(yaxt_modules)

@@ -1,5 +1,6 @@
 /* Crosstide, and YAXT where it is installed, through the same calls. YAXT has the same names, so it
  * is loaded at run time with its own symbols first. */
+#define XT_NO_ARGUMENT_CHECKS /* the table of functions below holds the plain types */
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,7 @@
+/* The settings of a config, and their defaults from the environment. */
 #include "base/config.h"
 
+#include <string.h>
 #include <strings.h>
 #include <yaxt.h>
 
@@ -9,33 +11,53 @@
 enum { NUM_TRANSPORTS = XT_TRANSPORT_SHARED + 1, NUM_MTHREAD_MODES = XT_MT_OPENMP + 1 };
 enum { AUTOCONVERT_SIZE = 128, MIN_AUTOCONVERT_SIZE = 4 }; /* as in YAXT */
 
-static const char *const transport_names[] = {"auto", "datatype", "packed", "shared", NULL};
-static const char *const mthread_names[] = {"XT_MT_NONE", "XT_MT_OPENMP", NULL};
-const char *const xti_exchanger_names[] = {"irecv_send",
-                                           "irecv_isend",
-                                           "irecv_isend_packed",
-                                           "mix_isend_irecv",
-                                           "neigh_alltoall",
-                                           "irecv_isend_ddt_packed",
-                                           NULL};
+/* Each table gives the names of a setting's values, and ends with a NULL name. */
+struct choice {
+  const char *name;
+  int value;
+};
+
+static const struct choice transports[] = {{"auto", XT_TRANSPORT_AUTO},
+                                           {"datatype", XT_TRANSPORT_DATATYPE},
+                                           {"packed", XT_TRANSPORT_PACKED},
+                                           {"shared", XT_TRANSPORT_SHARED},
+                                           {NULL, 0}};
+static const struct choice mthread_modes[] = {
+    {"XT_MT_NONE", XT_MT_NONE}, {"XT_MT_OPENMP", XT_MT_OPENMP}, {NULL, 0}};
+/* YAXT spells its default exchanger one way in strings and another in its enum. Both are taken. */
+static const struct choice exchangers[] = {
+    {"irecv_send", xt_exchanger_irecv_send},
+    {"irecv_isend", xt_exchanger_irecv_isend},
+    {"irecv_isend_packed", xt_exchanger_irecv_isend_packed},
+    {"mix_irecv_isend", xt_exchanger_mix_isend_irecv},
+    {"mix_isend_irecv", xt_exchanger_mix_isend_irecv},
+    {"neigh_alltoall", xt_exchanger_neigh_alltoall},
+    {"irecv_isend_ddt_packed", xt_exchanger_irecv_isend_ddt_packed},
+    {NULL, 0}};
 
 struct Xt_config_ xti_default_config;
 
-const char *xti_transport_name(int transport) { return transport_names[transport]; }
+const char *xti_transport_name(int transport) { return transports[transport].name; }
 
-/* Leaves `*choice` alone where the variable is unset or empty. */
-static int read_choice(const char *variable, const char *const *names, int *choice) {
-  const char *value = getenv(variable);
-  if (!value || !*value) return 0;
+int xti_exchanger_by_name(const char *name) {
+  for (const struct choice *choice = exchangers; choice->name; choice++)
+    if (strcmp(name, choice->name) == 0) return choice->value;
+  return -1;
+}
+
+/* Leaves `*value` alone where the variable is unset or empty. */
+static int read_choice(const char *variable, const struct choice *choices, int *value) {
+  const char *text = getenv(variable);
+  if (!text || !*text) return 0;
   char known[200] = "";
-  for (int i = 0, length = 0; names[i]; i++) {
-    if (strcasecmp(value, names[i]) == 0) {
-      *choice = i;
+  for (int i = 0, length = 0; choices[i].name; i++) {
+    if (strcasecmp(text, choices[i].name) == 0) {
+      *value = choices[i].value;
       return 0;
     }
-    length += snprintf(known + length, sizeof known - (size_t)length, " %s", names[i]);
+    length += snprintf(known + length, sizeof known - (size_t)length, " %s", choices[i].name);
   }
-  return xti_fail(XT_ERR_ARGUMENT, "has %s=%.60s, which is none of:%s", variable, value, known);
+  return xti_fail(XT_ERR_ARGUMENT, "has %s=%.60s, which is none of:%s", variable, text, known);
 }
 
 /* Whether the variable holds a number from 0 to INT_MAX, and nothing else. */
@@ -64,10 +86,14 @@ void xti_config_set_autoconvert_size(Xt_config config, int size) {
 
 int xti_config_read_environment(void) {
   struct Xt_config_ *config = &xti_default_config;
-  *config = (struct Xt_config_){.transport = -1, .idxvec_autoconvert_size = AUTOCONVERT_SIZE};
-  int method = xt_exchanger_mix_isend_irecv, number;
-  if (read_choice("CROSSTIDE_TRANSPORT", transport_names, &config->transport) ||
-      read_choice("XT_CONFIG_DEFAULT_EXCHANGE_METHOD", xti_exchanger_names, &method))
+  *config = (struct Xt_config_){.transport = -1,
+                                .idxvec_autoconvert_size = AUTOCONVERT_SIZE,
+                                .sort_algorithm = XT_QUICKSORT,
+                                .stripe_align = XTI_STRIPE_ALIGN_AUTO};
+  int method = xt_exchanger_mix_isend_irecv;
+  int number;
+  if (read_choice("CROSSTIDE_TRANSPORT", transports, &config->transport) ||
+      read_choice("XT_CONFIG_DEFAULT_EXCHANGE_METHOD", exchangers, &method))
     return xti_status();
   config->transport_chosen = config->transport >= 0;
   xti_config_set_exchanger(config, method);
@@ -77,7 +103,17 @@ int xti_config_read_environment(void) {
   const char *const mode = "XT_CONFIG_DEFAULT_MULTI_THREAD_MODE";
   if (read_number(mode, &config->mthread_mode) && config->mthread_mode < NUM_MTHREAD_MODES)
     return 0;
-  return read_choice(mode, mthread_names, &config->mthread_mode);
+  return read_choice(mode, mthread_modes, &config->mthread_mode);
+}
+
+int xti_config_resolve(Xt_config *config) {
+  if (*config) return 0;
+  *config = &xti_default_config;
+  return xti_check_running();
+}
+
+int xti_config_check_setting(Xt_config config, int value, int end, const char *name) {
+  return xti_check_pointer(config, "config") ? xti_status() : xti_check_below(value, end, name);
 }
 
 Xt_config xt_config_new(void) {
@@ -93,9 +129,7 @@ int xt_config_delete(Xt_config config) {
 
 int xt_config_set_transport(Xt_config config, int transport) {
   XTI_API;
-  if (xti_check_pointer(config, "config") ||
-      xti_check_below(transport, NUM_TRANSPORTS, "transport"))
-    return xti_status();
+  if (xti_config_check_setting(config, transport, NUM_TRANSPORTS, "transport")) return xti_status();
   config->transport = transport;
   config->transport_chosen = true;
   return 0;
@@ -103,18 +137,17 @@ int xt_config_set_transport(Xt_config config, int transport) {
 
 int xt_config_get_transport(Xt_config config) {
   XTI_API;
-  return !config && xti_check_running() ? -1 : xti_config_or_default(config)->transport;
+  return xti_config_resolve(&config) ? -1 : config->transport;
 }
 
 int xt_config_set_redist_mthread_mode(Xt_config config, int mode) {
   XTI_API;
-  if (xti_check_pointer(config, "config") || xti_check_below(mode, NUM_MTHREAD_MODES, "mode"))
-    return xti_status();
+  if (xti_config_check_setting(config, mode, NUM_MTHREAD_MODES, "mode")) return xti_status();
   config->mthread_mode = mode;
   return 0;
 }
 
 int xt_config_get_redist_mthread_mode(Xt_config config) {
   XTI_API;
-  return !config && xti_check_running() ? -1 : xti_config_or_default(config)->mthread_mode;
+  return xti_config_resolve(&config) ? -1 : config->mthread_mode;
 }

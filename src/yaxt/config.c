@@ -1,5 +1,4 @@
-/* YAXT's settings. */
-#include <string.h>
+/* YAXT's settings. Only the exchange method has an effect; the others are stored and read back. */
 #include <yaxt.h>
 
 #include "base/config.h"
@@ -7,16 +6,12 @@
 
 int xt_exchanger_id_by_name(const char *name) {
   XTI_API;
-  if (xti_check_pointer(name, "name")) return -1;
-  for (int method = 0; xti_exchanger_names[method]; method++)
-    if (strcmp(name, xti_exchanger_names[method]) == 0) return method;
-  return -1;
+  return xti_check_pointer(name, "name") ? -1 : xti_exchanger_by_name(name);
 }
 
 int xt_config_set_exchange_method(Xt_config config, int method) {
   XTI_API;
-  if (xti_check_pointer(config, "config") ||
-      xti_check_below(method, xt_exchanger_irecv_isend_ddt_packed + 1, "method"))
+  if (xti_config_check_setting(config, method, xt_exchanger_irecv_isend_ddt_packed + 1, "method"))
     return xti_status();
   xti_config_set_exchanger(config, method);
   return 0;
@@ -24,7 +19,7 @@ int xt_config_set_exchange_method(Xt_config config, int method) {
 
 int xt_config_get_exchange_method(Xt_config config) {
   XTI_API;
-  return !config && xti_check_running() ? -1 : xti_config_or_default(config)->exchange_method;
+  return xti_config_resolve(&config) ? -1 : config->exchange_method;
 }
 
 int xt_config_set_idxvec_autoconvert_size(Xt_config config, int cnvsize) {
@@ -36,6 +31,43 @@ int xt_config_set_idxvec_autoconvert_size(Xt_config config, int cnvsize) {
 
 int xt_config_get_idxvec_autoconvert_size(Xt_config config) {
   XTI_API;
-  return !config && xti_check_running() ? -1
-                                        : xti_config_or_default(config)->idxvec_autoconvert_size;
+  return xti_config_resolve(&config) ? -1 : config->idxvec_autoconvert_size;
+}
+
+int xt_config_set_sort_algorithm_by_id(Xt_config config, int algo) {
+  XTI_API;
+  if (xti_config_check_setting(config, algo, XT_MERGESORT + 1, "algo")) return xti_status();
+  config->sort_algorithm = algo;
+  return 0;
+}
+
+int xt_config_get_sort_algorithm_id(Xt_config config) {
+  XTI_API;
+  return xti_config_resolve(&config) ? -1 : config->sort_algorithm;
+}
+
+int xt_config_set_mem_saving(Xt_config config, int memconserve) {
+  XTI_API;
+  if (xti_check_pointer(config, "config")) return xti_status();
+  config->mem_saving = memconserve != 0;
+  return 0;
+}
+
+int xt_config_get_mem_saving(Xt_config config) {
+  XTI_API;
+  return xti_config_resolve(&config) ? -1 : config->mem_saving;
+}
+
+int xt_config_set_xmap_stripe_align(Xt_config config, int use_stripe_align) {
+  XTI_API;
+  if (xti_config_check_setting(config, use_stripe_align, XTI_STRIPE_ALIGN_AUTO + 1,
+                               "use_stripe_align"))
+    return xti_status();
+  config->stripe_align = use_stripe_align;
+  return 0;
+}
+
+int xt_config_get_xmap_stripe_align(Xt_config config) {
+  XTI_API;
+  return xti_config_resolve(&config) ? -1 : config->stripe_align;
 }

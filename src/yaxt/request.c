@@ -1,4 +1,5 @@
 /* Requests made of a client's own MPI requests. All are the kind with an extra buffer. */
+#define XT_NO_ARGUMENT_CHECKS /* this file defines a checked function */
 #include <yaxt.h>
 
 #include "base/alloc.h"

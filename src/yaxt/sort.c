@@ -1,4 +1,6 @@
-/* YAXT's sorts. Those named "quick" order equal keys by their values; "merge" leaves them be. */
+/* YAXT's sorts. All are radix sorts, which take linear time and a second copy of the data. They
+ * differ only in the order of equal keys. */
+#define XT_NO_ARGUMENT_CHECKS /* this file defines checked functions */
 #include <yaxt.h>
 
 #include "base/alloc.h"
@@ -7,9 +9,12 @@
 
 void (*xt_sort_int)(int *, size_t) = xt_quicksort_int;
 void (*xt_sort_int_permutation)(int *, size_t, int *) = xt_quicksort_int_permutation;
+void (*xt_sort_xt_int)(Xt_int *, size_t) = xt_quicksort_xt_int;
+void (*xt_sort_xt_int_permutation)(Xt_int *, size_t, int *) = xt_quicksort_xt_int_permutation;
 void (*xt_sort_index)(Xt_int *, int, int *, int) = xt_quicksort_index;
 void (*xt_sort_idxpos)(idxpos_type *, size_t) = xt_quicksort_idxpos;
 
+/* Equal keys either keep their order, or are ordered by the values that move with them. */
 enum ties { KEEP_TIES, ORDER_TIES };
 
 static int sort_indices(Xt_int *keys, int *values, int64_t count, enum ties ties) {
@@ -27,7 +32,10 @@ static void sort_pairs(idxpos_type *pairs, int64_t count, enum ties ties) {
   Xt_int *keys = xti_alloc(count, sizeof *keys);
   int *values = xti_alloc(count, sizeof *values);
   if (keys && values) {
-    for (int64_t i = 0; i < count; i++) keys[i] = pairs[i].idx, values[i] = pairs[i].pos;
+    for (int64_t i = 0; i < count; i++) {
+      keys[i] = pairs[i].idx;
+      values[i] = pairs[i].pos;
+    }
     if (!sort_indices(keys, values, count, ties))
       for (int64_t i = 0; i < count; i++) pairs[i] = (idxpos_type){keys[i], values[i]};
   }
@@ -54,6 +62,21 @@ void xt_quicksort_int(int *a, size_t n) {
   if (!xti_check_array(a, (int64_t)n, "a")) xti_sort_int(a, NULL, (int64_t)n);
 }
 
+void xt_mergesort_int(int *a, size_t n) {
+  XTI_API;
+  xt_quicksort_int(a, n);
+}
+
+void xt_quicksort_xt_int(Xt_int *a, size_t n) {
+  XTI_API;
+  sort_indices(a, NULL, (int64_t)n, KEEP_TIES);
+}
+
+void xt_mergesort_xt_int(Xt_int *a, size_t n) {
+  XTI_API;
+  xt_quicksort_xt_int(a, n);
+}
+
 void xt_quicksort_int_permutation(int *a, size_t n, int *permutation) {
   XTI_API;
   const int64_t count = (int64_t)n;
@@ -66,6 +89,16 @@ void xt_quicksort_xt_int_permutation(Xt_int *a, size_t n, int *permutation) {
   XTI_API;
   if (!xti_check_array(permutation, (int64_t)n, "permutation"))
     sort_indices(a, permutation, (int64_t)n, ORDER_TIES);
+}
+
+void xt_mergesort_int_permutation(int *a, size_t n, int *permutation) {
+  XTI_API;
+  xt_quicksort_int_permutation(a, n, permutation);
+}
+
+void xt_mergesort_xt_int_permutation(Xt_int *a, size_t n, int *permutation) {
+  XTI_API;
+  xt_quicksort_xt_int_permutation(a, n, permutation);
 }
 
 void xt_quicksort_index(Xt_int *a, int n, int *idx, int reset_index) {

@@ -1,10 +1,11 @@
 check_PROGRAMS += tests/yaxt/test_names
-TESTS += tests/yaxt/test_names tests/yaxt/test_interface.sh
+TESTS += tests/yaxt/test_names tests/yaxt/test_interface.sh tests/yaxt/test_argument_checks.sh
 tests_yaxt_test_names_SOURCES = tests/yaxt/test_names.c
 tests_yaxt_test_names_CFLAGS = $(test_cflags)
 tests_yaxt_test_names_LDADD = $(test_libs)
 EXTRA_DIST += tests/support/declared.sh tests/yaxt/test_interface.sh tests/yaxt/check_install.sh \
-  tests/yaxt/client/CMakeLists.txt tests/yaxt/client/yaxt_client.c
+  tests/yaxt/test_argument_checks.sh tests/yaxt/client/CMakeLists.txt \
+  tests/yaxt/client/yaxt_client.c
 
 # Builds the library twice more, which is too slow for "make check".
 .PHONY: check-install

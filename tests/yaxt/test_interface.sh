@@ -11,13 +11,13 @@ if [ -f "$library" ]; then
   nm -D --defined-only "$library" | awk '$3 !~ /^_/ { print $3 }' | sort | diff "$work/declared" -
 fi
 
-# compile LANGUAGE STANDARD HEADER...: each on its own.
+# compile LANGUAGE STANDARD HEADER: a file that includes only that header.
 compile() {
-  language=$1 standard=$2
-  shift 2
-  ${CC:-mpicc} -x "$language" -std="$standard" -Wall -Wextra -Wpedantic -Werror -Wno-unused-command-line-argument \
-    -DMPICH_SKIP_MPICXX -DOMPI_SKIP_MPICXX -Iinclude -fsyntax-only "$@"
+  echo "#include <${3#include/}>" |
+    ${CC:-mpicc} -x "$1" -std="$2" -Wall -Wextra -Wpedantic -Werror \
+      -Wno-unused-command-line-argument -DMPICH_SKIP_MPICXX -DOMPI_SKIP_MPICXX -Iinclude \
+      -fsyntax-only -
 }
-compile c c99 include/*.h include/crosstide/*.h
-compile c c11 include/yaxt.h
-if echo | ${CC:-mpicc} -x c++ -E - >/dev/null 2>&1; then compile c++ c++11 include/yaxt.h; fi
+for header in include/*.h include/crosstide/*.h; do compile c c99 "$header"; done
+compile c c11 yaxt.h
+if echo | ${CC:-mpicc} -x c++ -E - >/dev/null 2>&1; then compile c++ c++11 yaxt.h; fi

@@ -13,14 +13,20 @@ static void insertion_sort(idxpos_type *pairs, int count, bool order_ties) {
       if (p[-1].idx < p->idx || (p[-1].idx == p->idx && (!order_ties || p[-1].pos <= p->pos)))
         break;
       const idxpos_type moved = p[-1];
-      p[-1] = *p, *p = moved;
+      p[-1] = *p;
+      *p = moved;
     }
 }
 
 enum sort {
   INT,
+  MERGE_INT,
   INT_PERMUTATION,
+  MERGE_INT_PERMUTATION,
+  KEYS,
+  MERGE_KEYS,
   PERMUTATION,
+  MERGE_PERMUTATION,
   INDEX,
   IDXPOS,
   RESET,
@@ -34,7 +40,7 @@ START_TEST(sorts_agree_with_insertion) {
   for (int round = 0; round < 40 * NUM_SORTS; round++) {
     const enum sort sort = round % NUM_SORTS;
     const int count = test_random(MAX_COUNT), range = 1 + test_random(2 * MAX_COUNT);
-    const Xt_int scale = sort <= INT_PERMUTATION ? 1000003 : INT64_C(1) << 50;
+    const Xt_int scale = sort < KEYS ? 1000003 : INT64_C(1) << 50;
     idxpos_type expected[MAX_COUNT], pairs[MAX_COUNT];
     Xt_int keys[MAX_COUNT];
     int narrow[MAX_COUNT], values[MAX_COUNT];
@@ -48,7 +54,12 @@ START_TEST(sorts_agree_with_insertion) {
     switch (sort) {
     case INT: xt_sort_int(narrow, (size_t)count); break;
     case INT_PERMUTATION: xt_sort_int_permutation(narrow, (size_t)count, values); break;
-    case PERMUTATION: xt_quicksort_xt_int_permutation(keys, (size_t)count, values); break;
+    case MERGE_INT: xt_mergesort_int(narrow, (size_t)count); break;
+    case MERGE_INT_PERMUTATION: xt_mergesort_int_permutation(narrow, (size_t)count, values); break;
+    case KEYS: xt_sort_xt_int(keys, (size_t)count); break;
+    case MERGE_KEYS: xt_mergesort_xt_int(keys, (size_t)count); break;
+    case PERMUTATION: xt_sort_xt_int_permutation(keys, (size_t)count, values); break;
+    case MERGE_PERMUTATION: xt_mergesort_xt_int_permutation(keys, (size_t)count, values); break;
     case INDEX:
     case RESET: xt_sort_index(keys, count, values, sort == RESET); break;
     case IDXPOS: xt_sort_idxpos(pairs, (size_t)count); break;
@@ -57,11 +68,113 @@ START_TEST(sorts_agree_with_insertion) {
     }
     for (int i = 0; i < count; i++) {
       if (sort != IDXPOS && sort != MERGE_IDXPOS)
-        pairs[i] = (idxpos_type){sort <= INT_PERMUTATION ? narrow[i] : keys[i], values[i]};
+        pairs[i] = (idxpos_type){sort < KEYS ? narrow[i] : keys[i], values[i]};
       ck_assert_int_eq(pairs[i].idx, expected[i].idx);
-      if (sort != INT) ck_assert_int_eq(pairs[i].pos, expected[i].pos);
+      if (sort > MERGE_INT && sort != KEYS && sort != MERGE_KEYS)
+        ck_assert_int_eq(pairs[i].pos, expected[i].pos);
     }
   }
+}
+END_TEST
+
+/* Small ranges make every kind of order likely. */
+static Xt_idxlist random_list(void) {
+  if (test_random(4) == 0) {
+    const int sizes[] = {test_random(5) - 2, test_random(5) - 2};
+    return xt_idxsection_new(0, 2, (Xt_int[]){3, 4}, sizes, (Xt_int[]){1, 1});
+  }
+  struct Xt_stripe stripes[3];
+  for (int i = 0; i < 3; i++)
+    stripes[i] = (struct Xt_stripe){test_random(7) - 3, test_random(5) - 2, test_random(4)};
+  Xt_idxlist list = xt_idxstripes_new(stripes, test_random(4));
+  if (test_random(2)) return list;
+  Xt_idxlist vector =
+      xt_idxvec_new(xt_idxlist_get_indices_const(list), xt_idxlist_get_num_indices(list));
+  xt_idxlist_delete(list);
+  return vector;
+}
+
+START_TEST(lists_know_their_order) {
+  test_seed(2);
+  for (int round = 0; round < 500; round++) {
+    Xt_idxlist list = random_list();
+    Xt_idxlist sorted =
+        round % 2 ? xt_idxlist_sorted_copy(list) : xt_idxlist_sorted_copy_custom(list, NULL);
+    const int count = xt_idxlist_get_num_indices(list);
+    const Xt_int *indices = xt_idxlist_get_indices_const(list);
+    idxpos_type expected[MAX_COUNT];
+    for (int i = 0; i < count; i++) expected[i] = (idxpos_type){indices[i], i};
+    insertion_sort(expected, count, false);
+    ck_assert_int_eq(xt_idxlist_get_num_indices(sorted), count);
+    bool ascends = true;
+    bool descends = true;
+    for (int i = 0; i < count; i++) {
+      ck_assert_int_eq(xt_idxlist_get_indices_const(sorted)[i], expected[i].idx);
+      ascends &= indices[i] == expected[i].idx;
+      descends &= indices[count - 1 - i] == expected[i].idx;
+    }
+    const int order = ascends && descends ? 3 : ascends - descends;
+    ck_assert_int_eq(xt_idxlist_get_sorting(list), count ? order : 2);
+    xt_idxlist_delete(sorted);
+    xt_idxlist_delete(list);
+  }
+}
+END_TEST
+
+START_TEST(long_runs_are_worth_stripes) {
+  Xt_int runs[MAX_COUNT], squares[MAX_COUNT];
+  for (int i = 0; i < MAX_COUNT; i++) {
+    runs[i] = i + i / 100 * 1000;
+    squares[i] = 2 * i * i;
+  }
+  Xt_idxlist lists[] = {xt_idxvec_new(runs, MAX_COUNT), xt_idxvec_new(runs, 100),
+                        xt_idxvec_new(squares, MAX_COUNT), xt_idxempty_new()};
+  const int num_stripes[] = {3, 1, MAX_COUNT / 2, 0};
+  for (int i = 0; i < 4; i++) {
+    ck_assert_int_eq(xt_idxlist_get_num_index_stripes(lists[i]), num_stripes[i]);
+    ck_assert_int_eq(xt_idxlist_is_stripe_conversion_profitable(lists[i], NULL), i == 0);
+    xt_idxlist_delete(lists[i]);
+  }
+}
+END_TEST
+
+/* Every constructor that takes a config, in a chain that ends in a swap of two values. */
+START_TEST(null_is_the_default_config) {
+  Xt_idxlist own = xt_idxvec_new(&(Xt_int){test_rank}, 1);
+  Xt_idxlist other = xt_idxvec_new(&(Xt_int){1 - test_rank}, 1);
+  Xt_idxlist wanted = xt_idxlist_get_intersection_custom(other, other, NULL);
+  Xt_xmap map = xt_xmap_all2all_custom_new(own, wanted, test_comm, NULL);
+  Xt_xmap reordered = xt_xmap_reorder_custom(map, XT_REORDER_RECV_UP, NULL);
+  const struct Xt_redist_msg message = {1 - test_rank, MPI_INT};
+  Xt_redist redists[5] = {
+      xt_redist_p2p_custom_new(reordered, MPI_INT, NULL),
+      xt_redist_single_array_base_custom_new(1, 1, &message, &message, test_comm, NULL)};
+  redists[2] = xt_redist_repeat_custom_new(redists[0], 4, 4, 1, (int[]){0}, NULL);
+  redists[3] = xt_redist_collection_custom_new(redists, 1, -1, test_comm, NULL);
+  redists[4] = xt_redist_collection_static_custom_new(redists, 1, (MPI_Aint[]){0}, (MPI_Aint[]){0},
+                                                      test_comm, NULL);
+  for (int i = 0; i < 5; i++) {
+    int arrived = -1;
+    xt_redist_s_exchange(redists[i], 1, (int *[]){&test_rank}, (int *[]){&arrived});
+    ck_assert_int_eq(arrived, 1 - test_rank);
+    xt_redist_delete(redists[i]);
+  }
+  Xt_registry registry = xt_registry_custom_new(test_comm, NULL);
+  ck_assert(registry);
+  xt_registry_delete(registry);
+  xt_xmap_delete(reordered);
+  xt_xmap_delete(map);
+  xt_idxlist_delete(wanted);
+  xt_idxlist_delete(other);
+  xt_idxlist_delete(own);
+}
+END_TEST
+
+START_TEST(each_status_has_its_own_text) {
+  ck_assert_str_eq(xt_status_string(XT_ERR_MEMORY), "out of memory");
+  for (int status = XT_SUCCESS; status <= XT_ERR_SYSTEM; status++)
+    for (int other = -1; other < status; other++)
+      ck_assert_str_ne(xt_status_string(status), xt_status_string(other));
 }
 END_TEST
 
@@ -166,12 +279,13 @@ static int restart_with(const char *variable, const char *value) {
 static void expect_default(int (*get)(Xt_config), int value) {
   Xt_config config = xt_config_new();
   ck_assert_int_eq(get(config), value);
+  ck_assert_int_eq(get(NULL), value);
   xt_config_delete(config);
 }
 
 START_TEST(exchangers_choose_transports) {
   const char *const names[] = {"irecv_send",      "irecv_isend",    "irecv_isend_packed",
-                               "mix_isend_irecv", "neigh_alltoall", "irecv_isend_ddt_packed"};
+                               "mix_irecv_isend", "neigh_alltoall", "irecv_isend_ddt_packed"};
   const int only_mpi[] = {1, 1, 0, 0, 1, 0};
   restart_with("CROSSTIDE_TRANSPORT", NULL);
   for (int method = 0; method < 6; method++) {
@@ -189,6 +303,7 @@ START_TEST(exchangers_choose_transports) {
     expect_default(xt_config_get_transport, transport);
   }
   ck_assert_int_eq(xt_exchanger_id_by_name("irecv"), -1);
+  ck_assert_int_eq(xt_exchanger_id_by_name("mix_isend_irecv"), xt_exchanger_mix_isend_irecv);
   restart_with("XT_CONFIG_DEFAULT_EXCHANGE_METHOD", "irecv_send");
   restart_with("CROSSTIDE_TRANSPORT", "auto");
   expect_default(xt_config_get_transport, XT_TRANSPORT_AUTO);
@@ -205,12 +320,49 @@ START_TEST(other_settings_are_read_back) {
   xt_config_set_idxvec_autoconvert_size(config, 4);
   ck_assert_int_eq(xt_config_get_idxvec_autoconvert_size(config), 4);
   xt_config_delete(config);
+  unsetenv("XT_CONFIG_DEFAULT_IDXVEC_AUTOCONVERT_SIZE");
   restart_with("XT_CONFIG_DEFAULT_MULTI_THREAD_MODE", "1");
   expect_default(xt_config_get_redist_mthread_mode, XT_MT_OPENMP);
   test_catch_errors();
   ck_assert(restart_with("XT_CONFIG_DEFAULT_MULTI_THREAD_MODE", "2"));
   test_expect_error("XT_CONFIG_DEFAULT_MULTI_THREAD_MODE=2");
   restart_with("XT_CONFIG_DEFAULT_MULTI_THREAD_MODE", NULL);
+}
+END_TEST
+
+static int start_generator(void *state, Xt_idxlist src, Xt_idxlist dst, Xt_config config,
+                           const struct Xt_xmdd_bucket_gen_comms *comms, void *parameters) {
+  return state && src && dst && config && comms && parameters;
+}
+
+START_TEST(choices_of_algorithm_are_read_back) {
+  expect_default(xt_config_get_sort_algorithm_id, XT_QUICKSORT);
+  expect_default(xt_config_get_mem_saving, 0);
+  expect_default(xt_config_get_xmap_stripe_align, 2);
+  Xt_config config = xt_config_new();
+  xt_config_set_sort_algorithm_by_id(config, XT_MERGESORT);
+  xt_config_set_mem_saving(config, 1);
+  xt_config_set_xmap_stripe_align(config, 0);
+  ck_assert_int_eq(xt_config_get_sort_algorithm_id(config), XT_MERGESORT);
+  ck_assert_int_eq(xt_config_get_mem_saving(config), 1);
+  ck_assert_int_eq(xt_config_get_xmap_stripe_align(config), 0);
+
+  Xt_xmdd_bucket_gen standard = xt_config_get_xmdd_bucket_gen(config);
+  Xt_xmdd_bucket_gen gen = xt_xmdd_bucket_gen_new();
+  ck_assert(standard && gen != standard);
+  xt_xmdd_bucket_gen_define_interface(gen, start_generator, NULL, NULL, NULL, 8, &config);
+  ck_assert(xt_xmdd_bucket_gen_get_init(gen) == start_generator);
+  ck_assert_ptr_eq(xt_xmdd_bucket_gen_get_init_params(gen), &config);
+  xt_xmdd_bucket_gen_set_init(gen, NULL);
+  xt_xmdd_bucket_gen_set_init_params(gen, &gen);
+  xt_xmdd_bucket_gen_set_extended_init_params(gen, 8, NULL, NULL);
+  ck_assert(!xt_xmdd_bucket_gen_get_init(gen));
+  ck_assert_ptr_eq(xt_xmdd_bucket_gen_get_init_params(gen), &gen);
+  xt_config_set_xmdd_bucket_gen(config, gen);
+  ck_assert_ptr_eq(xt_config_get_xmdd_bucket_gen(config), gen);
+  xt_xmdd_bucket_gen_delete(gen);
+  xt_xmdd_bucket_gen_delete(standard);
+  xt_config_delete(config);
 }
 END_TEST
 
@@ -242,6 +394,14 @@ START_TEST(mistakes_are_refused) {
   Xt_config config = xt_config_new();
   xt_config_set_exchange_method(config, 6);
   test_expect_error("6 for method");
+  xt_config_set_sort_algorithm_by_id(config, 2);
+  test_expect_error("2 for algo");
+  xt_config_set_xmap_stripe_align(config, 3);
+  test_expect_error("3 for use_stripe_align");
+  xt_xmdd_bucket_gen_set_init(NULL, NULL);
+  test_expect_error("NULL for gen");
+  ck_assert(!xt_idxlist_sorted_copy(NULL));
+  test_expect_error("NULL for the index list");
   xt_config_delete(config);
 }
 END_TEST
@@ -251,5 +411,8 @@ int main(int argc, char **argv) {
       argc, argv,
       (struct test_plan){TESTS(sorts_agree_with_insertion, datatypes_select_their_elements,
                                requests_complete_their_messages, exchangers_choose_transports,
-                               other_settings_are_read_back, mistakes_are_refused)});
+                               other_settings_are_read_back, lists_know_their_order,
+                               long_runs_are_worth_stripes, null_is_the_default_config,
+                               each_status_has_its_own_text, choices_of_algorithm_are_read_back,
+                               mistakes_are_refused)});
 }
