@@ -3,6 +3,12 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -include config.h -I$(top_srcdir)/include -I$(top_srcdir)/src
 AM_CFLAGS = $(XT_CFLAGS) $(STRICT_CFLAGS) $(OPENMP_CFLAGS)
 
+# Results must not depend on the user's flags, so ours go after them; see m4/xt_arithmetic.m4.
+# Automake has no variable for that place. The pattern hides these assignments from it.
+%: override CFLAGS := $(CFLAGS:-Ofast=-O3) $(ARITHMETIC_CFLAGS)
+%: override FCFLAGS := $(FCFLAGS:-Ofast=-O3)
+%: override LDFLAGS := $(filter-out -Ofast -ffast-math -funsafe-math-optimizations,$(LDFLAGS))
+
 # Each folder's Makefile.inc adds to these.
 lib_LTLIBRARIES = libcrosstide.la
 noinst_LTLIBRARIES = libcore.la
@@ -22,7 +28,8 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 # The tests link libcore, where they can reach the internal names too.
 libcrosstide_la_SOURCES =
 libcrosstide_la_LIBADD = libcore.la
-libcrosstide_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^xt_'
+libcrosstide_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^xt_' \
+  $(ARITHMETIC_LDFLAGS)
 
 include src/base/Makefile.inc
 include src/index/Makefile.inc

@@ -30,9 +30,9 @@ AC_SEARCH_LIBS([pthread_mutex_lock], [pthread])
 AC_SEARCH_LIBS([pow], [m])
 AC_CHECK_FUNCS([memfd_create process_vm_readv])
 
-AX_APPEND_COMPILE_FLAGS([-std=c11 -fno-semantic-interposition -ffp-contract=off], [XT_CFLAGS],
-                        [-Werror])
+AX_APPEND_COMPILE_FLAGS([-std=c11 -fno-semantic-interposition], [XT_CFLAGS], [-Werror])
 AC_SUBST([XT_CFLAGS])
+XT_STRICT_ARITHMETIC
 AX_CHECK_COMPILE_FLAG([-mavx2], [xt_avx2=yes], [xt_avx2=no], [-Werror])
 AS_IF([test $xt_avx2 = yes],
       [AC_DEFINE([HAVE_AVX2_KERNELS], [1], [Define to build a second set of kernels for AVX2.])])

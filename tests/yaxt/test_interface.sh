@@ -11,6 +11,9 @@ if [ -f "$library" ]; then
   nm -D --defined-only "$library" | awk '$3 !~ /^_/ { print $3 }' | sort | diff "$work/declared" -
 fi
 
+# Loading a library must not turn on flush-to-zero, as the compilers' crtfastmath.o does.
+if nm "$top_builddir"/.libs/libcrosstide*.so 2>/dev/null | grep set_fast_math; then exit 1; fi
+
 # compile LANGUAGE STANDARD HEADER: a file that includes only that header.
 compile() {
   echo "#include <${3#include/}>" |
