@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/arith.h"
+#include "base/lifecycle.h"
 
 enum { MAX_IDLE_EXTENTS = (32 << 20) / XTI_EXTENT };
 
@@ -86,15 +87,6 @@ static void drop_pages(int64_t first, int64_t end) {
   (void)end;
 }
 #endif
-
-struct xti_arena_id xti_arena_open(void) {
-  if (xti_arena_is_inherited) return (struct xti_arena_id){0};
-  pthread_mutex_lock(&lock);
-  if (own.size == 0) create();
-  const struct xti_arena_id id = own;
-  pthread_mutex_unlock(&lock);
-  return id;
-}
 
 bool xti_arena_holds(uintptr_t low, uintptr_t high) {
   const uint64_t size = (uint64_t)own_size;
@@ -179,8 +171,20 @@ void xti_arena_give_back(void *memory, int64_t count) {
   pthread_mutex_unlock(&lock);
 }
 
-void xti_arena_trim(void) {
+static void trim(void) {
+  if (xti_arena_is_inherited) return;
   pthread_mutex_lock(&lock);
   close_idle_extents();
   pthread_mutex_unlock(&lock);
+}
+
+struct xti_arena_id xti_arena_open(void) {
+  static struct xti_finalizer finalizer = {.run = trim};
+  if (xti_arena_is_inherited) return (struct xti_arena_id){0};
+  xti_at_finalize(&finalizer);
+  pthread_mutex_lock(&lock);
+  if (own.size == 0) create();
+  const struct xti_arena_id id = own;
+  pthread_mutex_unlock(&lock);
+  return id;
 }

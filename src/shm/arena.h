@@ -28,9 +28,8 @@ bool xti_arena_is_taken(const void *address);
 
 /* `count` consecutive extents, or NULL. */
 void *xti_arena_take(int64_t count);
-void xti_arena_give_back(void *memory, int64_t count);
 
-/* Returns to the system the pages that are kept for reuse. */
-void xti_arena_trim(void);
+/* Up to 32 MiB keep their pages for reuse, until xt_finalize. */
+void xti_arena_give_back(void *memory, int64_t count);
 
 #endif

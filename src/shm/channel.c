@@ -94,7 +94,6 @@ void xti_channels_release_memory(void) {
   if (xti_arena_is_inherited) return;
   sweep_retired(INT64_MAX);
   xti_blocks_drain();
-  xti_arena_trim();
   xti_neighbours_close();
 }
 

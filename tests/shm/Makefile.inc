@@ -1,0 +1,26 @@
+usage_sources = tests/shm/usage.c tests/shm/usage.h
+
+check_PROGRAMS += tests/shm/test_arena
+TESTS += tests/shm/test_arena
+tests_shm_test_arena_SOURCES = tests/shm/test_arena.c $(usage_sources)
+tests_shm_test_arena_CFLAGS = $(test_cflags)
+tests_shm_test_arena_LDADD = $(contract_libs)
+
+check_PROGRAMS += tests/shm/test_halos
+tests_shm_test_halos_SOURCES = tests/shm/test_halos.c $(usage_sources)
+tests_shm_test_halos_CFLAGS = $(test_cflags)
+tests_shm_test_halos_LDADD = $(test_libs)
+
+check_PROGRAMS += tests/shm/test_backlog
+tests_shm_test_backlog_SOURCES = tests/shm/test_backlog.c $(usage_sources)
+tests_shm_test_backlog_CFLAGS = $(test_cflags)
+tests_shm_test_backlog_LDADD = $(test_libs)
+
+check_PROGRAMS += tests/shm/peer_writes
+TESTS += tests/shm/valgrind.sh
+tests_shm_peer_writes_LDADD = libcore.la
+EXTRA_DIST += tests/shm/valgrind.sh
+
+.PHONY: check-valgrind
+check-valgrind: all tests/libyield.la tests/shm/peer_writes$(EXEEXT)
+	$(AM_TESTS_ENVIRONMENT) $(SHELL) $(top_srcdir)/tests/shm/valgrind.sh all
