@@ -66,7 +66,10 @@ static void raw(void *unused) {
 }
 
 static double checksum_after(void (*run)(void *)) {
-  for (int i = 0; i < count * size; i++) data[i] = 3 * i + rank, result[i] = -i - 7 * rank;
+  for (int i = 0; i < count * size; i++) {
+    data[i] = 3 * i + rank;
+    result[i] = -i - 7 * rank;
+  }
   run(NULL);
   double sum = 0;
   for (int i = 0; i < count * size; i++) sum += result[i] * (i % 13 + 1);
@@ -76,11 +79,15 @@ static double checksum_after(void (*run)(void *)) {
 /* Many short turns, since the time that a message takes between cores drifts. */
 static void compare(void) {
   enum { TURNS = 9 };
-  for (int i = 0; i < size; i++) counts[i] = count, offsets[i] = i * count;
+  for (int i = 0; i < size; i++) {
+    counts[i] = count;
+    offsets[i] = i * count;
+  }
   require(checksum_after(ours) == checksum_after(raw), names[call]);
   struct contender turns[TURNS][2];
   for (int t = 0; t < TURNS; t++) {
-    turns[t][0] = (struct contender){.run = raw}, turns[t][1] = (struct contender){.run = ours};
+    turns[t][0] = (struct contender){.run = raw};
+    turns[t][1] = (struct contender){.run = ours};
     time_contenders(turns[t], 2, count < 1000 ? 100 : 4, 0.01);
   }
   for (int t = 0; t < TURNS; t++) {
@@ -100,11 +107,13 @@ static void compare(void) {
 int main(int argc, char **argv) {
   static const int lengths[] = {1, 128, 8192, LONGEST};
   context = xt_context_start(&argc, &argv);
-  rank = xt_context_rank(context), size = xt_context_size(context);
+  rank = xt_context_rank(context);
+  size = xt_context_size(context);
   data = calloc((size_t)size * LONGEST, 2 * sizeof *data);
   counts = calloc((size_t)size, 2 * sizeof *counts);
   require(data && counts, "out of memory");
-  result = data + (size_t)size * LONGEST, offsets = counts + size;
+  result = data + (size_t)size * LONGEST;
+  offsets = counts + size;
   xt_print_master(context, "%-12s %8s %10s %10s %10s %9s\n", "call", "doubles", "MPI/ns", "ours/ns",
                   "extra/ns", "ours/MPI");
   for (call = BARRIER; call <= VARYING; call++)
@@ -112,6 +121,7 @@ int main(int argc, char **argv) {
       count = lengths[i];
       compare();
     }
-  free(data), free(counts);
+  free(data);
+  free(counts);
   return xt_context_finish(context);
 }

@@ -28,7 +28,8 @@ static void draw(double decades) {
     if (decades > 0 && drand48() < 0.5) values[i] = -values[i];
     values[COUNT - 1 - i] = -values[i];
   }
-  values[0] = 1, values[COUNT - 1] = 0;
+  values[0] = 1;
+  values[COUNT - 1] = 0;
 }
 
 int main(int argc, char **argv) {

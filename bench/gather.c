@@ -75,7 +75,8 @@ static void set_up(struct state *state, const struct job *job, size_t points) {
     MPI_Bcast(theirs, 6, MPI_INT, r, MPI_COMM_WORLD);
     state->blocks[r] = subarray(sizes, theirs, theirs + 3);
   }
-  xt_layout_delete(layout), xt_decomp_delete(grid);
+  xt_layout_delete(layout);
+  xt_decomp_delete(grid);
 }
 
 /* Returns how many times as fast the redist is as MPI. */
@@ -102,8 +103,12 @@ static double compare(struct state state, const struct job *job) {
   }
   for (int r = 0; r < state.ranks; r++) MPI_Type_free(&state.blocks[r]);
   MPI_Type_free(&state.interior);
-  xt_redist_delete(state.redist), xt_tree_delete(state.tree);
-  free(state.local), free(state.global), free(state.blocks), free(state.requests);
+  xt_redist_delete(state.redist);
+  xt_tree_delete(state.tree);
+  free(state.local);
+  free(state.global);
+  free(state.blocks);
+  free(state.requests);
   return speedup;
 }
 
@@ -150,7 +155,8 @@ int main(int argc, char **argv) {
   const int num_jobs = sizeof jobs / sizeof *jobs;
   struct state state = {0};
   MPI_Init(&argc, &argv);
-  MPI_Comm_rank(MPI_COMM_WORLD, &state.rank), MPI_Comm_size(MPI_COMM_WORLD, &state.ranks);
+  MPI_Comm_rank(MPI_COMM_WORLD, &state.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &state.ranks);
   xt_initialize(MPI_COMM_WORLD);
   double mean = 1;
   for (int j = 0; j < num_jobs; j++) mean *= pow(compare(state, &jobs[j]), 1.0 / num_jobs);

@@ -27,7 +27,8 @@ static Xt_int index_of(int box, int point) {
 }
 
 static void choose(enum kind chosen) {
-  kind = chosen, spacing = kind == SPARSE ? 1000003 : 1;
+  kind = chosen;
+  spacing = kind == SPARSE ? 1000003 : 1;
   for (int i = 0; i < COUNT; i++) {
     for (int box = 0; box < 2; box++) vectors[box][i] = index_of(box, shuffled[i]);
     queries[i] = index_of(1, shuffled[COUNT - 1 - i]);
@@ -148,7 +149,8 @@ int main(int argc, char **argv) {
   for (int i = 0; i < COUNT; i++) {
     random = random * 6364136223846793005U + 1;
     int other = (int)((random >> 33) % (uint64_t)(i + 1));
-    shuffled[i] = shuffled[other], shuffled[other] = i;
+    shuffled[i] = shuffled[other];
+    shuffled[other] = i;
   }
   for (enum kind k = 0; k < KINDS; k++) {
     choose(k);

@@ -18,8 +18,10 @@ static Xt_int scramble(Xt_int value, Xt_int total, uint64_t key) {
   int bits = 64 - __builtin_clzll((uint64_t)total);
   uint64_t mask = (UINT64_C(1) << bits) - 1, x = (uint64_t)value;
   do
-    for (int round = 0; round < 3; round++)
-      x = (x * 0x9e3779b97f4a7c15 + key) & mask, x ^= x >> bits / 2;
+    for (int round = 0; round < 3; round++) {
+      x = (x * 0x9e3779b97f4a7c15 + key) & mask;
+      x ^= x >> bits / 2;
+    }
   while (x >= (uint64_t)total);
   return (Xt_int)x;
 }
@@ -113,8 +115,10 @@ static void measure(struct job *job, bool show_memory) {
     show_memory ? printf(", peak %.1f bytes an index\n", peak / points) : printf("\n");
   }
   xt_xmap_delete(xmap);
-  for (int side = 0; side < 2; side++)
-    xt_idxlist_delete(job->lists[side]), free(job->indices[side]);
+  for (int side = 0; side < 2; side++) {
+    xt_idxlist_delete(job->lists[side]);
+    free(job->indices[side]);
+  }
 }
 
 int main(int argc, char **argv) {

@@ -66,7 +66,8 @@ double hop_seconds(void) {
   int rank, size, unit;
   MPI_Aint bytes;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  MPI_Comm_rank(node, &rank), MPI_Comm_size(node, &size);
+  MPI_Comm_rank(node, &rank);
+  MPI_Comm_size(node, &size);
   MPI_Win_allocate_shared(sizeof *ball, 1, MPI_INFO_NULL, node, &ball, &window);
   MPI_Win_shared_query(window, 0, &bytes, &unit, &ball);
   if (rank == 0) *ball = 0;
@@ -76,6 +77,7 @@ double hop_seconds(void) {
     for (int seen = -1; seen != hop;)
       if ((seen = *ball) == hop) *ball = hop + 1;
   double seconds = size > 1 ? (MPI_Wtime() - start) / HOPS : 0;
-  MPI_Win_free(&window), MPI_Comm_free(&node);
+  MPI_Win_free(&window);
+  MPI_Comm_free(&node);
   return seconds;
 }

@@ -46,7 +46,8 @@ static MPI_Datatype stretch_of(const struct state *state, int dim, int peer, MPI
   const int size = state->job.sizes[dim], block = (size + state->ranks - 1) / state->ranks;
   const int *extents = state->extents[dim], start = peer * block;
   int part[] = {extents[X], extents[Y]}, starts[] = {0, 0};
-  part[dim] = size - start < block ? size - start : block, starts[dim] = start;
+  part[dim] = size - start < block ? size - start : block;
+  starts[dim] = start;
   require(part[dim] > 0, "too many ranks for the benchmark");
   MPI_Datatype type, row, step;
   if (dim == X || !state->job.swap) {
@@ -55,7 +56,8 @@ static MPI_Datatype stretch_of(const struct state *state, int dim, int peer, MPI
     MPI_Type_vector(extents[X], 1, size, element, &row);
     MPI_Type_create_resized(row, 0, state->job.doubles * (MPI_Aint)sizeof(double), &step);
     MPI_Type_create_subarray(1, &size, &part[Y], &start, MPI_ORDER_FORTRAN, step, &type);
-    MPI_Type_free(&row), MPI_Type_free(&step);
+    MPI_Type_free(&row);
+    MPI_Type_free(&step);
   }
   MPI_Type_commit(&type);
   return type;
@@ -77,13 +79,14 @@ static void set_up(struct state *state) {
     xt_decomp_delete(slabs);
   }
   state->redist = xt_transpose_new(layouts[0], layouts[1]);
-  xt_layout_delete(layouts[0]), xt_layout_delete(layouts[1]);
+  xt_layout_delete(layouts[0]);
+  xt_layout_delete(layouts[1]);
 
   MPI_Comm_size(MPI_COMM_WORLD, &state->ranks);
   const size_t ranks = (size_t)state->ranks;
-  state->src = zeroed_array(room + 1, sizeof(double)),
+  state->src = zeroed_array(room + 1, sizeof(double));
   state->dst = zeroed_array(room + 1, sizeof(double));
-  state->counts = zeroed_array(ranks, sizeof(int)),
+  state->counts = zeroed_array(ranks, sizeof(int));
   state->displacements = zeroed_array(ranks, sizeof(int));
   state->types = zeroed_array(2 * ranks, sizeof(MPI_Datatype));
   for (int peer = 0; peer < state->ranks; peer++) {
@@ -151,8 +154,11 @@ static int compare(struct job job, int rank, double *speedups) {
 #endif
   for (int i = 0; i < 2 * state.ranks; i++) MPI_Type_free(&state.types[i]);
   xt_redist_delete(state.redist);
-  free(state.src), free(state.dst), free(state.counts), free(state.displacements),
-      free(state.types);
+  free(state.src);
+  free(state.dst);
+  free(state.counts);
+  free(state.displacements);
+  free(state.types);
   return count;
 }
 
@@ -176,8 +182,10 @@ static void build_large(void *bytes) {
   Xt_redist redist = xt_transpose_new(src, dst);
   if (bytes) *(double *)bytes = heap_bytes() - before;
   xt_redist_delete(redist);
-  xt_layout_delete(src), xt_layout_delete(dst);
-  xt_decomp_delete(rows), xt_decomp_delete(columns);
+  xt_layout_delete(src);
+  xt_layout_delete(dst);
+  xt_decomp_delete(rows);
+  xt_decomp_delete(columns);
 }
 
 int main(int argc, char **argv) {

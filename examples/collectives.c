@@ -15,7 +15,8 @@ struct peak {
 static int keep_highest(const void *in, void *inout, int count, MPI_Datatype datatype, void *data) {
   const struct peak *later = in;
   struct peak *earlier = inout;
-  (void)datatype, (void)data;
+  (void)datatype;
+  (void)data;
   for (int i = 0; i < count; i++)
     if (later[i].value > earlier[i].value) earlier[i] = later[i];
   return 0;
@@ -27,7 +28,10 @@ static void assemble(Xt_context context, double mass[OWNED + 1]) {
   Xt_xmap xmap = xt_xmap_requests_new(OWNED, 1, &next, &first, &ghost, MPI_COMM_WORLD);
   Xt_redist halo = xt_redist_p2p_new(xmap, MPI_DOUBLE);
 
-  for (int element = 0; element < OWNED; element++) mass[element] += 0.5, mass[element + 1] += 0.5;
+  for (int element = 0; element < OWNED; element++) {
+    mass[element] += 0.5;
+    mass[element + 1] += 0.5;
+  }
   Xt_redist adjoint = xt_redist_reverse(halo);
   xt_redist_accumulate(adjoint, 1, (const void *[]){mass}, (void *[]){mass}, XT_SUM, NULL);
 

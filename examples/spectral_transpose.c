@@ -58,7 +58,10 @@ int main(int argc, char **argv) {
   if (rank == 0) printf("x to y to z pencils and back: %ld wrong values\n", wrong);
 
   free(field);
-  for (int d = X; d <= Z; d++) xt_layout_delete(layouts[d]), xt_decomp_delete(pencils[d]);
+  for (int d = X; d <= Z; d++) {
+    xt_layout_delete(layouts[d]);
+    xt_decomp_delete(pencils[d]);
+  }
   xt_finalize();
   MPI_Finalize();
   return wrong != 0;

@@ -116,10 +116,16 @@ static void start(struct ocean *ocean) {
   xt_decomp_get_local_extents(grid, 0, ocean->starts, ocean->extents);
   xt_layout_get_strides(layout, strides);
   xt_decomp_delete(grid);
-  ocean->layout = layout, ocean->north = strides[1], ocean->down = strides[2];
+  ocean->layout = layout;
+  ocean->north = strides[1];
+  ocean->down = strides[2];
   ocean->first = xt_layout_get_offset(layout, 0, (int[]){0, 0, 0});
-  ocean->wet = allocate(size), ocean->tracer = allocate(size), ocean->next = allocate(size);
-  ocean->stream = allocate(size), ocean->u = allocate(size), ocean->v = allocate(size);
+  ocean->wet = allocate(size);
+  ocean->tracer = allocate(size);
+  ocean->next = allocate(size);
+  ocean->stream = allocate(size);
+  ocean->u = allocate(size);
+  ocean->v = allocate(size);
 
   for_each_cell(ocean, start_tracer);
   fill_halo_once(layout, ocean->wet, 0, 0, 0);
@@ -139,7 +145,8 @@ static double run(struct ocean *ocean, Xt_int steps) {
     xt_redist_s_exchange1(halo, ocean->tracer, ocean->tracer);
     for_each_cell(ocean, advance);
     double *old = ocean->tracer;
-    ocean->tracer = ocean->next, ocean->next = old;
+    ocean->tracer = ocean->next;
+    ocean->next = old;
   }
   xt_layout_sum_exact(ocean->layout, ocean->tracer, NULL, 0, &after);
   xt_redist_delete(halo);
@@ -213,8 +220,12 @@ int main(int argc, char **argv) {
   if (leaks && rank == 0) fprintf(stderr, "the tracer's total changed by a share of %g\n", drift);
   const int failed = report(&ocean, rank, picture);
 
-  free(ocean.wet), free(ocean.tracer), free(ocean.next);
-  free(ocean.stream), free(ocean.u), free(ocean.v);
+  free(ocean.wet);
+  free(ocean.tracer);
+  free(ocean.next);
+  free(ocean.stream);
+  free(ocean.u);
+  free(ocean.v);
   xt_layout_delete(ocean.layout);
   xt_finalize();
   MPI_Finalize();

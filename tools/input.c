@@ -37,8 +37,10 @@ static void mark_unheld(struct input *input) {
   for (int64_t i = 0; i < dst.count; i++) {
     if (dst.items[i] == 0)
       input->holes++;
-    else if (!held[dst.items[i]])
-      input->unheld++, dst.items[i] = -dst.items[i];
+    else if (!held[dst.items[i]]) {
+      input->unheld++;
+      dst.items[i] = -dst.items[i];
+    }
   }
   free(held);
 }
@@ -111,8 +113,10 @@ static void make_halos(const struct rows *graph, const struct array *parts, int 
         array_push(&input->neighbours.values, around.items[k]);
     }
     add_rings(field, field->count - owned[rank].count, graph, input->depth, reached, rank + 1);
-    rows_end(&input->slots[SRC]), rows_end(&input->slots[DST]);
-    rows_end(&input->degrees), rows_end(&input->neighbours);
+    rows_end(&input->slots[SRC]);
+    rows_end(&input->slots[DST]);
+    rows_end(&input->degrees);
+    rows_end(&input->neighbours);
     free(owned[rank].items);
   }
   free(reached);

@@ -146,7 +146,8 @@ static void time_exchanges(const struct run *run, Xt_redist redist, const char *
   }
   MPI_Allreduce(MPI_IN_PLACE, times, count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   qsort(times, (size_t)count, sizeof *times, compare_times);
-  trial->exchanges = count, trial->seconds = times[count / 2];
+  trial->exchanges = count;
+  trial->seconds = times[count / 2];
   free(times);
 }
 

@@ -105,7 +105,8 @@ int options_parse(int argc, char **argv, bool speaks, struct options *options) {
   int status = parse_type("double", &options->element);
   for (int option; status == GO_ON && (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;)
     status = apply(option, argv[optind - 1], options);
-  options->num_paths = argc - optind, options->paths = argv + optind;
+  options->num_paths = argc - optind;
+  options->paths = argv + optind;
   if (status == GO_ON && (options->num_paths < 1 || options->num_paths > 2))
     return REFUSE("expected one or two files, but got %d; try --help", options->num_paths);
   return status;

@@ -54,7 +54,9 @@ void progress_show(const char *task, int64_t done, int64_t total) {
   char share[PATH_SIZE] = "...";
   if (total > 0) snprintf(share, sizeof share, "%3" PRId64 "%%", 100 * done / total);
   fprintf(stderr, "\r%s %-*s", task, WIDTH - 1 - (int)strlen(task), share);
-  visible = true, last_time = time, last_task = task;
+  visible = true;
+  last_time = time;
+  last_task = task;
 }
 
 void progress_clear(void) {

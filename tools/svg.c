@@ -80,7 +80,10 @@ static struct scale find_scale(const struct results *results) {
   for (int from = 0; from < results->bins; from++) {
     for (int to = 0; to < results->bins; to++) {
       const double bytes = (double)results->traffic[from][to];
-      if (bytes > 0) scale.low = fmin(scale.low, bytes), scale.high = fmax(scale.high, bytes);
+      if (bytes > 0) {
+        scale.low = fmin(scale.low, bytes);
+        scale.high = fmax(scale.high, bytes);
+      }
       scale.rows[from] += bytes;
     }
     scale.greatest_row = fmax(scale.greatest_row, scale.rows[from]);

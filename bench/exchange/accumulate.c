@@ -79,14 +79,17 @@ static double run(const struct job *job) {
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
-  MPI_Comm_rank(MPI_COMM_WORLD, &job_rank), MPI_Comm_size(MPI_COMM_WORLD, &job_ranks);
+  MPI_Comm_rank(MPI_COMM_WORLD, &job_rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &job_ranks);
   xt_initialize(MPI_COMM_WORLD);
   if (job_rank == 0) printf("%-22s%10s%10s%10s\n", "microseconds", "ours", "PETSc", "ratio");
   double logs = 0;
   int count = 0;
   for (struct job *job = jobs; job->name; job++) {
-    if (job->element_size == sizeof(double) && job->style == BLOCKING && job_describe(job))
-      logs += log(run(job)), count++;
+    if (job->element_size == sizeof(double) && job->style == BLOCKING && job_describe(job)) {
+      logs += log(run(job));
+      count++;
+    }
     job_forget(job);
   }
   if (job_rank == 0 && petsc_mover.create)

@@ -132,11 +132,14 @@ static void move(void *data, void **src, void **dst) {
 static void destroy(void *data) {
   struct state *state = data;
   for (int side = SRC; side <= DST; side++) {
-    for (int i = 0; i < state->count[side]; i++)
-      free(state->partners[side][i].offsets), free(state->partners[side][i].buffer);
+    for (int i = 0; i < state->count[side]; i++) {
+      free(state->partners[side][i].offsets);
+      free(state->partners[side][i].buffer);
+    }
     free(state->partners[side]);
   }
-  free(state->requests), free(state);
+  free(state->requests);
+  free(state);
 }
 
 const struct mover hand_mover = {"by hand", true, false, create, move, destroy, NULL};

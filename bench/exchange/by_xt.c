@@ -58,7 +58,8 @@ static Xt_xmap make_map(const struct library *xt, const struct job *job, Xt_conf
   Xt_idxlist src = xt->xt_idxvec_new(job->points[SRC].ids, job->points[SRC].count);
   Xt_idxlist dst = xt->xt_idxvec_new(job->points[DST].ids, job->points[DST].count);
   Xt_xmap xmap = xt->xt_xmap_all2all_custom_new(src, dst, MPI_COMM_WORLD, config);
-  xt->xt_idxlist_delete(src), xt->xt_idxlist_delete(dst);
+  xt->xt_idxlist_delete(src);
+  xt->xt_idxlist_delete(dst);
   return xmap;
 }
 
@@ -91,7 +92,8 @@ static Xt_redist from_datatypes(const struct state *state, MPI_Datatype element,
   Xt_redist redist = state->xt->xt_redist_single_array_base_custom_new(
       sends, receives, messages, messages + sends, MPI_COMM_WORLD, config);
   for (int i = 0; i < sends + receives; i++) MPI_Type_free(&messages[i].datatype);
-  free(messages), xt_xmap_delete(xmap);
+  free(messages);
+  xt_xmap_delete(xmap);
   return redist;
 }
 
@@ -106,7 +108,9 @@ static Xt_redist from_map(const struct state *state, MPI_Datatype element, Xt_co
   Xt_xmap xmap = make_map(state->xt, job, config);
   Xt_redist redist =
       state->xt->xt_redist_p2p_off_custom_new(xmap, offsets[SRC], offsets[DST], element, config);
-  state->xt->xt_xmap_delete(xmap), free(offsets[SRC]), free(offsets[DST]);
+  state->xt->xt_xmap_delete(xmap);
+  free(offsets[SRC]);
+  free(offsets[DST]);
   return redist;
 }
 

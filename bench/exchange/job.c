@@ -15,8 +15,10 @@ bool job_describe(struct job *job) {
 }
 
 void job_forget(struct job *job) {
-  for (int side = SRC; side <= DST; side++)
-    free(job->points[side].ids), free(job->points[side].offsets);
+  for (int side = SRC; side <= DST; side++) {
+    free(job->points[side].ids);
+    free(job->points[side].offsets);
+  }
 }
 
 MPI_Datatype job_element(const struct job *job) {

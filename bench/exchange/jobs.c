@@ -13,7 +13,8 @@ void points_add(struct points *points, Xt_int id, int offset) {
     points->offsets = realloc(points->offsets, (size_t)points->capacity * sizeof *points->offsets);
     require(points->ids && points->offsets, "out of memory");
   }
-  points->ids[points->count] = id, points->offsets[points->count++] = offset;
+  points->ids[points->count] = id;
+  points->offsets[points->count++] = offset;
   if (offset >= points->plane) points->plane = offset + 1;
 }
 
@@ -38,7 +39,8 @@ static void take_shuffled(struct points *points, int total, uint64_t seed) {
   for (int i = points->count - 1; i > 0; i--) {
     uint64_t j = mix(3 * seed + (uint64_t)i) % (uint64_t)(i + 1);
     Xt_int held = points->ids[i];
-    points->ids[i] = points->ids[j], points->ids[j] = held;
+    points->ids[i] = points->ids[j];
+    points->ids[j] = held;
   }
 }
 

@@ -96,7 +96,8 @@ static bool is_wanted(const struct job *job, int argc, char **argv) {
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
-  MPI_Comm_rank(MPI_COMM_WORLD, &job_rank), MPI_Comm_size(MPI_COMM_WORLD, &job_ranks);
+  MPI_Comm_rank(MPI_COMM_WORLD, &job_rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &job_ranks);
   xt_initialize(MPI_COMM_WORLD);
 
   if (job_rank == 0) {
@@ -109,7 +110,9 @@ int main(int argc, char **argv) {
   for (struct job *job = jobs; job->name; job++) {
     if (is_wanted(job, argc, argv) && job_describe(job)) {
       run(job, ratios);
-      logs[0] += log(ratios[0]), logs[1] += log(ratios[1]), count++;
+      logs[0] += log(ratios[0]);
+      logs[1] += log(ratios[1]);
+      count++;
     }
     job_forget(job);
   }

@@ -66,7 +66,9 @@ bool describe_graph(struct job *job) {
       rings[cell] = ring;
       points_add(&job->points[ring == 1 ? SRC : DST], cell, offset++);
     }
-  free(rings), free(parts.items), rows_free(&graph);
+  free(rings);
+  free(parts.items);
+  rows_free(&graph);
   return job->in_place = true;
 }
 

@@ -35,7 +35,8 @@ void test_shuffle(int *values, int count) {
 }
 
 static void remember_error(int status, const char *message, void *user_data) {
-  (void)status, (void)user_data;
+  (void)status;
+  (void)user_data;
   errors_caught++;
   snprintf(last_error, sizeof last_error, "%s", message);
 }
@@ -94,7 +95,10 @@ static int run_tests(const TTest *const *tests) {
   int count = 0;
   xt_initialize(test_comm);
   for (; *tests; tests++)
-    if (!only || strcmp(only, (*tests)->name) == 0) run_test(*tests), count++;
+    if (!only || strcmp(only, (*tests)->name) == 0) {
+      run_test(*tests);
+      count++;
+    }
   xt_finalize();
   return count;
 }
@@ -129,7 +133,8 @@ int test_main(int argc, char **argv, struct test_plan plan) {
     if (*size > world_size) continue;
     MPI_Comm_split(MPI_COMM_WORLD, world_rank < *size ? 0 : MPI_UNDEFINED, 0, &test_comm);
     if (test_comm != MPI_COMM_NULL) {
-      test_rank = world_rank, test_size = *size;
+      test_rank = world_rank;
+      test_size = *size;
       count += run_transports(&plan);
       MPI_Comm_free(&test_comm);
     }

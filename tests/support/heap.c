@@ -27,7 +27,10 @@ void __real_free(void *memory);
 void *__wrap_realloc(void *old, size_t bytes) {
   int64_t before = (int64_t)malloc_usable_size(old);
   void *memory = test_fails_now() ? NULL : __real_realloc(old, bytes);
-  if (memory && before) test_heap.in_use -= before, test_heap.blocks--;
+  if (memory && before) {
+    test_heap.in_use -= before;
+    test_heap.blocks--;
+  }
   return counted(memory);
 }
 
@@ -43,7 +46,10 @@ void *__wrap_aligned_alloc(size_t alignment, size_t bytes) {
 
 /* Where Check is a static library, its allocations must not fail, and an assertion that holds must
  * not free what libc has allocated. */
-void __wrap__mark_point(const char *file, int line) { (void)file, (void)line; }
+void __wrap__mark_point(const char *file, int line) {
+  (void)file;
+  (void)line;
+}
 void *__wrap_emalloc(size_t bytes) { return counted(__real_realloc(NULL, bytes)); }
 
 void __wrap_free(void *memory) {
