@@ -25,6 +25,8 @@ EXTRA_DIST += tests/support/launch.sh tests/support/mpirun.sh
 
 include tests/index/Makefile.inc
 include tests/pattern/Makefile.inc
+include tests/op/Makefile.inc
+include tests/sum/Makefile.inc
 include tests/xmap/Makefile.inc
 include tests/redist/Makefile.inc
 include tests/decomp/Makefile.inc
@@ -39,7 +41,7 @@ include tests/shm/Makefile.inc
 
 # The quick part of the suite that reaches the vector kernels, to run with CROSSTIDE_VECTOR=0.
 kernel_tests = tests/pattern/test_pattern tests/redist/test_random tests/array/test_large \
-  tests/context/test_sum tests/context/test_accumulate
+  tests/sum/test_sum tests/op/test_numbers tests/context/test_accumulate
 .PHONY: check-kernels
 check-kernels:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(kernel_tests)'

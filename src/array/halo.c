@@ -28,6 +28,7 @@ struct windows {
 struct halo {
   const struct xti_geometry *geometry;
   struct Xt_halo_spec spec;
+  enum xti_number number; /* of the element, if the fold computes with it */
   struct windows plain[XT_MAX_DIMS];
   struct windows fold[NUM_FOLD_LISTS];
   struct xti_rule rules[MAX_RULES];
@@ -71,7 +72,7 @@ static void add_rule(struct halo *halo, const struct windows *x, const struct wi
   struct xti_rule *rule = &halo->rules[halo->num_rules++];
   *rule = (struct xti_rule){.min_outside = !with_interior,
                             .max_outside = halo->spec.skip_corners ? 1 : XT_MAX_DIMS,
-                            .weight = {.factor = factor == 1 ? 0 : factor}};
+                            .weight = {.factor = factor == 1 ? 0 : factor, .number = halo->number}};
   for (int d = 0; d < halo->geometry->ndims; d++) {
     const struct windows *windows = d == X && x ? x : d == Y && y ? y : &halo->plain[d];
     rule->windows[d] = windows->list;
@@ -178,8 +179,9 @@ static int check_fold(const struct Xt_halo_spec *spec, const struct xti_geometry
 }
 
 /* Puts the spec in its one canonical form, and in words. */
-static int read_spec(struct Xt_halo_spec *spec, const struct Xt_layout_ *layout,
+static int read_spec(struct halo *halo, const struct Xt_layout_ *layout,
                      struct xti_arguments *arguments) {
+  struct Xt_halo_spec *spec = &halo->spec;
   bool any_depth = false;
   for (int d = 0; d < XT_MAX_DIMS; d++) {
     if (xti_check_count(spec->depth[d], "depth")) return xti_status();
@@ -193,7 +195,8 @@ static int read_spec(struct Xt_halo_spec *spec, const struct Xt_layout_ *layout,
   if (check_fold(spec, &layout->decomp->geometry)) return xti_status();
   const bool computes =
       spec->fold != XT_FOLD_NONE && (spec->is_vector || spec->seam == XT_SEAM_MEAN);
-  if (computes && xti_check_weighable(layout->item)) return xti_status();
+  if (computes && layout->item->size > 0 && !(halo->number = xti_weighable_number(layout->item)))
+    return xti_status();
 
   xti_arguments_add_ints(arguments, "a halo of depth ", spec->depth, layout->ndims, ",");
   xti_arguments_add_ints(arguments, ", periodic ", spec->periodic, layout->ndims, ",");
@@ -234,7 +237,7 @@ Xt_redist xt_halo_new(Xt_layout layout, const struct Xt_halo_spec *spec) {
   struct xti_arguments arguments = {layout->hash, ""};
   struct xti_boxes boxes[2] = {{0}};
   if (spec) halo.spec = *spec;
-  if (!xti_check_structured(layout->decomp) && !read_spec(&halo.spec, layout, &arguments))
+  if (!xti_check_structured(layout->decomp) && !read_spec(&halo, layout, &arguments))
     add_rules(&halo);
   const struct xti_transfer transfer = {
       {halo.geometry, halo.geometry}, layout->storage.order, halo.rules, halo.num_rules};

@@ -1,43 +1,16 @@
 /* The exact sum over the interior of a bordered array. */
 #include "array/layout.h"
 #include "base/alloc.h"
+#include "op/number.h"
 #include "pattern/element.h"
 #include "sum/exact.h"
 
-enum { FLOATS_AT_ONCE = 512 };
-
-struct summands {
-  const char *values;
-  const int *mask;
-  int64_t count, stride, mask_stride; /* the strides in bytes and in mask entries */
-};
-
-static void add_doubles(struct xti_exact *sum, struct summands row) {
-  xti_exact_add(sum, (const double *)row.values, row.count, row.stride, row.mask,
-                row.mask_stride * (int64_t)sizeof *row.mask, sizeof *row.mask);
-}
-
-static void add_floats(struct xti_exact *sum, struct summands row) {
-  double wide[FLOATS_AT_ONCE];
-  for (int64_t done = 0, count; done < row.count; done += count) {
-    count = xti_min(row.count - done, FLOATS_AT_ONCE);
-    for (int64_t i = 0; i < count; i++)
-      wide[i] = *(const float *)(row.values + (done + i) * row.stride);
-    add_doubles(sum, (struct summands){(const char *)wide,
-                                       row.mask ? row.mask + done * row.mask_stride : NULL, count,
-                                       sizeof *wide, row.mask_stride});
-  }
-}
-
 /* The size of the element's floats or doubles, or 0 after a failure. */
 static int scalar_size(const struct xti_element *element) {
-  const MPI_Datatype reals[] = {MPI_DOUBLE, MPI_FLOAT, MPI_DOUBLE_PRECISION,
-                                MPI_REAL,   MPI_REAL8, MPI_REAL4};
-  int size = 0;
-  for (size_t i = 0; element && element->dense && i < sizeof reals / sizeof *reals; i++)
-    if (element->scalar == reals[i] && reals[i] != MPI_DATATYPE_NULL)
-      MPI_Type_size(reals[i], &size);
-  if (size == sizeof(float) || size == sizeof(double)) return size;
+  const enum xti_number number =
+      element && element->dense ? xti_number_of(element->scalar) : XTI_NO_NUMBER;
+  if (number == XTI_FLOAT) return sizeof(float);
+  if (number == XTI_DOUBLE) return sizeof(double);
   xti_record(XT_ERR_ARGUMENT, "passed a layout whose element is not floats or doubles alone");
   return 0;
 }
@@ -48,16 +21,25 @@ static void add_interior(struct xti_exact *sums, int size, const struct Xt_layou
   int64_t mask_strides[XT_MAX_DIMS] = {0}, mask_size = 1;
   for (int k = 0; k < layout->ndims; k++) {
     int d = storage->order[k];
-    if (d < mask_ndims) mask_strides[d] = mask_size, mask_size *= storage->allocated[d];
+    if (d >= mask_ndims) continue;
+    mask_strides[d] = mask_size;
+    mask_size *= storage->allocated[d];
   }
   const int fastest = storage->order[0];
+  struct xti_summands row = {.stride = storage->unit,
+                             .are_floats = size == sizeof(float),
+                             .mask_stride = mask_strides[fastest] * (int64_t)sizeof *mask,
+                             .mask_size = sizeof *mask};
+  const int64_t num_sums = storage->unit / size;
   for (struct xti_rows rows = {layout, fastest, .order = storage->order}; xti_rows_next(&rows);) {
-    struct summands row = {field + xti_rows_offset(&rows, layout->strides, layout->block_size) *
-                                       storage->unit,
-                           mask ? mask + xti_rows_offset(&rows, mask_strides, mask_size) : NULL,
-                           rows.extents[fastest], storage->unit, mask_strides[fastest]};
-    for (int64_t c = 0; c < storage->unit / size; c++, row.values += size)
-      (size == sizeof(float) ? add_floats : add_doubles)(&sums[c], row);
+    const char *start =
+        field + xti_rows_offset(&rows, layout->strides, layout->block_size) * storage->unit;
+    row.count = rows.extents[fastest];
+    if (mask) row.mask = mask + xti_rows_offset(&rows, mask_strides, mask_size);
+    for (int64_t c = 0; c < num_sums; c++) {
+      row.values = start + c * size;
+      xti_exact_add(&sums[c], &row);
+    }
   }
 }
 

@@ -155,7 +155,9 @@ int xti_combine_in_batches(Xt_op op, const struct xti_element *element, struct x
                            const char *stream, int64_t bytes) {
   struct batch batch; /* an initialiser would clear its buffers too */
   memset(&batch, 0, offsetof(struct batch, stack));
-  batch.op = op, batch.element = element, batch.stream = stream;
+  batch.op = op;
+  batch.element = element;
+  batch.stream = stream;
   int status = 0;
   for (int64_t done; bytes > 0 && !status; to.position += done, bytes -= done) {
     struct xti_face face;

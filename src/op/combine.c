@@ -53,7 +53,8 @@ static int64_t combine_uneven_runs(xti_kernel *kernel, struct xti_cursor to, con
   int count = xti_pattern_read_spans(to.pattern, &to.position, to.position + bytes, spans, SPANS);
   int64_t done = 0;
   for (int i = 0; i < count; done += spans[i++].length)
-    xti_kernel_run(kernel, xti_place(to.base, spans[i].start), stream + done, spans[i].length);
+    kernel(xti_place(to.base, spans[i].start),
+           &(struct xti_face){.run = spans[i].length, .count = 1, .rows = 1}, stream + done);
   return done;
 }
 
@@ -80,27 +81,9 @@ int xti_combine(Xt_op op, struct xti_cursor to, const char *stream, int64_t byte
     }
     xti_kernel *kernel = xti_op_kernel(op, element->scalar);
     if (!kernel) return XT_ERR_ARGUMENT;
+    const uint64_t flushing = xti_fp_keep_subnormals();
     combine_faces(kernel, to, stream, part);
+    xti_fp_restore_flushing(flushing);
   }
   return 0;
-}
-
-static void run_on_stream(enum xti_operation operation, const struct xti_pattern *pattern,
-                          char *stream, const char *other) {
-  for (int64_t at = 0, part; (part = pattern->size - at) > 0; at += part) {
-    enum xti_number number = xti_number_of(element_at(pattern, at, &part)->scalar);
-    xti_kernel_run(xti_kernel_for(operation, number), stream + at, other + at, part);
-  }
-}
-
-void xti_stream_negate(const struct xti_pattern *pattern, char *stream) {
-  run_on_stream(XTI_NEGATE, pattern, stream, stream);
-}
-
-void xti_stream_halve(const struct xti_pattern *pattern, char *stream) {
-  run_on_stream(XTI_HALVE, pattern, stream, stream);
-}
-
-void xti_stream_average(const struct xti_pattern *pattern, char *stream, const char *other) {
-  run_on_stream(XTI_MEAN, pattern, stream, other);
 }

@@ -17,11 +17,4 @@ int xti_op_check(Xt_op op, const struct xti_pattern *pattern);
  * places may repeat. The stretch starts and ends between elements; `stream` may be unaligned. */
 int xti_combine(Xt_op op, struct xti_cursor to, const char *stream, int64_t bytes);
 
-/* Arithmetic on the whole stream of `pattern`, where it lies packed. The elements must pass
- * xti_op_check with xti_op_mean. Integers round to nearest, and halves away from zero. */
-extern Xt_op const xti_op_mean;
-void xti_stream_negate(const struct xti_pattern *pattern, char *stream);
-void xti_stream_halve(const struct xti_pattern *pattern, char *stream);
-void xti_stream_average(const struct xti_pattern *pattern, char *stream, const char *other);
-
 #endif

@@ -1,11 +1,16 @@
-/* One walk over a face is inlined around each operation on each number. */
+/* The built-in operators, for each kind of number. A kernel is one loop nest over a regular block
+ * of runs, inlined round the formula for a pair of values. Floats and doubles have a second set of
+ * kernels for AVX2, which gives the same bits. */
 #include "op/kernels.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "base/arith.h"
 #include "base/lifecycle.h"
+
+#if defined __FAST_MATH__ || __FINITE_MATH_ONLY__
+#error "Crosstide needs IEEE arithmetic: put -fno-fast-math after -Ofast, -ffast-math and the like"
+#endif
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -70,60 +75,25 @@ INLINE void combine_face(step_function *step, int64_t size, char *base, const st
 
 #define SUM(a, b) ((a) + (b))
 #define PRODUCT(a, b) ((a) * (b))
-#define NEGATIVE(a, b) ((void)sizeof(b), -(a))
+
+/* Integers. */
+
 #define LESSER(a, b) ((b) < (a) ? (b) : (a))
 #define GREATER(a, b) ((b) > (a) ? (b) : (a))
-/* -0 counts as less than +0, so that these commute. Unlike signbit, copysign is vectorised. */
-#define SIGN(x)                                                                                    \
-  (sizeof(x) == sizeof(float) ? copysignf(1, (float)(x)) < 0 : copysign(1, (double)(x)) < 0)
-#define REAL_LESSER(a, b) (((b) < (a)) | ((b) != (b)) | (((b) == (a)) & SIGN(b)) ? (b) : (a))
-#define REAL_GREATER(a, b) (((b) > (a)) | ((b) != (b)) | (((b) == (a)) & SIGN(a)) ? (b) : (a))
-#define REAL_MEAN(a, b) (((a) + (b)) / 2)
 /* Short operands would be promoted to int, whose overflow is undefined. */
 #define WRAPPING_PRODUCT(a, b) (1U * (a) * (b))
-#define FLOOR_MEAN(a, b) (((a) & (b)) + (((a) ^ (b)) >> 1))
-#define SIGNED_MEAN(a, b) (FLOOR_MEAN(a, b) + ((FLOOR_MEAN(a, b) >= 0) & ((a) ^ (b))))
-#define UNSIGNED_MEAN(a, b) (FLOOR_MEAN(a, b) + (1 & ((a) ^ (b))))
-#define SIGNED_HALF(a, b) ((void)sizeof(b), SIGNED_MEAN(a, 0))
-#define UNSIGNED_HALF(a, b) ((void)sizeof(b), UNSIGNED_MEAN(a, 0))
-#define REAL_HALF(a, b) ((void)sizeof(b), (a) / 2)
 
 /* Wrapping arithmetic is the same with and without a sign. */
 #define INTEGER_KERNELS(bits, signed_type, unsigned_type)                                          \
   KERNEL(sum_##bits, unsigned_type, SUM)                                                           \
   KERNEL(prod_##bits, unsigned_type, WRAPPING_PRODUCT)                                             \
-  KERNEL(negate_##bits, unsigned_type, NEGATIVE)                                                   \
   KERNEL(min_int##bits, signed_type, LESSER)                                                       \
-  KERNEL(max_int##bits, signed_type, GREATER)                                                      \
-  KERNEL(mean_int##bits, signed_type, SIGNED_MEAN)                                                 \
-  KERNEL(halve_int##bits, signed_type, SIGNED_HALF)
+  KERNEL(max_int##bits, signed_type, GREATER)
 #define UNSIGNED_KERNELS(bits)                                                                     \
   KERNEL(min_uint##bits, uint##bits##_t, LESSER)                                                   \
-  KERNEL(max_uint##bits, uint##bits##_t, GREATER)                                                  \
-  KERNEL(mean_uint##bits, uint##bits##_t, UNSIGNED_MEAN)                                           \
-  KERNEL(halve_uint##bits, uint##bits##_t, UNSIGNED_HALF)
+  KERNEL(max_uint##bits, uint##bits##_t, GREATER)
 #define INTEGER_ROW(kind, bits)                                                                    \
-  {                                                                                                \
-    sum_##bits, prod_##bits, min_##kind##bits, max_##kind##bits, mean_##kind##bits, negate_##bits, \
-        halve_##kind##bits                                                                         \
-  }
-
-#define ARITHMETIC_KERNELS(attributes, name, type)                                                 \
-  KERNEL_WITH(attributes, sum_##name, type, SUM)                                                   \
-  KERNEL_WITH(attributes, prod_##name, type, PRODUCT)                                              \
-  KERNEL_WITH(attributes, min_##name, type, REAL_LESSER)                                           \
-  KERNEL_WITH(attributes, max_##name, type, REAL_GREATER)
-#define REAL_KERNELS(name, type, complex_type)                                                     \
-  ARITHMETIC_KERNELS(, name, type)                                                                 \
-  KERNEL(mean_##name, type, REAL_MEAN)                                                             \
-  KERNEL(negate_##name, type, NEGATIVE)                                                            \
-  KERNEL(halve_##name, type, REAL_HALF)                                                            \
-  KERNEL(prod_complex_##name, complex_type, PRODUCT)
-#define REAL_ROW(name)                                                                             \
-  { sum_##name, prod_##name, min_##name, max_##name, mean_##name, negate_##name, halve_##name }
-/* All but the product treat the two parts alike. */
-#define COMPLEX_ROW(name)                                                                          \
-  { sum_##name, prod_complex_##name, NULL, NULL, mean_##name, negate_##name, halve_##name }
+  { sum_##bits, prod_##bits, min_##kind##bits, max_##kind##bits }
 
 INTEGER_KERNELS(8, int8_t, uint8_t)
 INTEGER_KERNELS(16, int16_t, uint16_t)
@@ -133,18 +103,86 @@ UNSIGNED_KERNELS(8)
 UNSIGNED_KERNELS(16)
 UNSIGNED_KERNELS(32)
 UNSIGNED_KERNELS(64)
-REAL_KERNELS(float, float, float _Complex)
-REAL_KERNELS(double, double, double _Complex)
-REAL_KERNELS(long_double, long double, long double _Complex)
-
 #ifdef __SIZEOF_INT128__
 INTEGER_KERNELS(128, __int128_t, __uint128_t)
 #endif
 
-#if LDBL_MANT_DIG != 113 && defined __SIZEOF_FLOAT128__ && defined __x86_64__
-#define SEPARATE_QUAD
-typedef _Complex float complex_quad __attribute__((mode(TC)));
-REAL_KERNELS(quad, __float128, complex_quad)
+/* Minima and maxima of reals. A NaN wins, and -0 is less than +0, so that they commute. Comparing a
+ * NaN with < raises "invalid", so floats and doubles are compared by their bits, as signed
+ * integers. Those are in the right order unless both are negative. */
+#define EXTREMES_BY_BITS(name, word, magnitude, infinity)                                          \
+  INLINE word name##_unless_nan(word a, word b, bool takes_b) {                                    \
+    const bool a_is_nan = (a & (magnitude)) > (infinity);                                          \
+    const bool b_is_nan = (b & (magnitude)) > (infinity);                                          \
+    return b_is_nan | (takes_b & !a_is_nan) ? b : a;                                               \
+  }                                                                                                \
+  INLINE word lesser_##name(word a, word b) {                                                      \
+    return name##_unless_nan(a, b, (b < a) ^ ((a & b) < 0));                                       \
+  }                                                                                                \
+  INLINE word greater_##name(word a, word b) {                                                     \
+    return name##_unless_nan(a, b, (b > a) ^ ((a & b) < 0));                                       \
+  }
+
+/* Wider reals look for NaNs first. The volatile copies keep the compiler from comparing sooner. */
+#define EXTREMES_BY_VALUE(name, type)                                                              \
+  static type name##_extreme(type first, type second, bool is_minimum) {                           \
+    volatile type a = first, b = second;                                                           \
+    if (b != b) return b;                                                                          \
+    if (a != a) return a;                                                                          \
+    const bool b_is_less = a == b ? a == 0 && signbit((double)b) : b < a;                          \
+    return b_is_less == is_minimum ? b : a;                                                        \
+  }                                                                                                \
+  INLINE type lesser_##name(type a, type b) { return name##_extreme(a, b, true); }                 \
+  INLINE type greater_##name(type a, type b) { return name##_extreme(a, b, false); }
+
+/* The textbook formula, with each product rounded. What C's own complex product does depends on
+ * flags, and some compilers fuse it even when told not to. */
+#define COMPLEX_PRODUCT_KERNEL(name, type, barrier)                                                \
+  INLINE void name##_step(char *restrict to, const char *restrict from, int64_t bytes) {           \
+    typedef type loose __attribute__((aligned(1), may_alias));                                     \
+    for (int64_t at = 0; at < bytes; at += 2 * (int64_t)sizeof(type)) {                            \
+      loose *a = (loose *)(to + at);                                                               \
+      const loose *b = (const loose *)(from + at);                                                 \
+      type re_re = a[0] * b[0], im_im = a[1] * b[1], re_im = a[0] * b[1], im_re = a[1] * b[0];     \
+      barrier(re_re);                                                                              \
+      barrier(im_im);                                                                              \
+      barrier(re_im);                                                                              \
+      barrier(im_re);                                                                              \
+      a[0] = re_re - im_im;                                                                        \
+      a[1] = re_im + im_re;                                                                        \
+    }                                                                                              \
+  }                                                                                                \
+  static void name(char *base, const struct xti_face *face, const char *stream) {                  \
+    combine_face(name##_step, 2 * sizeof(type), base, face, stream);                               \
+  }
+
+/* `compared` is the type that lesser_name and greater_name take. */
+#define REAL_KERNELS(attributes, suffix, name, type, compared)                                     \
+  KERNEL_WITH(attributes, sum_##name##suffix, type, SUM)                                           \
+  KERNEL_WITH(attributes, prod_##name##suffix, type, PRODUCT)                                      \
+  KERNEL_WITH(attributes, min_##name##suffix, compared, lesser_##name)                             \
+  KERNEL_WITH(attributes, max_##name##suffix, compared, greater_##name)
+#define REAL_ROW(name)                                                                             \
+  { sum_##name, prod_##name, min_##name, max_##name }
+#define COMPLEX_ROW(name)                                                                          \
+  { sum_##name, prod_complex_##name }
+
+EXTREMES_BY_BITS(float, int32_t, INT32_MAX, INT32_C(0xff) << 23)
+REAL_KERNELS(, , float, float, int32_t)
+COMPLEX_PRODUCT_KERNEL(prod_complex_float, float, XTI_FP_BARRIER)
+
+EXTREMES_BY_BITS(double, int64_t, INT64_MAX, INT64_C(0x7ff) << 52)
+REAL_KERNELS(, , double, double, int64_t)
+COMPLEX_PRODUCT_KERNEL(prod_complex_double, double, XTI_FP_BARRIER)
+
+EXTREMES_BY_VALUE(long_double, long double)
+REAL_KERNELS(, , long_double, long double, long double)
+COMPLEX_PRODUCT_KERNEL(prod_complex_long_double, long double, XTI_FP_BARRIER_IN_MEMORY)
+
+#ifdef XTI_SEPARATE_QUAD
+EXTREMES_BY_VALUE(quad, __float128)
+REAL_KERNELS(, , quad, __float128, __float128)
+COMPLEX_PRODUCT_KERNEL(prod_complex_quad, __float128, XTI_FP_BARRIER_IN_MEMORY)
 #endif
 
 static xti_kernel *const kernels[XTI_NUM_NUMBERS][XTI_NUM_OPERATIONS] = {
@@ -165,7 +203,7 @@ static xti_kernel *const kernels[XTI_NUM_NUMBERS][XTI_NUM_OPERATIONS] = {
 #ifdef __SIZEOF_INT128__
     [XTI_INT128] = INTEGER_ROW(int, 128),
 #endif
-#ifdef SEPARATE_QUAD
+#ifdef XTI_SEPARATE_QUAD
     [XTI_QUAD] = REAL_ROW(quad),
     [XTI_COMPLEX_QUAD] = COMPLEX_ROW(quad),
 #elif LDBL_MANT_DIG == 113
@@ -175,12 +213,12 @@ static xti_kernel *const kernels[XTI_NUM_NUMBERS][XTI_NUM_OPERATIONS] = {
 };
 
 #ifdef HAVE_AVX2_KERNELS
-ARITHMETIC_KERNELS(target("avx2"), float_avx2, float)
-ARITHMETIC_KERNELS(target("avx2"), double_avx2, double)
+REAL_KERNELS(target("avx2"), _avx2, float, float, int32_t)
+REAL_KERNELS(target("avx2"), _avx2, double, double, int64_t)
 
 static xti_kernel *const avx2_kernels[XTI_NUM_NUMBERS][XTI_NUM_OPERATIONS] = {
-    [XTI_FLOAT] = {sum_float_avx2, prod_float_avx2, min_float_avx2, max_float_avx2},
-    [XTI_DOUBLE] = {sum_double_avx2, prod_double_avx2, min_double_avx2, max_double_avx2},
+    [XTI_FLOAT] = REAL_ROW(float_avx2),
+    [XTI_DOUBLE] = REAL_ROW(double_avx2),
     [XTI_COMPLEX_FLOAT] = {sum_float_avx2},
     [XTI_COMPLEX_DOUBLE] = {sum_double_avx2}};
 #endif

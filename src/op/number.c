@@ -1,6 +1,6 @@
+/* A datatype is looked up in a table of the predefined ones; its size then picks the number. */
 #include "op/number.h"
 
-#include <float.h>
 #include <limits.h>
 #include <stddef.h>
 

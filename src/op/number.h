@@ -2,7 +2,13 @@
 #ifndef XTI_OP_NUMBER_H
 #define XTI_OP_NUMBER_H
 
+#include <float.h>
 #include <mpi.h>
+
+/* Quads are the compiler's __float128, rather than its long double. */
+#if LDBL_MANT_DIG != 113 && defined __SIZEOF_FLOAT128__ && defined __x86_64__
+#define XTI_SEPARATE_QUAD
+#endif
 
 /* Each family is in order of size. A quad is IEEE's binary128. */
 enum xti_number {

@@ -1,3 +1,4 @@
+/* Making operators, counting their references, and calling them. */
 #include "op/op.h"
 
 #include <limits.h>
@@ -9,10 +10,7 @@
 static struct Xt_op_ builtins[] = {{.operation = XTI_SUM, .flags = XT_OP_COMMUTES},
                                    {.operation = XTI_PROD, .flags = XT_OP_COMMUTES},
                                    {.operation = XTI_MIN, .flags = XT_OP_COMMUTES},
-                                   {.operation = XTI_MAX, .flags = XT_OP_COMMUTES},
-                                   {.operation = XTI_MEAN, .flags = XT_OP_COMMUTES}};
-
-Xt_op const xti_op_mean = &builtins[XTI_MEAN];
+                                   {.operation = XTI_MAX, .flags = XT_OP_COMMUTES}};
 
 Xt_op xt_op_builtin(int which) {
   XTI_API;
@@ -47,7 +45,7 @@ void xti_op_release(Xt_op op) {
 }
 
 xti_kernel *xti_op_kernel(Xt_op op, MPI_Datatype scalar) {
-  static const char *const names[] = {"XT_SUM", "XT_PROD", "XT_MIN", "XT_MAX", "the mean"};
+  static const char *const names[] = {"XT_SUM", "XT_PROD", "XT_MIN", "XT_MAX"};
   xti_kernel *kernel = xti_kernel_for(op->operation, xti_number_of(scalar));
   if (kernel) return kernel;
   char type[MPI_MAX_OBJECT_NAME] = "elements of mixed types";
@@ -64,7 +62,8 @@ int xti_op_call(Xt_op op, const void *in, void *inout, int count, MPI_Datatype d
     if (bytes > INT_MAX)
       return xti_fail(XT_ERR_RANGE, "has %" PRId64 " bytes for an operator that counts in int",
                       bytes);
-    count = (int)bytes, datatype = MPI_BYTE;
+    count = (int)bytes;
+    datatype = MPI_BYTE;
   }
   int result = op->function(in, inout, count, datatype, op->user_data);
   return result ? xti_fail(XT_ERR_OPERATOR, "ran an operator that failed with %d", result) : 0;

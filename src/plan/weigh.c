@@ -10,7 +10,10 @@
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "base/error.h"
+#include "base/fpenv.h"
 #include "op/combine.h"
+#include "op/scale.h"
+#include "pattern/element.h"
 
 enum { ALIGNMENT = 64 };
 
@@ -36,8 +39,13 @@ struct term {
   int64_t *first_term;
 };
 
-int xti_check_weighable(const struct xti_pattern *pattern) {
-  return xti_op_check(xti_op_mean, pattern);
+enum xti_number xti_weighable_number(const struct xti_pattern *pattern) {
+  const enum xti_number number =
+      pattern->element ? xti_number_of(pattern->element->scalar) : XTI_NO_NUMBER;
+  if (xti_scale_kernels_for(number)) return number;
+  xti_record(XT_ERR_ARGUMENT,
+             "asked for a sign or a mean of elements that are not made of one kind of number");
+  return XTI_NO_NUMBER;
 }
 
 static bool is_weighted(const struct xti_segment *segment) {
@@ -178,30 +186,41 @@ struct xti_view xti_weighing_view(struct xti_weighing *weighing, int index, char
   return (struct xti_view){.message = &staged->direct, .bases = bases};
 }
 
+/* Weighs a segment where it is staged. Says whether that gave its places' values; a sum has them
+ * only with its last term. The terms of a mean are not halved one by one, which would round twice.
+ */
+static bool weigh(const struct staged_message *staged, int index, char *buffer,
+                  bool earlier_arrived) {
+  const struct xti_segment *segment = &staged->message->segments[index];
+  const struct xti_scale_kernels *kernels = xti_scale_kernels_for(segment->weight.number);
+  const int64_t size = segment->pattern->size, first_term = staged->first_terms[index];
+  char *values = buffer + offset_of(staged, segment);
+  if (segment->weight.factor < 0) kernels->negate(values, size);
+  if (segment->weight.factor == -1) return true;
+  if (first_term == FIRST_TERM || (first_term != NO_SUM && !earlier_arrived)) return false;
+
+  const uint64_t flushing = xti_fp_keep_subnormals();
+  if (first_term == NO_SUM)
+    kernels->halve(values, size);
+  else
+    kernels->average(values, buffer + first_term, size);
+  xti_fp_restore_flushing(flushing);
+  return true;
+}
+
 int xti_weighing_apply(const struct xti_weighing *weighing, int index, char *const *bases, Xt_op op,
                        bool earlier_arrived) {
   const struct staged_message *staged = &weighing->messages[index];
   char *buffer = bases[weighing->num_arrays];
   for (int s = 0; s < staged->message->num_segments; s++) {
     const struct xti_segment *segment = &staged->message->segments[s];
-    if (!is_weighted(segment) && goes_direct(staged, op)) continue;
-    const struct xti_pattern *pattern = segment->pattern;
-    const double factor = segment->weight.factor;
-    const int64_t first_term = is_weighted(segment) ? staged->first_terms[s] : NO_SUM;
+    if (is_weighted(segment) ? !weigh(staged, s, buffer, earlier_arrived) : goes_direct(staged, op))
+      continue;
+    const struct xti_cursor target = {.base = bases[segment->array], .pattern = segment->pattern};
     char *values = buffer + offset_of(staged, segment);
-
-    /* The terms of a mean are not halved one by one, since that would round twice. */
-    if (factor < 0) xti_stream_negate(pattern, values);
-    if (first_term == FIRST_TERM || (first_term != NO_SUM && !earlier_arrived)) continue;
-    if (first_term != NO_SUM)
-      xti_stream_average(pattern, values, buffer + first_term);
-    else if (factor == 0.5 || factor == -0.5)
-      xti_stream_halve(pattern, values);
-
-    struct xti_cursor target = {.base = bases[segment->array], .pattern = pattern};
     if (!op)
-      xti_copy(target, (struct xti_cursor){.base = values}, pattern->size);
-    else if (xti_combine(op, target, values, pattern->size))
+      xti_copy(target, (struct xti_cursor){.base = values}, segment->pattern->size);
+    else if (xti_combine(op, target, values, segment->pattern->size))
       return xti_status();
   }
   return 0;

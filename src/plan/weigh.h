@@ -12,8 +12,9 @@
 /* Where the incoming messages of an exchange are staged, and which segments form sums. */
 struct xti_weighing;
 
-/* Fails unless the pattern's elements are numbers, which can take a weight. */
-int xti_check_weighable(const struct xti_pattern *pattern);
+/* The one kind of number that a pattern's element is made of. Fails, and gives XTI_NO_NUMBER, if
+ * there is none that can take a weight. */
+enum xti_number xti_weighable_number(const struct xti_pattern *pattern);
 
 static inline bool xti_needs_staging(const struct xti_message *message, Xt_op op) {
   return message->has_weights || (op && !message->combines_in_chunks);

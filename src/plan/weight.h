@@ -6,9 +6,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "op/number.h"
+
 struct xti_weight {
   /* -1, 1/2 or -1/2. It is 0 for values that are taken as they come, numbers or not. */
   double factor;
+  enum xti_number number; /* what the values are made of, if there is a factor */
   /* If not 0, the number of a sum of two terms with factors of 1/2 or -1/2: two segments, in any of
    * a rank's incoming messages, with the same places in the same order. The places get one value,
    * which is rounded once. */

@@ -1,5 +1,6 @@
-/* Values are added block by block: by splitting if they are of like size, otherwise in one bin for
- * each exponent, and one by one where they are too few to pay for either. */
+/* The accumulator is one long integer, so additions in any order give the same result. Values are
+ * added block by block: in vectors if they are of like size (sum/vector.h), otherwise in one bin
+ * for each exponent, and one by one where they are too few to pay for either. */
 #include "sum/exact.h"
 
 #include <float.h>
@@ -7,8 +8,9 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/fpenv.h"
 #include "base/lifecycle.h"
-#include "sum/split.h"
+#include "sum/vector.h"
 
 enum {
   LOWEST_EXPONENT = -1074,
@@ -90,75 +92,84 @@ static void empty_bins(struct xti_exact *sum, const uint64_t *bins) {
   sum->uncarried += NUM_BINS;
 }
 
-/* NULL unless doubles round to nearest, operation by operation. */
-static xti_split_function *splitter(void) {
-#if FLT_EVAL_METHOD == 0 && !defined __FAST_MATH__ && !defined __ASSOCIATIVE_MATH__
-  volatile double one = 1;
-  if (one + DBL_EPSILON / 4 != one - DBL_EPSILON / 8) return NULL;
+/* NULL where doubles are computed in a wider format, as on 32-bit x86. */
+static xti_vector_sum_function *choose_vector_sum(void) {
 #ifdef HAVE_AVX2_KERNELS
-  if (xti_vectors_allowed && __builtin_cpu_supports("avx2")) return xti_split_avx2;
+  if (xti_vectors_allowed && __builtin_cpu_supports("avx2")) return xti_vector_sum_avx2;
 #endif
-  return xti_split_baseline;
-#else
-  return NULL;
-#endif
+  return FLT_EVAL_METHOD == 2 ? NULL : xti_vector_sum_baseline;
 }
 
-static bool add_by_splitting(struct xti_exact *sum, xti_split_function *split_block,
-                             const double *values, int count) {
-  struct xti_split split;
-  int whole = count - count % XTI_SPLIT_STEP;
-  if (!split_block || whole == 0 || !split_block(values, whole, &split)) return false;
-  for (int level = 0; level < split.levels; level++)
-    add_scaled(sum, (uint64_t)xti_abs(split.totals[level]),
-               (unsigned)(split.exponent - XTI_SPLIT_SPACING * level - LOWEST_EXPONENT),
-               split.totals[level] < 0);
+static bool add_in_vectors(struct xti_exact *sum, xti_vector_sum_function *vector_sum,
+                           const double *values, int count) {
+  struct xti_vector_sum part;
+  const int whole = count - count % XTI_VECTOR_SUM_STEP;
+  if (!vector_sum || whole == 0 || !vector_sum(values, whole, &part)) return false;
+  for (int level = 0; level < part.levels; level++)
+    add_scaled(sum, (uint64_t)xti_abs(part.totals[level]),
+               (unsigned)(part.exponent - XTI_VECTOR_SUM_SPACING * level - LOWEST_EXPONENT),
+               part.totals[level] < 0);
   add_each(sum, values + whole, count - whole);
   return true;
 }
 
-struct row {
-  const char *values, *mask;
-  int64_t stride, mask_stride;
-  int mask_size;
-};
-
-static inline __attribute__((always_inline)) void gather(struct row row, size_t mask_size,
-                                                         int64_t first, int count, double *block) {
+/* Copies bits, and clears those that the mask leaves out. */
+static inline __attribute__((always_inline)) void gather(struct xti_summands row, size_t size,
+                                                         size_t mask_size, int64_t first, int count,
+                                                         char *block) {
   for (int i = 0; i < count; i++) {
-    uint64_t keep = mask_size == 0, bits = bits_at(row.values + (first + i) * row.stride);
-    if (mask_size) memcpy(&keep, row.mask + (first + i) * row.mask_stride, mask_size);
+    uint64_t keep = mask_size == 0, bits = 0;
+    memcpy(&bits, (const char *)row.values + (first + i) * row.stride, size);
+    if (mask_size) memcpy(&keep, (const char *)row.mask + (first + i) * row.mask_stride, mask_size);
     bits &= -(uint64_t)(keep != 0);
-    memcpy(block + i, &bits, sizeof bits);
+    memcpy(block + (size_t)i * size, &bits, size);
   }
 }
 
-/* The values side by side, with 0 for those that the mask leaves out. */
-static const double *block_of(struct row row, int64_t first, int count, double *block) {
-  if (!row.mask && row.stride == sizeof(double)) return (const double *)row.values + first;
-  switch (row.mask ? row.mask_size : 0) {
-  case 0: gather(row, 0, first, count, block); break;
-  case 1: gather(row, 1, first, count, block); break;
-  case 2: gather(row, 2, first, count, block); break;
-  case 4: gather(row, 4, first, count, block); break;
-  default: gather(row, 8, first, count, block);
+/* The values side by side, with 0 for those that the mask leaves out. They may be in `block`. */
+static inline __attribute__((always_inline)) const void *
+packed(const struct xti_summands *row, size_t size, int64_t first, int count, void *block) {
+  if (!row->mask && row->stride == (int64_t)size)
+    return (const char *)row->values + first * row->stride;
+  switch (row->mask ? row->mask_size : 0) {
+  case 0: gather(*row, size, 0, first, count, block); break;
+  case 1: gather(*row, size, 1, first, count, block); break;
+  case 2: gather(*row, size, 2, first, count, block); break;
+  case 4: gather(*row, size, 4, first, count, block); break;
+  default: gather(*row, size, 8, first, count, block);
   }
   return block;
 }
 
-void xti_exact_add(struct xti_exact *sum, const double *values, int64_t count, int64_t stride,
-                   const void *mask, int64_t mask_stride, int mask_size) {
-  const struct row row = {(const char *)values, mask, stride, mask_stride, mask_size};
-  xti_split_function *split_block = splitter();
-  double gathered[XTI_SPLIT_BLOCK];
+static const double *as_doubles(const struct xti_summands *row, int64_t first, int count,
+                                double *block) {
+  if (!row->are_floats) return packed(row, sizeof(double), first, count, block);
+  float gathered[XTI_VECTOR_SUM_BLOCK];
+  const float *floats = packed(row, sizeof(float), first, count, gathered);
+  /* Converting a signalling NaN raises "invalid", so the compiler must not do that before it masks.
+   */
+  __asm__("" : "+r"(floats) : : "memory");
+  int i = 0;
+  for (; i + XTI_VECTOR_SUM_STEP <= count; i += XTI_VECTOR_SUM_STEP)
+    for (int k = 0; k < XTI_VECTOR_SUM_STEP; k++) block[i + k] = floats[i + k];
+  for (; i < count; i++) block[i] = floats[i];
+  return block;
+}
+
+void xti_exact_add(struct xti_exact *sum, const struct xti_summands *row) {
+  xti_vector_sum_function *vector_sum = choose_vector_sum();
+  double gathered[XTI_VECTOR_SUM_BLOCK];
   uint64_t bins[NUM_BINS];
   bool bins_in_use = false;
-  for (int64_t first = 0; first < count; first += XTI_SPLIT_BLOCK) {
-    int length = (int)xti_min(count - first, XTI_SPLIT_BLOCK);
-    const double *block = block_of(row, first, length, gathered);
-    if ((sum->uncarried += length) > MAX_UNCARRIED) xti_exact_carry(sum);
-    if (add_by_splitting(sum, split_block, block, length)) continue;
-    if (!bins_in_use && count - first >= WORTH_BINS) {
+  struct xti_fp_state state;
+  xti_fp_begin_exact(&state);
+  for (int64_t first = 0; first < row->count; first += XTI_VECTOR_SUM_BLOCK) {
+    const int length = (int)xti_min(row->count - first, XTI_VECTOR_SUM_BLOCK);
+    const double *block = as_doubles(row, first, length, gathered);
+    sum->uncarried += length;
+    if (sum->uncarried > MAX_UNCARRIED) xti_exact_carry(sum);
+    if (add_in_vectors(sum, vector_sum, block, length)) continue;
+    if (!bins_in_use && row->count - first >= WORTH_BINS) {
       memset(bins, 0, sizeof bins);
       bins_in_use = true;
     }
@@ -167,6 +178,7 @@ void xti_exact_add(struct xti_exact *sum, const double *values, int64_t count, i
     else
       add_each(sum, block, length);
   }
+  xti_fp_end_exact(&state);
   if (bins_in_use) empty_bins(sum, bins);
 }
 

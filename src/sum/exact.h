@@ -3,6 +3,7 @@
 #define XTI_SUM_EXACT_H
 
 #include <mpi.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Digit i counts units of 2^(32 i - 1074). There is room for 2^64 times the largest double. */
@@ -17,10 +18,18 @@ struct xti_exact {
 
 void xti_exact_start(struct xti_exact *sum);
 
-/* Adds `count` values that lie `stride` bytes apart. If `mask` is not NULL, its entries lie
- * `mask_stride` bytes apart, have `mask_size` bytes (1, 2, 4 or 8), and leave a value out if 0. */
-void xti_exact_add(struct xti_exact *sum, const double *values, int64_t count, int64_t stride,
-                   const void *mask, int64_t mask_stride, int mask_size);
+/* A row of doubles or floats. The strides are in bytes. */
+struct xti_summands {
+  const void *values;
+  int64_t count, stride;
+  bool are_floats;
+  const void *mask; /* NULL, or an entry for each value, which is left out if that is 0 */
+  int64_t mask_stride;
+  int mask_size; /* bytes in an entry: 1, 2, 4 or 8 */
+};
+
+/* Does no arithmetic on the values that are left out, so they may be signalling NaNs. */
+void xti_exact_add(struct xti_exact *sum, const struct xti_summands *row);
 
 /* Brings all digits but the last between 0 and 2^32, so that 2^31 such sums can be added. */
 void xti_exact_carry(struct xti_exact *sum);

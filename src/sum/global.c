@@ -58,9 +58,9 @@ static int reduce(struct xti_exact *sums, int num_fields, int room, double *resu
 
 static int finish(struct xti_exact *sums, int num_fields, int room, double *results,
                   MPI_Comm comm) {
-  struct xti_comm *twin = xti_comm_acquire(comm);
-  int status = twin ? reduce(sums, num_fields, room, results, twin->wire) : xti_status();
-  xti_comm_release(twin);
+  struct xti_comm *state = xti_comm_acquire(comm);
+  int status = state ? reduce(sums, num_fields, room, results, state->wire) : xti_status();
+  xti_comm_release(state);
   return status;
 }
 
@@ -73,7 +73,7 @@ static void sum_locally(struct xti_exact *sum, const double *values, size_t coun
   if (count > PTRDIFF_MAX / sizeof *values)
     xti_record(XT_ERR_ARGUMENT, "passed a count (%zu) that no array has", count);
   else if (!xti_check_array(values, (int64_t)count, "values"))
-    xti_exact_add(sum, values, (int64_t)count, sizeof *values, NULL, 0, 0);
+    xti_exact_add(sum, &(struct xti_summands){values, (int64_t)count, .stride = sizeof *values});
 }
 
 int xt_sum_exact(const double *values, size_t count, double *sum, MPI_Comm comm) {

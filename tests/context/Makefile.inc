@@ -14,15 +14,8 @@ tests_context_test_mistakes_SOURCES = tests/context/test_mistakes.c
 tests_context_test_mistakes_CFLAGS = $(test_cflags)
 tests_context_test_mistakes_LDADD = tests/context/libkinds.la $(test_libs)
 
-check_PROGRAMS += tests/context/test_sum
-TESTS += tests/context/test_sum
-tests_context_test_sum_SOURCES = tests/context/test_sum.c
-tests_context_test_sum_CFLAGS = $(test_cflags)
-tests_context_test_sum_LDADD = $(test_libs) $(MPFR_LIBS)
-
 check_PROGRAMS += tests/context/test_accumulate
 TESTS += tests/context/test_accumulate
-tests_context_test_accumulate_SOURCES = tests/context/test_accumulate.c tests/context/numbers.c \
-  tests/context/numbers.h
+tests_context_test_accumulate_SOURCES = tests/context/test_accumulate.c
 tests_context_test_accumulate_CFLAGS = $(test_cflags)
 tests_context_test_accumulate_LDADD = tests/context/libkinds.la $(test_libs)

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "kinds.h"
-#include "numbers.h"
 
 enum { MAX_RANKS = 4 };
 enum style { SCATTERED, CONTIGUOUS, STRIDED, UNEVEN_RUNS, FEW_PLACES, SILENT, NUM_STYLES };
@@ -264,15 +263,12 @@ START_TEST(failures_hang_nobody) {
 }
 END_TEST
 
-START_TEST(every_predefined_number) { try_all_numbers(); }
-END_TEST
-
 int main(int argc, char **argv) {
   return test_main(
       argc, argv,
-      (struct test_plan){.tests = TESTS(every_predefined_number, every_kind_and_operator,
-                                        long_messages, same_bits_whatever_the_timing,
-                                        members_of_different_types, one_datatype_of_several_types,
+      (struct test_plan){.tests = TESTS(every_kind_and_operator, long_messages,
+                                        same_bits_whatever_the_timing, members_of_different_types,
+                                        one_datatype_of_several_types,
                                         transposes_and_large_elements, failures_hang_nobody),
                          .sizes = SIZES(1, 2, 4),
                          .each_transport = true});

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kinds.h"
+#include "op/floats.h"
 
 static Xt_context context;
 
@@ -256,9 +257,11 @@ END_TEST
 
 START_TEST(all_ranks_get_the_same_bits) {
   context = xt_context_new(test_comm);
-  double values[] = {test_rank % 2 ? -0.0 : 0.0, test_rank == test_size / 2 ? NAN : 1.0};
+  double values[] = {double_of(test_rank % 2 ? NEGATIVE : 0),
+                     test_rank == test_size / 2 ? double_of(QUIET_NAN) : 1.0};
   xt_global_min(context, values, values, 2);
-  ck_assert(values[0] == 0 && !signbit(values[0]) == (test_size == 1) && isnan(values[1]));
+  assert_bits(values[0], double_of(test_size == 1 ? 0 : NEGATIVE));
+  assert_bits(values[1], double_of(QUIET_NAN));
   double sum = 0.1 / (test_rank + 3), sums[8];
   xt_global_sum(context, &sum, &sum, 1);
   xt_collect_all(context, &sum, sums);
