@@ -1,3 +1,4 @@
+/* MPI_Type_get_contents, in the forms of both MPI 3 and MPI 4. */
 #include "pattern/contents.h"
 
 #include "base/alloc.h"
@@ -17,7 +18,9 @@ static int get_contents(MPI_Datatype datatype, const struct xti_contents *c) {
 static int get_envelope(MPI_Datatype datatype, struct xti_contents *c) {
   int ints = 0, addresses = 0, datatypes = 0;
   int result = MPI_Type_get_envelope(datatype, &ints, &addresses, &datatypes, &c->combiner);
-  c->num_ints = ints, c->num_addresses = addresses, c->num_datatypes = datatypes;
+  c->num_ints = ints;
+  c->num_addresses = addresses;
+  c->num_datatypes = datatypes;
   return result;
 }
 
@@ -56,5 +59,8 @@ int xti_contents_read(MPI_Datatype datatype, struct xti_contents *contents) {
 void xti_contents_free(struct xti_contents *contents) {
   for (MPI_Count i = 0; i < contents->num_datatypes; i++)
     if (!xti_datatype_is_predefined(contents->datatypes[i])) MPI_Type_free(&contents->datatypes[i]);
-  free(contents->datatypes), free(contents->ints), free(contents->addresses), free(contents->large);
+  free(contents->datatypes);
+  free(contents->ints);
+  free(contents->addresses);
+  free(contents->large);
 }

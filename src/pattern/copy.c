@@ -67,7 +67,7 @@ static int64_t copy_later_runs(const char *base, const struct xti_face *face, ch
   struct xti_uneven later = {.base = address(base, face->origin),
                              .stream = stream,
                              .starts = starts,
-                             .ends = starts + runs->count,
+                             .ends = starts + runs->count + 1,
                              .count = runs->count - face->index - 1,
                              .unit = runs->stride,
                              .to_stream = to_stream,

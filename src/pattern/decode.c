@@ -1,4 +1,5 @@
-/* MPI datatypes to patterns. */
+/* Decodes an MPI datatype into a pattern, by following MPI_Type_get_contents down to the predefined
+ * types. Its time is linear in the arguments that the type was made with, not in its size. */
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "base/error.h"
@@ -12,17 +13,6 @@ static int64_t extent_of(MPI_Datatype datatype) {
   MPI_Count lower, extent;
   MPI_Type_get_extent_x(datatype, &lower, &extent);
   return extent;
-}
-
-struct xti_element *xti_element_retain(struct xti_element *element) {
-  if (element) atomic_fetch_add_explicit(&element->references, 1, memory_order_relaxed);
-  return element;
-}
-
-void xti_element_release(struct xti_element *element) {
-  if (!element || atomic_fetch_sub(&element->references, 1) > 1) return;
-  if (element->is_duplicate) MPI_Type_free(&element->datatype);
-  free(element);
 }
 
 /* Makes the `bytes` of a type one element. */
@@ -40,15 +30,15 @@ static struct xti_pattern *as_element(struct xti_pattern *bytes, MPI_Datatype da
   struct xti_pattern *pattern = NULL;
   element->is_duplicate = !predefined && !xti_mpi(MPI_Type_dup(datatype, &element->datatype));
   if (predefined || (element->is_duplicate && !xti_mpi(MPI_Type_commit(&element->datatype))))
-    pattern = element->dense ? xti_node_run(0, bytes->size, element)
+    pattern = element->dense ? xti_pattern_element_run(0, bytes->size, element)
                              : xti_node_item(xti_pattern_retain(bytes), element);
   xti_pattern_release(bytes);
   xti_element_release(element);
   return pattern;
 }
 
-/* A predefined type is solid, except for the pairs, where padding may part the int from the value.
- */
+/* A predefined type is one run, except for pairs such as MPI_SHORT_INT, which may have padding
+ * between the value and the int. */
 static struct xti_pattern *decode_predefined(MPI_Datatype datatype) {
   MPI_Count size, start, span;
   MPI_Type_size_x(datatype, &size);
@@ -119,8 +109,8 @@ static void read_subarray(struct xti_contents *contents, struct axis *axes, int 
 static void read_darray(struct xti_contents *contents, struct axis *axes, int ndims, int rank) {
   for (int d = 0; d < ndims; d++) axes[d].size = xti_contents_count(contents);
   const int *kinds = xti_contents_ints(contents, ndims);
-  const int *chunks = xti_contents_ints(contents, ndims),
-            *grid = xti_contents_ints(contents, ndims);
+  const int *chunks = xti_contents_ints(contents, ndims);
+  const int *grid = xti_contents_ints(contents, ndims);
   for (int d = ndims - 1; d >= 0; rank /= grid[d--]) {
     struct axis *axis = &axes[d];
     if (kinds[d] != MPI_DISTRIBUTE_NONE && chunks[d] != MPI_DISTRIBUTE_DFLT_DARG)

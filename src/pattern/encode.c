@@ -1,10 +1,10 @@
-/* Patterns to MPI datatypes. */
+/* Builds the MPI datatype for a pattern, with one constructor call or two for each node. The
+ * datatype transport needs it, and so do the queries that hand the user a message's type. */
 #include <limits.h>
 
 #include "base/alloc.h"
 #include "base/error.h"
 #include "pattern/element.h"
-#include "pattern/node.h"
 
 /* Every function here gives an uncommitted type that the caller frees, or MPI_DATATYPE_NULL. */
 static MPI_Datatype encode(const struct xti_pattern *pattern);
@@ -29,7 +29,8 @@ int xti_type_hvector(int count, int length, MPI_Aint stride, MPI_Datatype body,
   if (result == MPI_SUCCESS)
     result = MPI_Type_create_struct(1 + count % 2, (int[]){1, length}, (MPI_Aint[]){0, 1 - count},
                                     members, vector);
-  drop(pair), drop(members[0]);
+  drop(pair);
+  drop(members[0]);
   return result;
 }
 
@@ -38,8 +39,10 @@ static MPI_Datatype join(int count, const MPI_Aint *displacements, MPI_Datatype 
   MPI_Datatype joined = MPI_DATATYPE_NULL;
   int *ones = xti_alloc(count, sizeof *ones);
   bool complete = ones != NULL;
-  for (int i = 0; complete && i < count; i++)
-    ones[i] = 1, complete = members[i] != MPI_DATATYPE_NULL;
+  for (int i = 0; complete && i < count; i++) {
+    ones[i] = 1;
+    complete = members[i] != MPI_DATATYPE_NULL;
+  }
   if (complete)
     joined = checked(MPI_Type_create_struct(count, ones, displacements, members, &joined), &joined);
   for (int i = 0; i < count; i++) drop(members[i]);
@@ -65,7 +68,7 @@ static MPI_Datatype repeat(int64_t count, int64_t stride, MPI_Datatype body) {
   return join(2, (MPI_Aint[]){0, count / STEP * STEP * stride}, parts);
 }
 
-static MPI_Datatype solid(int64_t bytes, const struct xti_element *element) {
+static MPI_Datatype encode_run(int64_t bytes, const struct xti_element *element) {
   if (element && element->dense && bytes % element->size == 0)
     return repeat(bytes / element->size, element->size, element->datatype);
   return repeat(bytes, 1, MPI_BYTE);
@@ -80,12 +83,13 @@ static MPI_Datatype encode_table(const struct xti_pattern *pattern, MPI_Datatype
   if (starts && lengths && body != MPI_DATATYPE_NULL) {
     for (int i = 0; i < count; i++) starts[i] = pattern->table->values[i] * pattern->stride;
     for (int i = 0; uneven && i < count; i++)
-      lengths[i] = xti_runs_before(pattern, i + 1) - xti_runs_before(pattern, i);
+      lengths[i] = xti_runs_totals(pattern)[i + 1] - xti_runs_totals(pattern)[i];
     table = checked(uneven ? MPI_Type_create_hindexed(count, lengths, starts, body, &table)
                            : MPI_Type_create_hindexed_block(count, 1, starts, body, &table),
                     &table);
   }
-  free(starts), free(lengths);
+  free(starts);
+  free(lengths);
   return table;
 }
 
@@ -97,7 +101,8 @@ static MPI_Datatype encode_parts(const struct xti_pattern *sequence) {
     for (int64_t i = 0; i < sequence->count; i++) members[i] = encode(sequence->parts[i].pattern);
     joined = join((int)sequence->count, zeros, members);
   }
-  free(zeros), free(members);
+  free(zeros);
+  free(members);
   return joined;
 }
 
@@ -118,10 +123,10 @@ static MPI_Datatype encode_unshifted(const struct xti_pattern *pattern) {
                                     pattern->stride, pattern->element->datatype, &vector),
                    &vector);
   if (pattern->is_item) return repeat(1, pattern->element->extent, pattern->element->datatype);
-  if (pattern->kind == XTI_RUN) return solid(pattern->size, pattern->element);
+  if (pattern->kind == XTI_RUN) return encode_run(pattern->size, pattern->element);
   if (pattern->kind == XTI_SEQUENCE) return encode_parts(pattern);
   MPI_Datatype body =
-      pattern->child ? encode(pattern->child) : solid(pattern->stride, pattern->element);
+      pattern->child ? encode(pattern->child) : encode_run(pattern->stride, pattern->element);
   MPI_Datatype whole = pattern->kind == XTI_LOOP ? repeat(pattern->count, pattern->stride, body)
                                                  : encode_table(pattern, body);
   drop(body);
@@ -149,8 +154,10 @@ int xti_pattern_to_words(const struct xti_pattern *pattern, MPI_Datatype word,
                          MPI_Datatype *datatype) {
   struct xti_pattern *one = xti_pattern_of_datatype(word), *words = NULL;
   if (one)
-    words = xti_pattern_expand(xti_pattern_retain(pattern), 1, xti_node_run(0, 1, one->element));
+    words = xti_pattern_expand(xti_pattern_retain(pattern), 1,
+                               xti_pattern_element_run(0, 1, one->element));
   int status = words ? xti_pattern_to_datatype(words, datatype) : XT_ERR_MEMORY;
-  xti_pattern_release(one), xti_pattern_release(words);
+  xti_pattern_release(one);
+  xti_pattern_release(words);
   return status;
 }

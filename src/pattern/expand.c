@@ -1,7 +1,11 @@
-/* Scaling a pattern while keeping its structure. */
+/* Replaces each place of a pattern by an item, node by node. That turns positions into bytes and
+ * adds levels. The new pattern shares the tables of the old one, so the time is linear in the
+ * nodes. The exception is uneven runs whose items leave gaps, which become a list of all their
+ * places. */
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "pattern/element.h"
+#include "pattern/find.h"
 #include "pattern/node.h"
 
 /* With an item, each place becomes that item. Without, each element becomes `unit` of them. */
@@ -16,28 +20,30 @@ static struct xti_pattern *scale_run(int64_t length, struct xti_element *element
                                      const struct scaling *scaling) {
   if (scaling->item)
     return xti_pattern_loop(length, scaling->unit, xti_pattern_retain(scaling->item));
-  return xti_pattern_loop(scaling->unit, length, xti_node_run(0, length, element));
+  return xti_pattern_loop(scaling->unit, length, xti_pattern_element_run(0, length, element));
 }
 
-/* Runs stay runs only if each unit of them becomes one solid block. */
+/* Runs stay runs only if each unit of them becomes one block without gaps. */
 static struct xti_pattern *scale_runs(const struct xti_pattern *runs, int64_t stride,
                                       const struct scaling *scaling) {
   struct xti_pattern *block = scale_run(runs->stride, runs->element, scaling);
   if (!block) return NULL;
   if (block->kind == XTI_RUN && block->size == stride && stride > 0) {
     struct xti_pattern *scaled = xti_pattern_shift(
-        xti_node_runs(xti_table_retain(runs->table), runs->count, stride, block->element),
+        xti_node_runs(xti_place_table_retain(runs->table), runs->count, stride, block->element),
         block->offset);
     xti_pattern_release(block);
     return scaled;
   }
   int64_t units = runs->size / runs->stride;
-  struct xti_table *table = xti_table_new(units);
+  struct xti_place_table *table = xti_place_table_new(units);
   if (table) {
-    table->low = runs->table->low, table->high = runs->table->high;
+    const int *totals = xti_runs_totals(runs);
+    table->low = runs->table->low;
+    table->high = runs->table->high;
     for (int64_t i = 0; i < runs->count; i++)
-      for (int first = xti_runs_before(runs, i), k = first; k < xti_runs_before(runs, i + 1); k++)
-        table->values[k] = runs->table->values[i] + (k - first);
+      for (int k = totals[i]; k < totals[i + 1]; k++)
+        table->values[k] = runs->table->values[i] + (k - totals[i]);
   }
   return xti_node_list(table, units, stride, block);
 }
@@ -67,7 +73,7 @@ static struct xti_pattern *scale(const struct xti_pattern *pattern, const struct
   else if (pattern->kind == XTI_LOOP)
     scaled = xti_pattern_loop(pattern->count, stride, scale(pattern->child, scaling));
   else if (pattern->kind == XTI_LIST)
-    scaled = xti_node_list(xti_table_retain(pattern->table), pattern->count, stride,
+    scaled = xti_node_list(xti_place_table_retain(pattern->table), pattern->count, stride,
                            scale(pattern->child, scaling));
   else if (pattern->kind == XTI_RUNS)
     scaled = scale_runs(pattern, stride, scaling);
@@ -99,8 +105,8 @@ struct xti_pattern *xti_pattern_from_blocks(int64_t count, struct xti_span *bloc
     for (int64_t i = 0; i < count; i++)
       blocks[i].length = xti_mul(blocks[i].length, extent, &overflow);
     struct xti_pattern *bytes =
-        overflow ? xti_node_overflow() : xti_pattern_from_spans(count, blocks);
-    bytes = xti_pattern_expand(bytes, 1, xti_node_run(item->offset, 1, item->element));
+        overflow ? xti_node_overflow() : xti_find_in_spans(count, blocks, item->element);
+    bytes = xti_pattern_shift(bytes, item->offset);
     xti_pattern_release(item);
     return bytes;
   }
@@ -109,7 +115,8 @@ struct xti_pattern *xti_pattern_from_blocks(int64_t count, struct xti_span *bloc
     for (int64_t i = 0; i < count; i++) blocks[i].length = 1;
     return xti_pattern_expand(xti_pattern_from_spans(count, blocks), 1, item);
   }
-  struct xti_pattern **parts = xti_alloc(count, sizeof *parts), *pattern = NULL;
+  struct xti_pattern **parts = xti_alloc(count, sizeof *parts);
+  struct xti_pattern *pattern = NULL;
   for (int64_t i = 0; parts && i < count; i++)
     parts[i] = xti_pattern_shift(
         xti_pattern_loop(blocks[i].length, extent, xti_pattern_retain(item)), blocks[i].start);

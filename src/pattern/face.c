@@ -18,7 +18,7 @@ static int64_t part_at(const struct xti_pattern *sequence, int64_t position) {
 
 static int64_t run_at(const struct xti_pattern *runs, int64_t position) {
   if (position == 0) return 0;
-  const int *ends = runs->table->values + runs->count;
+  const int *ends = runs->table->values + runs->count + 1;
   int64_t unit = position / runs->stride, low = 0;
   for (int64_t high = runs->count - 1; low < high;) {
     int64_t middle = (low + high) / 2;
@@ -42,9 +42,9 @@ static bool is_solid(const struct xti_pattern *node, bool whole_items, int64_t *
 static void face_in_runs(const struct xti_pattern *runs, int64_t origin, int64_t position,
                          struct xti_face *face) {
   int64_t index = run_at(runs, position);
-  int64_t skipped = position - xti_runs_before(runs, index) * runs->stride;
+  int64_t skipped = position - xti_runs_totals(runs)[index] * runs->stride;
   *face = (struct xti_face){.offset = origin + runs->table->values[index] * runs->stride + skipped,
-                            .run = xti_runs_before(runs, index + 1) * runs->stride - position,
+                            .run = xti_runs_totals(runs)[index + 1] * runs->stride - position,
                             .count = 1,
                             .rows = 1,
                             .leaf = runs,
@@ -95,67 +95,4 @@ void xti_face_at(const struct xti_pattern *pattern, int64_t position, bool whole
     rows = list ? 1 : node->count - i, row_stride = node->stride;
     node = child;
   }
-}
-
-/* The whole runs that follow the face of an XTI_RUNS node. */
-static int read_later_runs(const struct xti_face *face, int64_t *position, int64_t end,
-                           struct xti_span *spans, int capacity) {
-  const struct xti_pattern *runs = face->leaf;
-  int count = 0;
-  for (int64_t i = face->index + 1; i < runs->count && count < capacity && *position < end; i++) {
-    int64_t length = (xti_runs_before(runs, i + 1) - xti_runs_before(runs, i)) * runs->stride;
-    length = xti_min(length, end - *position);
-    spans[count++] =
-        (struct xti_span){face->origin + runs->table->values[i] * runs->stride, length};
-    *position += length;
-  }
-  return count;
-}
-
-int xti_pattern_read_spans(const struct xti_pattern *pattern, int64_t *position, int64_t end,
-                           struct xti_span *spans, int capacity) {
-  int count = 0;
-  while (*position < end && count < capacity) {
-    struct xti_face face;
-    xti_face_at(pattern, *position, false, &face);
-    int64_t limit = end - *position;
-    if (face.count * face.rows > capacity - count)
-      limit = xti_min(limit, face.run * (capacity - count));
-    *position += xti_face_clip(&face, limit);
-    for (int64_t row = 0, start = face.offset; row < face.rows; row++, start += face.row_stride)
-      for (int64_t i = 0; i < face.count; i++)
-        spans[count++] =
-            (struct xti_span){start + (face.list ? face.list[i] : i) * face.stride, face.run};
-    if (face.leaf->kind == XTI_RUNS)
-      count += read_later_runs(&face, position, end, spans + count, capacity - count);
-  }
-  return count;
-}
-
-void xti_pattern_to_units(const struct xti_pattern *pattern, int64_t origin, int64_t unit,
-                          int *places) {
-  for (int64_t position = 0; position < pattern->size;) {
-    struct xti_face face;
-    xti_face_at(pattern, position, false, &face);
-    position += face.run * face.count * face.rows;
-    int64_t run = face.run / unit, stride = face.stride / unit, row_stride = face.row_stride / unit;
-    for (int64_t row = 0, start = (face.offset - origin) / unit; row < face.rows;
-         row++, start += row_stride) {
-      if (run == 1 && face.list)
-        for (int64_t i = 0; i < face.count; i++) *places++ = (int)(start + face.list[i] * stride);
-      else
-        for (int64_t i = 0; i < face.count; i++)
-          for (int64_t k = 0, first = start + (face.list ? face.list[i] : i) * stride; k < run; k++)
-            *places++ = (int)(first + k);
-    }
-    if (face.leaf->kind != XTI_RUNS) continue;
-    struct xti_span span;
-    for (; read_later_runs(&face, &position, pattern->size, &span, 1); face.index++)
-      for (int64_t k = 0, first = (span.start - origin) / unit, n = span.length / unit; k < n; k++)
-        *places++ = (int)(first + k);
-  }
-}
-
-void xti_pattern_to_ints(const struct xti_pattern *pattern, int *places) {
-  xti_pattern_to_units(pattern, 0, 1, places);
 }

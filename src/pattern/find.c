@@ -1,93 +1,131 @@
-/* Finding structure in flat lists: repeats first, then runs, then a few lattices, else a table. */
+/* Finds the structure in a flat list of places or of runs, such as a user's offsets. It tries in
+ * turn:
+ *
+ * 1. a period, after which the list repeats at a constant distance; that becomes a loop
+ * 2. runs of consecutive places, which are then searched as a shorter list
+ * 3. a few lattices (nested loops), one after another
+ *
+ * What has none of these stays a table. The time is linear, and a scattered list fails the first
+ * and the last test within a few entries. The aim is a small description; plan/plan.c decides which
+ * parts of the structure also make copying faster. */
+#include "pattern/find.h"
+
 #include <limits.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/arith.h"
+#include "pattern/element.h"
 #include "pattern/node.h"
 
 enum {
-  TINY = 8,             /* nested loops around so few entries cost more than they save */
+  TINY = 8,             /* nested loops around so few entries take more room than they save */
   MIN_MEAN_RUN = 8,     /* shorter uneven runs copy faster point by point, without branches */
-  MIN_MEAN_LATTICE = 64 /* entries that a lattice must replace to earn its nodes */
+  MIN_MEAN_LATTICE = 64 /* entries that a lattice must replace to be worth its nodes */
 };
 
+/* A list of runs. Starts and lengths count in units of `unit` places. */
 struct flat {
   int64_t count;
   const int *starts;
-  const int *lengths; /* NULL: single places */
+  const int *lengths; /* NULL if all have `length` */
+  int length;
+  int64_t unit;
+  struct xti_element *element;
+  struct xti_place_table *table; /* if `starts` is the whole of a table that may be kept */
 };
 
 static struct xti_pattern *find(struct flat flat);
 
 static struct flat slice(struct flat flat, int64_t first, int64_t count) {
-  return (struct flat){count, flat.starts + first, flat.lengths ? flat.lengths + first : NULL};
+  flat.count = count;
+  flat.starts += first;
+  if (flat.lengths) flat.lengths += first;
+  flat.table = NULL;
+  return flat;
 }
 
-static int64_t step(struct flat flat, int64_t from, int64_t distance) {
-  return (int64_t)flat.starts[from + distance] - flat.starts[from];
+/* How far entry `from + period` lies from entry `from`. */
+static int64_t step(const struct flat *flat, int64_t from, int64_t period) {
+  return (int64_t)flat->starts[from + period] - flat->starts[from];
 }
 
-static bool follows(struct flat flat, int64_t i, int64_t period, int64_t shift) {
+static bool recurs(const struct flat *flat, int64_t i, int64_t period, int64_t shift) {
   return step(flat, i, period) == shift &&
-         (!flat.lengths || flat.lengths[i] == flat.lengths[i + period]);
+         (!flat->lengths || flat->lengths[i] == flat->lengths[i + period]);
 }
 
 /* How many leading entries repeat the first `period`, moved by one constant step. */
 static int64_t periodic_prefix(struct flat flat, int64_t period) {
-  int64_t shift = step(flat, 0, period), i = 0;
-  while (i + period < flat.count && follows(flat, i, period, shift)) i++;
+  const int64_t shift = step(&flat, 0, period);
+  int64_t i = 0;
+  while (i + period < flat.count && recurs(&flat, i, period, shift)) i++;
   return i + period;
 }
 
-/* `*flaw` is where the last candidate failed. Looking there first keeps the search linear. */
-static bool has_period(struct flat flat, int64_t period, int64_t *flaw) {
-  if (*flaw >= period && !follows(flat, *flaw - period, period, step(flat, 0, period)))
+/* `*mismatch` is where the last candidate failed. Looking there first keeps the search linear. */
+static bool has_period(const struct flat *flat, int64_t period, int64_t *mismatch) {
+  if (*mismatch >= period && !recurs(flat, *mismatch - period, period, step(flat, 0, period)))
     return false;
-  int64_t reach = periodic_prefix(flat, period);
-  if (reach < flat.count) *flaw = reach;
-  return reach == flat.count;
+  int64_t reach = periodic_prefix(*flat, period);
+  if (reach < flat->count) *mismatch = reach;
+  return reach == flat->count;
 }
 
 /* The shortest period that divides the list, or 0. */
 static int64_t shortest_period(struct flat flat) {
-  int64_t flaw = flat.count - 1, divisor = 1;
+  int64_t mismatch = flat.count - 1;
+  int64_t divisor = 1;
   for (; divisor * divisor <= flat.count; divisor++)
-    if (flat.count % divisor == 0 && has_period(flat, divisor, &flaw)) return divisor;
+    if (flat.count % divisor == 0 && has_period(&flat, divisor, &mismatch)) return divisor;
   while (--divisor > 1)
-    if (flat.count % divisor == 0 && has_period(flat, flat.count / divisor, &flaw))
+    if (flat.count % divisor == 0 && has_period(&flat, flat.count / divisor, &mismatch))
       return flat.count / divisor;
   return 0;
 }
 
-static struct xti_pattern *single(struct flat flat) {
-  return xti_pattern_run(flat.starts[0], flat.lengths ? flat.lengths[0] : 1);
+static struct xti_pattern *run_of(struct flat flat, int64_t start, int64_t length) {
+  return xti_pattern_element_run(start * flat.unit, length * flat.unit, flat.element);
+}
+
+static struct xti_pattern *first_run(struct flat flat) {
+  return run_of(flat, flat.starts[0], flat.lengths ? flat.lengths[0] : flat.length);
 }
 
 static struct xti_pattern *tabulate(struct flat flat) {
-  struct xti_table *table = xti_table_new(flat.lengths ? 2 * flat.count : flat.count);
-  if (!table) return NULL;
-  int low = INT_MAX, last = INT_MIN;
-  for (int64_t i = 0; i < flat.count; i++) {
-    int start = table->values[i] = flat.starts[i];
-    low = start < low ? start : low, last = start > last ? start : last;
+  struct xti_place_table *table = xti_place_table_retain(flat.table);
+  if (!table) {
+    table = xti_place_table_new(flat.lengths ? 2 * flat.count + 1 : flat.count);
+    if (!table) return NULL;
+    memcpy(table->values, flat.starts, (size_t)flat.count * sizeof(int));
   }
-  table->low = low, table->high = (int64_t)last + 1;
-  if (!flat.lengths) return xti_node_list(table, flat.count, 1, xti_pattern_run(0, 1));
-  for (int64_t i = 0, total = 0; i < flat.count; i++) {
-    table->values[flat.count + i] = (int)(total += flat.lengths[i]);
+  int low = INT_MAX;
+  int last = INT_MIN;
+  for (int64_t i = 0; i < flat.count; i++) {
+    low = flat.starts[i] < low ? flat.starts[i] : low;
+    last = flat.starts[i] > last ? flat.starts[i] : last;
+  }
+  table->low = low;
+  table->high = (int64_t)last + 1;
+  if (!flat.lengths)
+    return xti_node_list(table, flat.count, flat.unit, run_of(flat, 0, flat.length));
+  int *totals = table->values + flat.count;
+  totals[0] = 0;
+  for (int64_t i = 0; i < flat.count; i++) {
+    totals[i + 1] = totals[i] + flat.lengths[i];
     table->high = xti_max(table->high, (int64_t)flat.starts[i] + flat.lengths[i]);
   }
-  return xti_node_runs(table, flat.count, 1, NULL);
+  return xti_node_runs(table, flat.count, flat.unit, flat.element);
 }
 
 /* The length of the longest lattice that starts the list, and its pattern if that is wanted. */
 static int64_t leading_lattice(struct flat flat, struct xti_pattern **lattice) {
-  if (lattice) *lattice = single(flat);
+  if (lattice) *lattice = first_run(flat);
   int64_t covered = 1;
   while (2 * covered <= flat.count) {
     int64_t count = periodic_prefix(flat, covered) / covered;
     if (count < 2) break;
-    if (lattice) *lattice = xti_pattern_loop(count, step(flat, 0, covered), *lattice);
+    if (lattice) *lattice = xti_pattern_loop(count, step(&flat, 0, covered) * flat.unit, *lattice);
     covered *= count;
   }
   return covered;
@@ -110,25 +148,26 @@ static struct xti_pattern *lattices_or_table(struct flat flat) {
   if (!parts) return NULL;
   for (int64_t i = 0, done = 0; i < count; i++)
     done += leading_lattice(slice(flat, done, flat.count - done), &parts[i]);
-  struct xti_pattern *pattern = xti_pattern_concat(count, parts);
+  struct xti_pattern *pattern = xti_node_sequence(count, parts);
   free(parts);
   return pattern;
 }
 
 /* Cuts runs into `count` blocks of one length, for which kernels need no branch. */
 static struct xti_pattern *find_in_blocks(struct flat runs, int length, int64_t count) {
-  int *starts = xti_alloc(count, sizeof *starts);
-  if (!starts) return NULL;
+  struct xti_place_table *table = xti_place_table_new(count);
+  if (!table) return NULL;
   for (int64_t i = 0, n = 0; i < runs.count; i++)
-    for (int k = 0; k < runs.lengths[i]; k += length) starts[n++] = runs.starts[i] + k;
-  struct flat blocks = {count, starts, NULL};
-  struct xti_pattern *places = length == 1 ? lattices_or_table(blocks) : find(blocks);
-  free(starts);
-  return xti_pattern_expand(places, 1, xti_pattern_run(0, length));
+    for (int k = 0; k < runs.lengths[i]; k += length) table->values[n++] = runs.starts[i] + k;
+  struct flat blocks = {count, table->values, NULL, length, runs.unit, runs.element, table};
+  struct xti_pattern *pattern = length == 1 ? lattices_or_table(blocks) : find(blocks);
+  xti_place_table_release(table);
+  return pattern;
 }
 
 static struct xti_pattern *find_in_runs(struct flat runs) {
-  int64_t total = 0, common = 0;
+  int64_t total = 0;
+  int64_t common = 0;
   for (int64_t i = 0; i < runs.count; i++) {
     total += runs.lengths[i];
     if (common != 1 && runs.lengths[i] != common) common = xti_gcd(runs.lengths[i], common);
@@ -140,42 +179,68 @@ static struct xti_pattern *find_in_runs(struct flat runs) {
   return lattices_or_table(runs);
 }
 
+/* Joins consecutive places into runs, if that at least halves the list. */
 static struct xti_pattern *find_in_places(struct flat flat) {
   int64_t count = 1;
-  for (int64_t i = 1; i < flat.count; i++) count += step(flat, i - 1, 1) != 1;
+  for (int64_t i = 1; i < flat.count && 2 * count <= flat.count; i++)
+    count += step(&flat, i - 1, 1) != 1;
   if (2 * count > flat.count) return lattices_or_table(flat);
   int *starts = xti_alloc(2 * count, sizeof *starts);
   if (!starts) return NULL;
   int *lengths = starts + count;
   for (int64_t i = 0, n = -1; i < flat.count; i++) {
-    if (i == 0 || step(flat, i - 1, 1) != 1) starts[++n] = flat.starts[i], lengths[n] = 0;
+    if (i == 0 || step(&flat, i - 1, 1) != 1) {
+      n++;
+      starts[n] = flat.starts[i];
+      lengths[n] = 0;
+    }
     lengths[n]++;
   }
-  struct xti_pattern *pattern = find_in_runs((struct flat){count, starts, lengths});
+  struct xti_pattern *pattern =
+      find_in_runs((struct flat){count, starts, lengths, 0, flat.unit, flat.element, NULL});
   free(starts);
   return pattern;
 }
 
 static struct xti_pattern *find(struct flat flat) {
-  if (flat.count == 1) return single(flat);
+  if (flat.count == 1) return first_run(flat);
   int64_t period = shortest_period(flat);
-  if (period == 0) return flat.lengths ? find_in_runs(flat) : find_in_places(flat);
-  if (period > 1 && flat.count <= TINY && step(flat, 0, 1) != 1) return tabulate(flat);
-  return xti_pattern_loop(flat.count / period, step(flat, 0, period), find(slice(flat, 0, period)));
+  if (period == 0 && flat.lengths) return find_in_runs(flat);
+  if (period == 0) return flat.length == 1 ? find_in_places(flat) : lattices_or_table(flat);
+  if (period > 1 && flat.count <= TINY && step(&flat, 0, 1) != 1) return tabulate(flat);
+  return xti_pattern_loop(flat.count / period, step(&flat, 0, period) * flat.unit,
+                          find(slice(flat, 0, period)));
+}
+
+static struct xti_pattern *from_places(int64_t count, const int *places,
+                                       struct xti_place_table *table) {
+  if (count <= 0) return xti_pattern_run(0, 0);
+  return find(
+      (struct flat){.count = count, .starts = places, .length = 1, .unit = 1, .table = table});
 }
 
 struct xti_pattern *xti_pattern_from_ints(int64_t count, const int *places) {
-  return count > 0 ? find((struct flat){count, places, NULL}) : xti_pattern_run(0, 0);
+  return from_places(count, places, NULL);
 }
 
-static struct xti_pattern *from_halves(int64_t count, const struct xti_span *spans) {
-  struct xti_pattern *halves[] = {xti_pattern_from_spans(count / 2, spans),
-                                  xti_pattern_from_spans(count - count / 2, spans + count / 2)};
-  return xti_pattern_concat(2, halves);
+struct xti_pattern *xti_pattern_from_table(int64_t count, struct xti_place_table *places) {
+  struct xti_pattern *pattern = places ? from_places(count, places->values, places) : NULL;
+  xti_place_table_release(places);
+  return pattern;
 }
 
-struct xti_pattern *xti_pattern_from_spans(int64_t count, const struct xti_span *spans) {
-  if (count == 1) return xti_pattern_run(spans->start, spans->length);
+/* For spans that reach too far for a table of ints. */
+static struct xti_pattern *find_in_halves(int64_t count, const struct xti_span *spans,
+                                          struct xti_element *element) {
+  const int64_t half = count / 2;
+  struct xti_pattern *halves[] = {xti_find_in_spans(half, spans, element),
+                                  xti_find_in_spans(count - half, spans + half, element)};
+  return xti_node_sequence(2, halves);
+}
+
+struct xti_pattern *xti_find_in_spans(int64_t count, const struct xti_span *spans,
+                                      struct xti_element *element) {
+  if (count == 1) return xti_pattern_element_run(spans->start, spans->length, element);
   int64_t low = INT64_MAX, high = INT64_MIN, total = 0, unit = 0, first = 0;
   bool overflow = false;
   for (const struct xti_span *span = spans; span < spans + count; span++) {
@@ -191,7 +256,8 @@ struct xti_pattern *xti_pattern_from_spans(int64_t count, const struct xti_span 
       unit = xti_gcd(span->start - first, xti_gcd(span->length, unit));
   }
   if (unit == 0) return xti_pattern_run(0, 0);
-  if ((high - low) / unit > INT_MAX || total / unit > INT_MAX) return from_halves(count, spans);
+  if ((high - low) / unit > INT_MAX || total / unit > INT_MAX)
+    return find_in_halves(count, spans, element);
 
   int *starts = xti_alloc(2 * count, sizeof *starts);
   if (!starts) return NULL;
@@ -199,13 +265,21 @@ struct xti_pattern *xti_pattern_from_spans(int64_t count, const struct xti_span 
   int64_t n = 0;
   for (const struct xti_span *span = spans; span < spans + count; span++) {
     if (span->length <= 0) continue;
-    int start = (int)((span->start - low) / unit), length = (int)(span->length / unit);
-    if (n > 0 && starts[n - 1] + lengths[n - 1] == start)
+    const int start = (int)((span->start - low) / unit);
+    const int length = (int)(span->length / unit);
+    if (n > 0 && starts[n - 1] + lengths[n - 1] == start) {
       lengths[n - 1] += length;
-    else
-      starts[n] = start, lengths[n++] = length;
+    } else {
+      starts[n] = start;
+      lengths[n] = length;
+      n++;
+    }
   }
-  struct xti_pattern *units = find((struct flat){n, starts, lengths});
+  struct xti_pattern *pattern = find((struct flat){n, starts, lengths, 0, unit, element, NULL});
   free(starts);
-  return xti_pattern_shift(xti_pattern_expand(units, unit, xti_pattern_run(0, unit)), low);
+  return xti_pattern_shift(pattern, low);
+}
+
+struct xti_pattern *xti_pattern_from_spans(int64_t count, const struct xti_span *spans) {
+  return xti_find_in_spans(count, spans, NULL);
 }

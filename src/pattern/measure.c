@@ -1,23 +1,23 @@
-/* Facts about a pattern's shape. */
+/* Facts about a pattern's shape. Each takes one pass over its nodes, and reads no table. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/arith.h"
 #include "pattern/pattern.h"
 
-int64_t xti_pattern_granule(const struct xti_pattern *pattern) {
+int64_t xti_pattern_common_divisor(const struct xti_pattern *pattern) {
   switch (pattern->kind) {
   case XTI_RUN: return pattern->size;
   case XTI_RUNS: return pattern->stride;
   case XTI_SEQUENCE: {
-    int64_t granule = 0;
+    int64_t divisor = 0;
     for (const struct xti_part *part = pattern->parts; part < pattern->parts + pattern->count;
          part++)
-      granule = xti_gcd(xti_gcd(granule, xti_pattern_granule(part->pattern)),
+      divisor = xti_gcd(xti_gcd(divisor, xti_pattern_common_divisor(part->pattern)),
                         part->pattern->low - pattern->parts->pattern->low);
-    return granule;
+    return divisor;
   }
-  default: return xti_gcd(xti_pattern_granule(pattern->child), pattern->stride);
+  default: return xti_gcd(xti_pattern_common_divisor(pattern->child), pattern->stride);
   }
 }
 
@@ -46,6 +46,7 @@ void xti_pattern_describe(const struct xti_pattern *pattern, char *text, size_t 
     int length = snprintf(text, capacity, "%s%" PRId64 "%s", words[node->kind][0],
                           node->kind == XTI_RUN ? node->size : node->count, words[node->kind][1]);
     if ((size_t)length >= capacity) return;
-    text += length, capacity -= (size_t)length;
+    text += length;
+    capacity -= (size_t)length;
   }
 }

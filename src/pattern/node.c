@@ -1,4 +1,6 @@
-/* The nodes of a pattern: their lifetime, their bounds, and the merges that keep trees shallow. */
+/* Makes and frees the nodes of a pattern. A constructor works out its node's bounds and size, and
+ * merges what it can see at once, such as a loop over adjacent runs. It never reads a table, so it
+ * takes constant time, or time linear in the parts of a sequence. */
 #include "pattern/node.h"
 
 #include <string.h>
@@ -8,23 +10,24 @@
 #include "base/error.h"
 #include "pattern/element.h"
 
-/* Offsets and sizes stay so far from overflow that walkers may add a few without checking. */
+/* Offsets and sizes stay so far from overflow that readers may add a few without checking. */
 static const int64_t LIMIT = INT64_C(1) << 60;
 
-enum { NODE_ENTRIES = 8, FEW_PARTS = 4 };
+enum { NODE_ENTRIES = 8 }; /* what a node without a table adds to `entries` */
 
-struct xti_table *xti_table_new(int64_t count) {
-  struct xti_table *table = xti_alloc((int64_t)sizeof *table + count * (int64_t)sizeof(int), 1);
+struct xti_place_table *xti_place_table_new(int64_t count) {
+  struct xti_place_table *table =
+      xti_alloc((int64_t)sizeof *table + count * (int64_t)sizeof(int), 1);
   if (table) atomic_init(&table->references, 1);
   return table;
 }
 
-struct xti_table *xti_table_retain(struct xti_table *table) {
+struct xti_place_table *xti_place_table_retain(struct xti_place_table *table) {
   if (table) atomic_fetch_add_explicit(&table->references, 1, memory_order_relaxed);
   return table;
 }
 
-static void table_release(struct xti_table *table) {
+void xti_place_table_release(struct xti_place_table *table) {
   if (table && atomic_fetch_sub(&table->references, 1) == 1) free(table);
 }
 
@@ -42,8 +45,9 @@ void xti_pattern_release(struct xti_pattern *pattern) {
   if (!pattern || atomic_fetch_sub(&pattern->references, 1) > 1) return;
   for (int64_t i = 0; i < num_parts(pattern); i++) xti_pattern_release(pattern->parts[i].pattern);
   xti_pattern_release(pattern->child);
-  table_release(pattern->table);
+  xti_place_table_release(pattern->table);
   xti_element_release(pattern->element);
+  free(pattern->plan);
   free(pattern);
 }
 
@@ -64,7 +68,7 @@ static struct xti_pattern *finish(const struct xti_pattern *draft, int64_t parts
     node = xti_alloc((int64_t)sizeof *node + parts * (int64_t)sizeof *node->parts, 1);
   if (!node) {
     xti_pattern_release(draft->child);
-    table_release(draft->table);
+    xti_place_table_release(draft->table);
     return NULL;
   }
   memcpy(node, draft, sizeof *node);
@@ -73,7 +77,8 @@ static struct xti_pattern *finish(const struct xti_pattern *draft, int64_t parts
   return node;
 }
 
-struct xti_pattern *xti_node_run(int64_t start, int64_t length, struct xti_element *element) {
+struct xti_pattern *xti_pattern_element_run(int64_t start, int64_t length,
+                                            struct xti_element *element) {
   bool overflow = false;
   struct xti_pattern draft = {.kind = XTI_RUN, .entries = NODE_ENTRIES};
   if (length > 0) {
@@ -86,14 +91,15 @@ struct xti_pattern *xti_node_run(int64_t start, int64_t length, struct xti_eleme
 }
 
 struct xti_pattern *xti_pattern_run(int64_t start, int64_t length) {
-  return xti_node_run(start, length, NULL);
+  return xti_pattern_element_run(start, length, NULL);
 }
 
 /* Completes a draft that puts its child at multiples of its stride, from `first` to `last`. */
 static struct xti_pattern *finish_repeat(struct xti_pattern *draft, int64_t first, int64_t last) {
   const struct xti_pattern *child = draft->child;
   bool overflow = false;
-  int64_t a = xti_mul(first, draft->stride, &overflow), b = xti_mul(last, draft->stride, &overflow);
+  int64_t a = xti_mul(first, draft->stride, &overflow);
+  int64_t b = xti_mul(last, draft->stride, &overflow);
   draft->low = xti_add(child->low, xti_min(a, b), &overflow);
   draft->high = xti_add(child->high, xti_max(a, b), &overflow);
   draft->size = xti_mul(child->size, draft->count, &overflow);
@@ -114,7 +120,7 @@ struct xti_pattern *xti_pattern_loop(int64_t count, int64_t stride, struct xti_p
   int64_t size = xti_mul(count, child->size, &overflow);
   if (overflow) return replace(child, xti_node_overflow());
   if (child->kind == XTI_RUN && stride == child->size)
-    return replace(child, xti_node_run(child->offset, size, child->element));
+    return replace(child, xti_pattern_element_run(child->offset, size, child->element));
   if (child->kind == XTI_LOOP && !child->is_item && stride == child->count * child->stride) {
     struct xti_pattern *fused =
         xti_pattern_loop(count * child->count, child->stride, xti_pattern_retain(child->child));
@@ -131,10 +137,10 @@ struct xti_pattern *xti_node_item(struct xti_pattern *child, struct xti_element 
   return finish_repeat(&draft, 0, 0);
 }
 
-struct xti_pattern *xti_node_list(struct xti_table *table, int64_t count, int64_t stride,
+struct xti_pattern *xti_node_list(struct xti_place_table *table, int64_t count, int64_t stride,
                                   struct xti_pattern *child) {
   if (!table || !child || child->size == 0) {
-    table_release(table);
+    xti_place_table_release(table);
     return table ? child : replace(child, NULL);
   }
   struct xti_pattern draft = {
@@ -142,7 +148,7 @@ struct xti_pattern *xti_node_list(struct xti_table *table, int64_t count, int64_
   return finish_repeat(&draft, table->low, table->high - 1);
 }
 
-struct xti_pattern *xti_node_runs(struct xti_table *table, int64_t count, int64_t stride,
+struct xti_pattern *xti_node_runs(struct xti_place_table *table, int64_t count, int64_t stride,
                                   struct xti_element *element) {
   if (!table) return NULL;
   bool overflow = false;
@@ -154,7 +160,7 @@ struct xti_pattern *xti_node_runs(struct xti_table *table, int64_t count, int64_
                               .entries = 2 * count,
                               .low = xti_mul(table->low, stride, &overflow),
                               .high = xti_mul(table->high, stride, &overflow),
-                              .size = xti_mul(table->values[2 * count - 1], stride, &overflow)};
+                              .size = xti_mul(table->values[2 * count], stride, &overflow)};
   return finish(&draft, 0, overflow);
 }
 
@@ -172,7 +178,7 @@ struct xti_pattern *xti_pattern_shift(struct xti_pattern *pattern, int64_t dista
                               .count = pattern->count,
                               .stride = pattern->stride,
                               .child = xti_pattern_retain(pattern->child),
-                              .table = xti_table_retain(pattern->table),
+                              .table = xti_place_table_retain(pattern->table),
                               .element = pattern->element};
   struct xti_pattern *moved = finish(&draft, num_parts(pattern), false);
   for (int64_t i = 0; moved && i < num_parts(pattern); i++) {
@@ -182,21 +188,7 @@ struct xti_pattern *xti_pattern_shift(struct xti_pattern *pattern, int64_t dista
   return replace(pattern, moved);
 }
 
-static bool same_element(const struct xti_element *a, const struct xti_element *b) {
-  return a == b || (a && b && a->datatype == b->datatype);
-}
-
-/* Runs of one element are better off in a table, where the finder also merges neighbours. */
-static struct xti_pattern *join_runs(int64_t count, struct xti_pattern *const *runs,
-                                     struct xti_element *element) {
-  struct xti_span *spans = xti_alloc(count, sizeof *spans);
-  if (!spans) return NULL;
-  for (int64_t i = 0; i < count; i++) spans[i] = (struct xti_span){runs[i]->offset, runs[i]->size};
-  struct xti_pattern *places = xti_pattern_from_spans(count, spans);
-  free(spans);
-  return element ? xti_pattern_expand(places, 1, xti_node_run(0, 1, element)) : places;
-}
-
+/* Retains the parts that it keeps. */
 static struct xti_pattern *join(int64_t count, struct xti_pattern *const *parts) {
   struct xti_pattern draft = {.kind = XTI_SEQUENCE, .low = LIMIT, .high = -LIMIT};
   const struct xti_pattern *last = NULL;
@@ -205,29 +197,30 @@ static struct xti_pattern *join(int64_t count, struct xti_pattern *const *parts)
     const struct xti_pattern *part = parts[i];
     if (!part) return NULL;
     if (part->size == 0) continue;
-    uniform &= !last || same_element(last->element, part->element);
+    uniform &= !last || xti_same_element(last->element, part->element);
     adjacent &= !last || last->high == part->low;
     all_runs &= part->kind == XTI_RUN;
     draft.count++;
     draft.size = xti_add(draft.size, part->size, &overflow);
-    draft.low = xti_min(draft.low, part->low), draft.high = xti_max(draft.high, part->high);
+    draft.low = xti_min(draft.low, part->low);
+    draft.high = xti_max(draft.high, part->high);
     draft.entries = xti_min(LIMIT, draft.entries + part->entries);
     last = part;
   }
   if (draft.count <= 1) return last ? xti_pattern_retain(last) : xti_pattern_run(0, 0);
   if (uniform) draft.element = last->element;
-  if (uniform && all_runs && adjacent) return xti_node_run(draft.low, draft.size, draft.element);
-  if (uniform && all_runs && draft.count > FEW_PARTS && !overflow)
-    return join_runs(count, parts, draft.element);
+  if (uniform && all_runs && adjacent)
+    return xti_pattern_element_run(draft.low, draft.size, draft.element);
 
   struct xti_pattern *node = finish(&draft, draft.count, overflow);
-  for (int64_t i = 0, n = 0, end = 0; node && i < count; i++)
-    if (parts[i]->size > 0)
-      node->parts[n++] = (struct xti_part){xti_pattern_retain(parts[i]), end += parts[i]->size};
+  for (int64_t i = 0, n = 0, end = 0; node && i < count; i++) {
+    end += parts[i]->size;
+    if (parts[i]->size > 0) node->parts[n++] = (struct xti_part){xti_pattern_retain(parts[i]), end};
+  }
   return node;
 }
 
-struct xti_pattern *xti_pattern_concat(int64_t count, struct xti_pattern *const *parts) {
+struct xti_pattern *xti_node_sequence(int64_t count, struct xti_pattern *const *parts) {
   struct xti_pattern *whole = join(count, parts);
   for (int64_t i = 0; i < count; i++) xti_pattern_release(parts[i]);
   return whole;

@@ -89,11 +89,12 @@ static int by_sorting(struct question question, int64_t num_runs) {
 
 static int run_by_run(struct question question) {
   const struct xti_pattern *marked = question.marked, *probe = question.probe;
-  struct bitmap bitmap = {NULL, marked->low, marked->high, xti_pattern_granule(marked)};
+  struct bitmap bitmap = {NULL, marked->low, marked->high, xti_pattern_common_divisor(marked)};
   int64_t num_runs = xti_pattern_num_runs(marked);
   if (probe) {
     int64_t low = probe->low + question.distance;
-    bitmap.granule = xti_gcd(xti_gcd(bitmap.granule, xti_pattern_granule(probe)), low - bitmap.low);
+    bitmap.granule =
+        xti_gcd(xti_gcd(bitmap.granule, xti_pattern_common_divisor(probe)), low - bitmap.low);
     bitmap.low = xti_max(bitmap.low, low);
     bitmap.high = xti_min(bitmap.high, probe->high + question.distance);
     num_runs += xti_pattern_num_runs(probe);

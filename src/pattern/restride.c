@@ -65,9 +65,9 @@ static struct xti_pattern *run_by_run(const struct xti_pattern *pattern, int64_t
   free(spans);
   /* An element that the strides tear apart is no longer one. */
   const struct xti_element *element = pattern->element;
-  if (!bytes || !element || !element->dense || xti_pattern_granule(bytes) % element->size)
+  if (!bytes || !element || !element->dense || xti_pattern_common_divisor(bytes) % element->size)
     return bytes;
-  return xti_pattern_expand(bytes, 1, xti_node_run(0, 1, pattern->element));
+  return xti_pattern_expand(bytes, 1, xti_pattern_element_run(0, 1, pattern->element));
 }
 
 /* A step of whole slabs is a constant step in memory too, so such loops stay loops. */
@@ -83,12 +83,12 @@ static struct xti_pattern *restride(const struct xti_pattern *pattern, int64_t o
     return xti_pattern_loop(pattern->count, pattern->stride / slab * step,
                             restride(pattern->child, origin, strides));
   if (pattern->kind == XTI_LIST && pattern->stride % slab == 0)
-    return xti_node_list(xti_table_retain(pattern->table), pattern->count,
+    return xti_node_list(xti_place_table_retain(pattern->table), pattern->count,
                          pattern->stride / slab * step, restride(pattern->child, origin, strides));
   if (pattern->kind != XTI_RUN || pattern->size <= slab || pattern->size % slab != 0 ||
       (pattern->element && slab % pattern->element->size != 0))
     return run_by_run(pattern, origin - pattern->offset, strides);
-  struct xti_pattern *one = xti_node_run(0, slab, pattern->element);
+  struct xti_pattern *one = xti_pattern_element_run(0, slab, pattern->element);
   struct xti_pattern *moved = one ? restride(one, origin, strides) : NULL;
   xti_pattern_release(one);
   return xti_pattern_loop(pattern->size / slab, step, moved);

@@ -53,7 +53,7 @@ void xti_message_measure(struct xti_message *message) {
       segment_runs = xti_pattern_num_runs(segment->pattern);
       message->is_listed |= segment->pattern->entries > MAX_LOOP_ENTRIES;
       message->whole_lines &=
-          (segment->pattern->low | xti_pattern_granule(segment->pattern)) % LINE == 0;
+          (segment->pattern->low | xti_pattern_common_divisor(segment->pattern)) % LINE == 0;
     }
     runs += segment_runs;
     if (i == 0) message->grain = grain_of(segment->pattern);

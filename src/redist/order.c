@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "base/sort.h"
 #include "pattern/element.h"
-#include "pattern/node.h"
 
 enum {
   DENSE_RUN = 256,       /* bytes; a source with such runs gains nothing from another order */
@@ -58,7 +57,8 @@ void xti_order_outline(const struct xti_route *route, struct xti_outline *outlin
   if (route->message.num_segments != 1 || route->message.has_weights) return;
   const struct xti_pattern *pattern = pattern_of(route);
   const struct xti_element *element = pattern->element;
-  if (!element || !element->dense || xti_pattern_granule(pattern) % element->size != 0) return;
+  if (!element || !element->dense || xti_pattern_common_divisor(pattern) % element->size != 0)
+    return;
   outline->unit = element->size;
   outline->count = pattern->size / element->size;
   outline->ndims = outline_loops(pattern, element->size, outline->loops);
@@ -76,7 +76,7 @@ void xti_order_outline_levels(const struct xti_route *route, struct xti_outline 
   const int64_t unit = pattern->stride;
   if (pattern->kind != XTI_LOOP || pattern->is_item || !pattern->element ||
       !pattern->element->dense || unit != pattern->element->size ||
-      route->message.mean_run != unit || xti_pattern_granule(level) != unit ||
+      route->message.mean_run != unit || xti_pattern_common_divisor(level) != unit ||
       (level->high - level->low) / unit > INT_MAX)
     return;
   *outline =
@@ -127,7 +127,7 @@ void xti_order_columns(struct xti_route *route, const struct xti_outline *outlin
   if (!places) return;
   xti_pattern_to_units(old->child, old->child->low, outline->unit, places);
   struct xti_pattern *column =
-      xti_node_run(old->low, outline->levels * outline->unit, old->element);
+      xti_pattern_element_run(old->low, outline->levels * outline->unit, old->element);
   replace(route,
           xti_pattern_expand(xti_pattern_from_ints(outline->count, places), outline->unit, column),
           xti_hash(route->order, (uint64_t)outline->levels));
@@ -146,7 +146,7 @@ static void sort_loops(struct joint_loop *loops, int first, int count, int end) 
 
 static struct xti_pattern *nest(const struct joint_loop *loops, int count, int end, int64_t start,
                                 struct xti_element *element) {
-  struct xti_pattern *pattern = xti_node_run(0, element->size, element);
+  struct xti_pattern *pattern = xti_pattern_element_run(0, element->size, element);
   for (int i = 0; i < count; i++)
     pattern = xti_pattern_loop(loops[i].count, loops[i].strides[end], pattern);
   return xti_pattern_shift(pattern, start);
@@ -218,7 +218,7 @@ static void write_places(struct xti_route *route, const struct xti_outline *outl
   const struct xti_pattern *old = pattern_of(route);
   struct xti_pattern *bytes =
       xti_pattern_expand(xti_pattern_from_ints(outline->count, places), outline->unit,
-                         xti_node_run(0, outline->unit, old->element));
+                         xti_pattern_element_run(0, outline->unit, old->element));
   replace(route, xti_pattern_shift(bytes, old->low), order);
 }
 

@@ -48,7 +48,7 @@ static void free_cache(struct xti_message_cache *base) {
 static MPI_Datatype word_of(const struct xti_message *message) {
   int64_t bits = 0;
   for (int i = 0; i < message->num_segments; i++)
-    bits |= xti_pattern_granule(message->segments[i].pattern);
+    bits |= xti_pattern_common_divisor(message->segments[i].pattern);
   return bits & 1 ? MPI_BYTE : bits & 2 ? MPI_UINT16_T : bits & 4 ? MPI_UINT32_T : MPI_UINT64_T;
 }
 

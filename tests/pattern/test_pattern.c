@@ -85,9 +85,22 @@ START_TEST(every_way_to_build_keeps_the_places) {
     for (int64_t position = 0; position < sample->count;)
       count += xti_pattern_read_spans(sample->pattern, &position, sample->count, spans + count,
                                       1 + test_random(50));
+    const int64_t num_words = xti_pattern_serialize(sample->pattern, NULL);
+    int64_t *words = malloc((size_t)num_words * sizeof *words);
+    const int64_t *next = words;
+    ck_assert_int_eq(xti_pattern_serialize(sample->pattern, words), num_words);
+    struct xti_place_table *table = xti_place_table_new(sample->count);
+    memcpy(table->values, sample->places, (size_t)sample->count * sizeof(int));
     struct xti_pattern *found[] = {xti_pattern_from_ints(sample->count, sample->places),
-                                   xti_pattern_from_spans(count, spans)};
-    for (int i = 0; i < 2; i++) assert_places(found[i], sample), xti_pattern_release(found[i]);
+                                   xti_pattern_from_table(sample->count, table),
+                                   xti_pattern_from_spans(count, spans),
+                                   xti_pattern_deserialize(&next)};
+    ck_assert_int_eq(next - words, num_words);
+    for (int i = 0; i < 4; i++) {
+      assert_places(found[i], sample);
+      xti_pattern_release(found[i]);
+    }
+    free(words);
     free_sample(sample);
   }
 }
