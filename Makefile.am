@@ -43,6 +43,7 @@ include src/transport/Makefile.inc
 include src/shm/Makefile.inc
 include src/redist/Makefile.inc
 include src/decomp/Makefile.inc
+include src/registry/Makefile.inc
 include src/array/Makefile.inc
 include src/mesh/Makefile.inc
 include src/context/Makefile.inc

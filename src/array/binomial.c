@@ -36,8 +36,8 @@ static struct xti_pattern *join_range(const struct node *node, enum xti_directio
                                       int64_t low, int64_t high, int64_t *elements) {
   const struct xti_boxes *boxes = &node->plan->boxes[direction];
   int64_t first = 0, end;
-  while (first < boxes->count && boxes->list[first].turn < low) first++;
-  for (end = first; end < boxes->count && boxes->list[end].turn < high; end++)
+  while (first < boxes->count && boxes->list[first].sort_key < low) first++;
+  for (end = first; end < boxes->count && boxes->list[end].sort_key < high; end++)
     if (elements) *elements += boxes->list[end].places->size / node->plan->layout->item->size;
   return xti_boxes_join(boxes, first, end);
 }

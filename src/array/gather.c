@@ -18,13 +18,13 @@ int xti_find_global_boxes(const struct Xt_layout_ *layout, bool is_gather, int r
   xti_arguments_add(arguments, " %s borders", with_borders ? "with" : "without");
 
   const struct xti_geometry *parts = &layout->decomp->geometry;
-  int only_cell = 0;
+  int only_block = 0;
   struct xti_geometry whole = {layout->ndims,
-                               .num_cells = 1,
+                               .num_blocks = 1,
                                .first_rank = to_all ? 0 : root,
                                .num_copies = to_all ? comm->size : 0,
                                .num_held = to_all || root == comm->rank,
-                               .held = &only_cell};
+                               .held = &only_block};
   struct xti_storage global = xti_storage_plain(layout->item, layout->storage.unit);
   int64_t sizes[XT_MAX_DIMS], strides[XT_MAX_DIMS];
   for (int d = 0; d < layout->ndims; d++) {
@@ -37,8 +37,8 @@ int xti_find_global_boxes(const struct Xt_layout_ *layout, bool is_gather, int r
                                               is_gather ? &whole : parts};
   const enum xti_zone zones[] = {XTI_OUTERMOST, XTI_BORDERED};
   for (enum xti_direction side = XTI_OUT; side <= XTI_IN && !xti_status(); side++)
-    xti_transfer_straight(sides, layout->storage.order, zones, global.borders, side,
-                          sides[side] == parts ? &layout->storage : &global, &boxes[side]);
+    xti_boxes_find_straight(sides, layout->storage.order, zones, global.borders, side,
+                            sides[side] == parts ? &layout->storage : &global, &boxes[side]);
   return xti_status();
 }
 

@@ -96,9 +96,9 @@ static void add_means(struct halo *halo, int64_t low, int64_t high, int64_t sum)
   /* A cyclic axis has no border, so the rank that takes a mean owns all of its own terms. */
   if (is_cyclic) add_window(&halo->fold[MIRROR_HALF_X], halo, X, mirrored(low, high, sum));
   for (int part = 0; low < high && part < axis->parts; part++) {
-    const struct xti_comb points = xti_axis_comb(axis, part);
-    const struct xti_comb held = xti_comb_clip(points, low, high);
-    const struct xti_comb facing = xti_comb_clip(xti_comb_move(points, -1, sum), low, high);
+    const struct xti_chunks points = xti_axis_chunks(axis, part);
+    const struct xti_chunks held = xti_chunks_clip(points, low, high);
+    const struct xti_chunks facing = xti_chunks_clip(xti_chunks_move(points, -1, sum), low, high);
     struct xti_window own = straight(facing.low, facing.high);
     if (is_cyclic)
       own.only = facing;
@@ -239,10 +239,10 @@ Xt_redist xt_halo_new(Xt_layout layout, const struct Xt_halo_spec *spec) {
   if (spec) halo.spec = *spec;
   if (!xti_check_structured(layout->decomp) && !read_spec(&halo, layout, &arguments))
     add_rules(&halo);
-  const struct xti_transfer transfer = {
+  const struct xti_box_query query = {
       {halo.geometry, halo.geometry}, layout->storage.order, halo.rules, halo.num_rules};
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN && !xti_status(); direction++)
-    xti_transfer_find(&transfer, direction, &layout->storage, &boxes[direction]);
+    xti_boxes_find(&query, direction, &layout->storage, &boxes[direction]);
   if (halo.spec.seam == XT_SEAM_MEAN && !xti_status()) number_means(&boxes[XTI_IN]);
 
   for (int d = 0; d < layout->ndims; d++) free(halo.plain[d].list);

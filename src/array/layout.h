@@ -5,8 +5,8 @@
 #include <crosstide/array.h>
 
 #include "base/error.h"
+#include "decomp/boxes.h"
 #include "decomp/decomp.h"
-#include "decomp/transfer.h"
 #include "redist/builder.h"
 
 struct Xt_layout_ {

@@ -79,8 +79,8 @@ Xt_redist xt_transpose_new(Xt_layout src, Xt_layout dst) {
   struct xti_boxes boxes[2] = {{0}};
   for (enum xti_direction side = XTI_OUT; side <= XTI_IN && !xti_status() && src->item->size > 0;
        side++)
-    xti_transfer_straight(sides, dst->storage.order, NULL, NULL, side,
-                          side == XTI_OUT ? &src->storage : &dst->storage, &boxes[side]);
+    xti_boxes_find_straight(sides, dst->storage.order, NULL, NULL, side,
+                            side == XTI_OUT ? &src->storage : &dst->storage, &boxes[side]);
   struct xti_builder builder = xti_layout_builder(dst);
   builder.comm = src->decomp->comm;
   set_forms(builder.forms, src, dst);

@@ -43,13 +43,13 @@ static void plan_flat(struct xti_tree_plan *plan, int width) {
     int64_t nearest = INT64_MAX;
     for (int side = 0; side < 2; side++)
       if (first[side] < plan->boxes[side].count)
-        nearest = xti_min(nearest, plan->boxes[side].list[first[side]].turn);
+        nearest = xti_min(nearest, plan->boxes[side].list[first[side]].sort_key);
     const int64_t furthest = xti_max(1, xti_ceil_div(nearest, width)) * width;
 
     struct xti_builder builder = plan->blank;
     for (enum xti_direction side = XTI_OUT; side <= XTI_IN; side++)
       for (const struct xti_boxes *boxes = &plan->boxes[side];
-           end[side] < boxes->count && boxes->list[end[side]].turn <= furthest; end[side]++)
+           end[side] < boxes->count && boxes->list[end[side]].sort_key <= furthest; end[side]++)
         xti_builder_add(&builder, side, boxes->list[end[side]].rank,
                         xti_pattern_retain(boxes->list[end[side]].places));
     if (is_gather && !plan->to_all && furthest > width) add_permits(plan, first, end);
@@ -88,7 +88,7 @@ static void plan_stages(struct xti_tree_plan *plan, bool is_gather, int shape,
   for (enum xti_direction side = XTI_OUT; side <= XTI_IN; side++) {
     struct xti_boxes *boxes = &plan->boxes[side];
     for (int64_t i = 0; i < boxes->count; i++)
-      boxes->list[i].turn = xti_tree_distance(comm, side, boxes->list[i].rank);
+      boxes->list[i].sort_key = xti_tree_distance(comm, side, boxes->list[i].rank);
     xti_boxes_sort(boxes);
   }
   int64_t room = XTI_MAX_BINOMIAL_STAGES;

@@ -16,7 +16,8 @@ static inline int64_t xti_ceil_div(int64_t a, int64_t b) { return a / b + (a % b
 static inline int64_t xti_gcd(int64_t a, int64_t b) {
   for (a = xti_abs(a), b = xti_abs(b); b != 0;) {
     int64_t rest = a % b;
-    a = b, b = rest;
+    a = b;
+    b = rest;
   }
   return a;
 }

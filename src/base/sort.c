@@ -85,7 +85,8 @@ INLINE struct spread measure(struct rows rows, int64_t count, unsigned layout) {
   uint64_t varying = 0;
   for (int64_t i = 1; i < count; i += 2) {
     int64_t a = key_at(rows, i, layout), b = key_at(rows, i + (i + 1 < count), layout);
-    low = xti_min(low, xti_min(a, b)), high = xti_max(high, xti_max(a, b));
+    low = xti_min(low, xti_min(a, b));
+    high = xti_max(high, xti_max(a, b));
     varying |= (uint64_t)((a ^ head) | (b ^ head));
   }
   return (struct spread){low, __builtin_ctzll(varying), bit_length((uint64_t)high - (uint64_t)low),
@@ -134,7 +135,9 @@ INLINE int64_t split(struct rows from, struct rows to, int64_t count, struct dig
   int64_t largest = 0;
   for (int64_t part = 0, start = 0; part <= digit.mask; part++) {
     int64_t size = ends[part];
-    ends[part] = start, start += size, largest = xti_max(largest, size);
+    ends[part] = start;
+    start += size;
+    largest = xti_max(largest, size);
   }
   deal(from, to, count, digit, ends, numbered, layout);
   return largest;
@@ -159,11 +162,15 @@ INLINE struct digit sort_two_digits(struct rows rows, struct rows spare, int64_t
   for (int d = 0; d < 2; d++) memset(starts[d], 0, sizeof **starts << bits);
   for (int64_t i = 0; i < count; i++) {
     int64_t key = key_at(rows, i, layout);
-    starts[0][digit_of(key, minor)]++, starts[1][digit_of(key, major)]++;
+    starts[0][digit_of(key, minor)]++;
+    starts[1][digit_of(key, major)]++;
   }
   for (int64_t value = 0, sum0 = 0, sum1 = 0; value <= minor.mask; value++) {
     int64_t size0 = starts[0][value], size1 = starts[1][value];
-    starts[0][value] = sum0, starts[1][value] = sum1, sum0 += size0, sum1 += size1;
+    starts[0][value] = sum0;
+    starts[1][value] = sum1;
+    sum0 += size0;
+    sum1 += size1;
   }
   deal(rows, spare, count, minor, starts[0], false, layout);
   deal(spare, rows, count, major, starts[1], false, layout);
@@ -245,7 +252,10 @@ int xti_sort_copy(const int64_t *keys, int count, int64_t *sorted, int *origins)
   struct spread spread = {.sorted = true};
   if (count > IN_CACHE) spread = measure(from, count, WIDE);
   if (spread.sorted) {
-    for (int i = 0; i < count; i++) sorted[i] = keys[i], origins[i] = i;
+    for (int i = 0; i < count; i++) {
+      sorted[i] = keys[i];
+      origins[i] = i;
+    }
     return count > IN_CACHE ? 0 : xti_sort_int64(sorted, origins, count);
   }
   int64_t ends[1 << SPLIT_BITS];

@@ -6,7 +6,7 @@
 #include "comm/collective.h"
 
 /* Tags of the map builders. */
-enum { XTI_TAG_HOP = XTI_TAG_XMAP, XTI_TAG_READY, XTI_TAG_REST, XTI_TAG_DIRECT, XTI_TAG_SURVEY };
+enum { XTI_TAG_HOP = XTI_TAG_XMAP, XTI_TAG_READY, XTI_TAG_REST, XTI_TAG_DIRECT, XTI_TAG_SAMPLES };
 
 struct xti_sparse_message {
   int rank;  /* on the wire: the destination of one to send, the source of one received */

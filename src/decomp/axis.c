@@ -24,11 +24,11 @@ static int tabulate(struct xti_axis *axis, int dim, const int *block_sizes) {
 }
 
 int xti_axis_init(struct xti_axis *axis, int dim, int64_t size, int parts,
-                  const struct xti_dealing *dealing) {
-  *axis = (struct xti_axis){dealing->kind, parts, size, xti_max(1, xti_ceil_div(size, parts)),
+                  const struct xti_dim_distribution *dimension) {
+  *axis = (struct xti_axis){dimension->kind, parts, size, xti_max(1, xti_ceil_div(size, parts)),
                             .period = 0};
-  if (axis->kind == XT_DIST_SIZES) return tabulate(axis, dim, dealing->block_sizes);
-  if (dealing->chunk && parts > 1) axis->chunk = dealing->chunk;
+  if (axis->kind == XT_DIST_SIZES) return tabulate(axis, dim, dimension->block_sizes);
+  if (dimension->chunk && parts > 1) axis->chunk = dimension->chunk;
   if (axis->chunk * parts < size) axis->period = axis->chunk * parts;
   int64_t longest = xti_axis_extent(axis, 0);
   if (longest <= INT_MAX) return 0;
@@ -58,15 +58,15 @@ int xti_axis_owner(const struct xti_axis *axis, int64_t point) {
                                                   : (point - num_longer) / shorter);
 }
 
-struct xti_comb xti_axis_comb(const struct xti_axis *axis, int part) {
+struct xti_chunks xti_axis_chunks(const struct xti_axis *axis, int part) {
   int64_t start = start_of(axis, part);
-  if (!axis->period) return xti_comb_solid(start, start_of(axis, part + 1), start);
-  return (struct xti_comb){start, axis->size, start, axis->chunk, axis->period, .sign = 1};
+  if (!axis->period) return xti_chunks_contiguous(start, start_of(axis, part + 1), start);
+  return (struct xti_chunks){start, axis->size, start, axis->chunk, axis->period, .sign = 1};
 }
 
 int64_t xti_axis_extent(const struct xti_axis *axis, int part) {
-  struct xti_comb comb = xti_axis_comb(axis, part);
-  return xti_comb_local(&comb, comb.high);
+  struct xti_chunks chunks = xti_axis_chunks(axis, part);
+  return xti_chunks_local(&chunks, chunks.high);
 }
 
 int64_t xti_axis_global(const struct xti_axis *axis, int part, int64_t local) {
@@ -82,16 +82,17 @@ static int64_t sort_distinct(int *values, int64_t count) {
   return kept;
 }
 
-int64_t xti_axis_find_parts(const struct xti_axis *axis, struct xti_comb comb, int **parts,
+int64_t xti_axis_find_parts(const struct xti_axis *axis, struct xti_chunks chunks, int **parts,
                             int64_t *capacity) {
-  comb = xti_comb_clip(comb, 0, axis->size);
+  chunks = xti_chunks_clip(chunks, 0, axis->size);
   if (axis->period)
-    comb.high = comb.low + xti_common_period(axis->period, comb.period, comb.high - comb.low);
-  int64_t count = 0, end = comb.low;
-  /* As many neighbouring chunks as there are parts have met them all. */
+    chunks.high =
+        chunks.low + xti_common_period(axis->period, chunks.period, chunks.high - chunks.low);
+  int64_t count = 0, end = chunks.low;
+  /* The search can stop after `parts` consecutive chunks, which cover every part. */
   for (int neighbours = 0; neighbours < axis->parts;) {
-    int64_t point = xti_comb_next(&comb, end);
-    if (point >= comb.high) break;
+    int64_t point = xti_chunks_next(&chunks, end);
+    if (point >= chunks.high) break;
     if (xti_reserve(parts, capacity, count + 1, sizeof **parts)) return -1;
     int part = (*parts)[count++] = xti_axis_owner(axis, point);
     neighbours = point - end < axis->chunk ? neighbours + 1 : 1;

@@ -1,178 +1,191 @@
-/* A decomposition's index list, and the map between two, both read off the boxes. */
+/* The map between two decompositions. If both are structured, it follows from the boxes that they
+ * share (boxes.h), with no communication. If either is an index list, the directory builds it.
+ *
+ * A map lists each message by ascending index. Where a message has several boxes, the rows of those
+ * that lie side by side must therefore alternate. Such boxes become the body of one loop over their
+ * common rows, so time and memory grow with the number of boxes and not with their size. Only where
+ * they lie in blocks of different widths is each row listed. */
 #include <crosstide/idxlist.h>
 #include <crosstide/xmap.h>
-#include <limits.h>
 
 #include "base/alloc.h"
 #include "base/error.h"
-#include "base/sort.h"
 #include "comm/agree.h"
+#include "decomp/boxes.h"
 #include "decomp/decomp.h"
-#include "decomp/transfer.h"
+#include "xmap/build.h"
 
-enum { SPANS_AT_ONCE = 256 };
-
-static int check_positions(const struct Xt_decomp_ *decomp) {
-  if (decomp->num_points <= INT_MAX) return 0;
-  return xti_fail(XT_ERR_RANGE, "holds %" PRId64 " points, whose positions overflow an int",
-                  decomp->num_points);
-}
-
-/* The boxes as positions in this rank's list, or as global indices. */
-static int find_boxes(const struct xti_geometry *const sides[2], enum xti_direction direction,
-                      bool global, struct xti_boxes *boxes) {
-  struct xti_pattern *point = xti_pattern_run(0, 1);
-  if (!point) return XT_ERR_MEMORY;
-  struct xti_storage storage = xti_storage_plain(point, 1);
-  storage.global = global;
-  for (int d = 0; global && d < sides[direction]->ndims; d++)
-    storage.allocated[d] = sides[direction]->axes[d].size;
-  int status = xti_transfer_straight(sides, storage.order, NULL, NULL, direction, &storage, boxes);
-  xti_pattern_release(point);
-  return status;
-}
-
-struct stripes {
-  struct Xt_stripe *list;
-  int64_t count, capacity;
+/* One box of a message, as the product of its axes. */
+struct factored_box {
+  int64_t start;                          /* the position of its first point */
+  int64_t strides[XT_MAX_DIMS];           /* of the block that it lies in */
+  struct xti_pattern *along[XT_MAX_DIMS]; /* its local coordinates, counted from the first */
+  /* The sum of the two blocks' parts. Within a message it ascends along the axis, and boxes with
+   * the same key have the same coordinates. */
+  int64_t keys[XT_MAX_DIMS];
 };
 
-/* Single points, as from cyclic(1), join into strided stripes. */
-static int append_span(struct stripes *stripes, struct xti_span span) {
-  struct Xt_stripe *last = stripes->count ? &stripes->list[stripes->count - 1] : NULL;
-  if (last && last->nstrides == 1 && span.length == 1) last->stride = span.start - last->start;
-  if (last && span.start == last->start + last->nstrides * last->stride &&
-      (span.length == 1 || last->stride == 1)) {
-    last->nstrides += (int)span.length;
-    return 0;
+static void factor_box(const struct xti_geometry *const sides[2], enum xti_direction mine,
+                       const struct xti_box *box, struct factored_box *factored) {
+  int parts[2][XT_MAX_DIMS];
+  for (int side = 0; side < 2; side++)
+    xti_geometry_parts(sides[side], box->block_ids[side], parts[side]);
+  factored->start = box->places->low;
+  int64_t stride = 1;
+  for (int d = 0; d < sides[mine]->ndims; d++) {
+    const struct xti_chunks points[] = {
+        xti_axis_chunks(&sides[XTI_OUT]->axes[d], parts[XTI_OUT][d]),
+        xti_axis_chunks(&sides[XTI_IN]->axes[d], parts[XTI_IN][d])};
+    struct xti_pattern *along = xti_chunks_intersect(&points[0], &points[1], &points[mine]);
+    factored->along[d] = along ? xti_pattern_shift(along, -along->low) : NULL;
+    factored->keys[d] = (int64_t)parts[XTI_OUT][d] + parts[XTI_IN][d];
+    factored->strides[d] = stride;
+    stride *= xti_axis_extent(&sides[mine]->axes[d], parts[mine][d]);
   }
-  if (xti_reserve(&stripes->list, &stripes->capacity, stripes->count + 1, sizeof *last))
-    return XT_ERR_MEMORY;
-  stripes->list[stripes->count++] = (struct Xt_stripe){span.start, 1, (int)span.length};
+}
+
+static int by_first_index(const void *left, const void *right) {
+  const struct factored_box *a = left, *b = right;
+  for (int d = XT_MAX_DIMS - 1; d >= 0; d--)
+    if (a->keys[d] != b->keys[d]) return a->keys[d] < b->keys[d] ? -1 : 1;
   return 0;
 }
 
-static Xt_idxlist stripes_of(const struct xti_geometry *geometry) {
-  struct xti_boxes boxes = {0};
-  struct stripes stripes = {0};
-  int status =
-      find_boxes((const struct xti_geometry *[]){geometry, geometry}, XTI_IN, true, &boxes);
-  for (int64_t b = 0; !status && b < boxes.count; b++) {
-    const struct xti_pattern *indices = boxes.list[b].places;
-    struct xti_span spans[SPANS_AT_ONCE];
-    for (int64_t position = 0; !status && position < indices->size;) {
-      int count = xti_pattern_read_spans(indices, &position, indices->size, spans, SPANS_AT_ONCE);
-      for (int i = 0; !status && i < count; i++) status = append_span(&stripes, spans[i]);
+/* Consecutive boxes, in the order of their first indices. */
+struct box_list {
+  struct factored_box *boxes;
+  int64_t count;
+};
+
+/* The boxes from `first` on that have the same coordinates along `dim`. */
+static struct box_list slab_at(struct box_list list, int64_t first, int dim) {
+  int64_t end = first;
+  while (end < list.count && list.boxes[end].keys[dim] == list.boxes[first].keys[dim]) end++;
+  return (struct box_list){list.boxes + first, end - first};
+}
+
+/* Whether slab `b` has the positions of slab `a`, moved by `distance`. */
+static bool is_moved_copy(struct box_list a, struct box_list b, int dim, int64_t distance) {
+  if (a.count != b.count) return false;
+  const struct xti_pattern *along_a = a.boxes->along[dim], *along_b = b.boxes->along[dim];
+  if (along_a->size != along_b->size || along_a->high != along_a->size ||
+      along_b->high != along_b->size)
+    return false;
+  for (int64_t i = 0; i < a.count; i++) {
+    if (b.boxes[i].start - a.boxes[i].start != distance) return false;
+    for (int d = 0; d <= dim; d++)
+      if (a.boxes[i].strides[d] != b.boxes[i].strides[d] ||
+          (d < dim && a.boxes[i].keys[d] != b.boxes[i].keys[d]))
+        return false;
+  }
+  return true;
+}
+
+static struct xti_pattern *interleave(struct box_list list, int dim);
+
+static void move_boxes(struct box_list slab, int dim, int64_t steps) {
+  for (int64_t i = 0; i < slab.count; i++)
+    slab.boxes[i].start += steps * slab.boxes[i].strides[dim];
+}
+
+/* For a slab whose boxes have different strides along `dim`, which no loop can describe. */
+static struct xti_pattern *list_rows(struct box_list slab, int dim) {
+  enum { BATCH = 64 };
+  const struct xti_pattern *along = slab.boxes->along[dim];
+  int *coordinates = xti_positions_array(along);
+  struct xti_span *rows = NULL;
+  int64_t count = 0, capacity = 0;
+  for (int64_t k = 0; coordinates && k < along->size && !xti_status(); k++) {
+    move_boxes(slab, dim, coordinates[k]);
+    struct xti_pattern *layer = interleave(slab, dim - 1);
+    move_boxes(slab, dim, -coordinates[k]);
+    for (int64_t done = 0; layer && done < layer->size;) {
+      if (xti_reserve(&rows, &capacity, count + BATCH, sizeof *rows)) break;
+      count += xti_pattern_read_spans(layer, &done, layer->size, rows + count, BATCH);
     }
+    xti_pattern_release(layer);
   }
-  Xt_idxlist list = status ? NULL : xt_idxstripes_new(stripes.list, (int)stripes.count);
-  xti_boxes_free(&boxes);
-  free(stripes.list);
-  return list;
+  struct xti_pattern *positions = xti_status() ? NULL : xti_pattern_from_spans(count, rows);
+  free(coordinates);
+  free(rows);
+  return positions;
 }
 
-/* A section has its fastest dimension last. */
-static Xt_idxlist section_of(const struct xti_geometry *geometry) {
-  Xt_int sizes[XT_MAX_DIMS], starts[XT_MAX_DIMS];
-  int parts[XT_MAX_DIMS], extents[XT_MAX_DIMS];
-  xti_geometry_parts(geometry, geometry->held[0], parts);
-  for (int d = 0, k = geometry->ndims - 1; k >= 0; d++, k--) {
-    const struct xti_axis *axis = &geometry->axes[d];
-    sizes[k] = axis->size, starts[k] = xti_axis_global(axis, parts[d], 0);
-    extents[k] = (int)xti_axis_extent(axis, parts[d]);
+static struct xti_pattern *slab_positions(struct box_list slab, int dim) {
+  const int64_t stride = slab.boxes->strides[dim];
+  for (int64_t i = 1; i < slab.count; i++)
+    if (slab.boxes[i].strides[dim] != stride) return list_rows(slab, dim);
+  return xti_pattern_expand(xti_pattern_retain(slab.boxes->along[dim]), stride,
+                            interleave(slab, dim - 1));
+}
+
+/* The positions of the boxes in dimensions 0 to `dim`, by ascending index. The boxes have the same
+ * coordinates in all higher dimensions, and only the first of those are taken. */
+static struct xti_pattern *interleave(struct box_list list, int dim) {
+  if (dim < 0) return xti_pattern_run(list.boxes->start, 1);
+  struct xti_pattern **parts = xti_alloc(list.count, sizeof *parts);
+  if (!parts) return NULL;
+  int64_t num_parts = 0;
+  for (int64_t next = 0; next < list.count;) {
+    /* Slabs that repeat at a constant distance become one loop. */
+    const struct box_list slab = slab_at(list, next, dim);
+    next += slab.count;
+    const int64_t distance = next < list.count ? list.boxes[next].start - slab.boxes->start : 0;
+    int64_t repeats = 1;
+    for (; is_moved_copy(slab, slab_at(list, next, dim), dim, repeats * distance); repeats++)
+      next += slab.count;
+    parts[num_parts++] = xti_pattern_loop(repeats, distance, slab_positions(slab, dim));
   }
-  return xt_idxsection_new(0, geometry->ndims, sizes, extents, starts);
+  struct xti_pattern *positions = xti_pattern_concat(num_parts, parts);
+  free(parts);
+  return positions;
 }
 
-Xt_idxlist xt_decomp_get_idxlist(Xt_decomp decomp) {
-  XTI_API;
-  if (xti_check_pointer(decomp, "the decomposition") || check_positions(decomp)) return NULL;
-  if (decomp->list) return xt_idxlist_copy(decomp->list);
-  if (decomp->num_points == 0) return xt_idxempty_new();
-  bool one_box = decomp->geometry.num_held == 1;
-  for (int d = 0; d < decomp->geometry.ndims; d++) one_box &= !decomp->geometry.axes[d].period;
-  return one_box ? section_of(&decomp->geometry) : stripes_of(&decomp->geometry);
+static struct xti_pattern *message_positions(const struct xti_geometry *const sides[2],
+                                             enum xti_direction direction,
+                                             const struct xti_box *boxes, int64_t count) {
+  if (count == 1) return xti_pattern_retain(boxes->places);
+  const int ndims = sides[direction]->ndims;
+  struct factored_box *factored = xti_alloc_zeroed(count, sizeof *factored);
+  if (!factored) return NULL;
+  for (int64_t i = 0; i < count; i++) factor_box(sides, direction, &boxes[i], &factored[i]);
+  qsort(factored, (size_t)count, sizeof *factored, by_first_index);
+  struct xti_pattern *positions =
+      xti_status() ? NULL : interleave((struct box_list){factored, count}, ndims - 1);
+  for (int64_t i = 0; i < count; i++)
+    for (int d = 0; d < ndims; d++) xti_pattern_release(factored[i].along[d]);
+  free(factored);
+  return positions;
 }
 
-/* The rows of several boxes, as stretches that are contiguous in positions and in indices. */
-struct rows {
-  struct xti_span *positions;
-  int64_t *first_indices;
-  int64_t count, capacities[2];
-};
-
-static int add_rows(struct rows *rows, const struct xti_pattern *positions,
-                    const struct xti_pattern *indices) {
-  for (int64_t done = 0; done < positions->size; rows->count++) {
-    if (xti_reserve(&rows->positions, &rows->capacities[0], rows->count + 1,
-                    sizeof *rows->positions) ||
-        xti_reserve(&rows->first_indices, &rows->capacities[1], rows->count + 1, sizeof(int64_t)))
-      return XT_ERR_MEMORY;
-    struct xti_span index_run;
-    int64_t end = done;
-    xti_pattern_read_spans(indices, &end, indices->size, &index_run, 1);
-    xti_pattern_read_spans(positions, &done, end, &rows->positions[rows->count], 1);
-    rows->first_indices[rows->count] = index_run.start;
-  }
-  return 0;
-}
-
-/* A map lists each message by ascending index, so the rows of neighbouring boxes interleave. */
-static struct xti_pattern *interleave(const struct xti_box *positions,
-                                      const struct xti_box *indices, int64_t count) {
-  struct rows rows = {0};
-  int status = 0;
-  for (int64_t b = 0; !status && b < count; b++)
-    status = add_rows(&rows, positions[b].places, indices[b].places);
-  int *origins = status ? NULL : xti_alloc(rows.count, sizeof *origins);
-  struct xti_span *sorted = origins ? xti_alloc(rows.count, sizeof *sorted) : NULL;
-  for (int i = 0; sorted && i < rows.count; i++) origins[i] = i;
-  struct xti_pattern *pattern = NULL;
-  if (sorted && !xti_sort_int64(rows.first_indices, origins, rows.count)) {
-    for (int64_t i = 0; i < rows.count; i++) sorted[i] = rows.positions[origins[i]];
-    pattern = xti_pattern_from_spans(rows.count, sorted);
-  }
-  free(sorted), free(origins), free(rows.positions), free(rows.first_indices);
-  return pattern;
-}
-
-static int find_messages(const struct xti_geometry *const sides[2], enum xti_direction direction,
-                         struct xti_xmap_messages *messages) {
-  struct xti_boxes boxes = {0}, indices = {0};
-  struct xti_xmap_message *list = NULL;
-  if (!find_boxes(sides, direction, false, &boxes))
-    list = messages->list[direction] = xti_alloc(boxes.count, sizeof *list);
-  for (int64_t first = 0, end; list && first < boxes.count; first = end) {
+static void add_messages(const struct xti_geometry *const sides[2], enum xti_direction direction,
+                         struct xti_xmap_messages *map) {
+  struct xti_boxes boxes = {0};
+  xti_boxes_find_positions(sides, direction, false, &boxes);
+  for (int64_t first = 0, end = 0; first < boxes.count && !xti_status(); first = end) {
     const struct xti_box *box = &boxes.list[first];
-    for (end = first + 1; end < boxes.count && boxes.list[end].rank == box->rank;) end++;
-    if (end > first + 1 && !indices.count && find_boxes(sides, direction, true, &indices)) break;
-    struct xti_pattern *positions = end > first + 1
-                                        ? interleave(box, indices.list + first, end - first)
-                                        : xti_pattern_retain(box->places);
-    if (!positions) break;
-    list[messages->count[direction]++] = (struct xti_xmap_message){box->rank, positions};
+    while (end < boxes.count && boxes.list[end].rank == box->rank) end++;
+    xti_xmap_add_message(map, direction, box->rank,
+                         message_positions(sides, direction, box, end - first));
   }
   xti_boxes_free(&boxes);
-  xti_boxes_free(&indices);
-  return xti_status();
 }
 
 /* Both ends work a message out from the same two decompositions, so the map is matched. Ranks that
  * pass different ones get different ids, and their redists never meet. */
-static Xt_xmap box_map(Xt_decomp src, Xt_decomp dst) {
-  if (check_positions(src) || check_positions(dst)) return NULL;
+static Xt_xmap map_from_boxes(Xt_decomp src, Xt_decomp dst) {
+  if (xti_check_positions_fit(src) || xti_check_positions_fit(dst)) return NULL;
   const struct xti_geometry *const sides[] = {&src->geometry, &dst->geometry};
-  struct xti_xmap_messages messages = {xti_comm_retain(src->comm), .matched = true,
-                                       .distinct = true};
+  struct xti_xmap_messages map = {xti_comm_retain(src->comm), .matched = true, .distinct = true};
   /* The map from `dst` to `src` is this one's reverse, and gets the id of that. */
-  messages.id = src->id ^ xti_xmap_reverse_id(dst->id);
-  if (!find_messages(sides, XTI_OUT, &messages) && !find_messages(sides, XTI_IN, &messages))
-    return xti_xmap_from_messages(&messages);
-  xti_xmap_messages_clear(&messages);
-  return NULL;
+  map.id = src->id ^ xti_xmap_reverse_id(dst->id);
+  add_messages(sides, XTI_OUT, &map);
+  add_messages(sides, XTI_IN, &map);
+  return xti_xmap_from_messages(&map);
 }
 
-static Xt_xmap directory_map(Xt_decomp src, Xt_decomp dst) {
+/* Collective. It also tells the other ranks of an earlier failure. */
+static Xt_xmap map_from_lists(Xt_decomp src, Xt_decomp dst) {
   Xt_idxlist held = xt_decomp_get_idxlist(src), wanted = xt_decomp_get_idxlist(dst);
   Xt_xmap xmap =
       xti_agree(src->comm->wire) ? NULL : xt_xmap_dist_dir_new(held, wanted, src->comm->handle);
@@ -181,17 +194,16 @@ static Xt_xmap directory_map(Xt_decomp src, Xt_decomp dst) {
   return xmap;
 }
 
-static Xt_xmap map_between(Xt_decomp src, Xt_decomp dst) {
-  const bool compatible = !xti_check_compatible(src, dst);
-  if (src->list || dst->list) return directory_map(src, dst); /* which tells the others if not */
-  return compatible ? box_map(src, dst) : NULL;
-}
-
 Xt_xmap xt_xmap_decomp_new(Xt_decomp src, Xt_decomp dst) {
   XTI_API;
-  if (src && dst) return xti_check_running() ? NULL : map_between(src, dst);
-  xti_check_pointer(NULL, src ? "the destination" : "the source");
-  Xt_decomp given = src ? src : dst;
-  if (given && given->list) xti_agree(given->comm->wire);
-  return NULL;
+  if (!src || !dst) {
+    xti_check_pointer(NULL, src ? "the destination" : "the source");
+    Xt_decomp given = src ? src : dst;
+    if (given && given->list) xti_agree(given->comm->wire);
+    return NULL;
+  }
+  if (xti_check_running()) return NULL;
+  const bool compatible = !xti_check_compatible(src, dst);
+  if (src->list || dst->list) return map_from_lists(src, dst);
+  return compatible ? map_from_boxes(src, dst) : NULL;
 }

@@ -13,20 +13,21 @@ struct Xt_decomp_ {
   uint64_t id;     /* the same on all ranks */
   Xt_idxlist list; /* if it was made from one; the geometry then has nothing but `ndims` */
   struct xti_geometry geometry;
-  int *block_numbers; /* of each cell on its owner; NULL unless blocks were dealt */
-  int element_size;   /* 0 if open */
+  int *block_numbers; /* by block id, its number on its owner; only from xt_decomp_blocks_new */
+  int element_size;   /* 0 if any is allowed */
   int64_t num_points; /* on this rank */
   struct xti_arguments arguments;
 };
 
-/* The two halves of a constructor. The first is collective only where xti_comm_acquire is, and
- * gives NULL only if it fails on all ranks. Between them the draft is filled in, and a failure is
- * merely recorded. The second is collective, and frees the draft's contents if it fails. */
-struct xti_comm *xti_decomp_begin(struct Xt_decomp_ *draft, MPI_Comm comm);
-Xt_decomp xti_decomp_finish(struct Xt_decomp_ *draft);
+/* Every constructor calls these two, and fills in `pending` between them, where it only records a
+ * failure. xti_decomp_begin is collective only where xti_comm_acquire is, and gives NULL on all
+ * ranks or on none. xti_decomp_finish is collective, and frees the contents of `pending` if it
+ * fails. */
+struct xti_comm *xti_decomp_begin(struct Xt_decomp_ *pending, MPI_Comm comm);
+Xt_decomp xti_decomp_finish(struct Xt_decomp_ *pending);
 
 /* Adds "360 x 180" to the arguments. */
-void xti_decomp_describe_sizes(struct Xt_decomp_ *draft);
+void xti_decomp_describe_sizes(struct Xt_decomp_ *pending);
 
 Xt_decomp xti_decomp_retain(Xt_decomp decomp);
 
@@ -39,6 +40,7 @@ int64_t xti_decomp_extents(const struct Xt_decomp_ *decomp, int block, int64_t *
 
 /* Each gives 0, or fails. */
 int xti_check_structured(const struct Xt_decomp_ *decomp);
+int xti_check_positions_fit(const struct Xt_decomp_ *decomp);
 int xti_check_element_size(const struct Xt_decomp_ *decomp, int64_t extent);
 /* That the two are of one global array, and on congruent communicators. */
 int xti_check_compatible(const struct Xt_decomp_ *src, const struct Xt_decomp_ *dst);

@@ -17,27 +17,28 @@ int xti_check_ndims(int ndims) {
                   XT_MAX_DIMS);
 }
 
-static int read_dealing(struct xti_dealing *dealing, int dim, int kind, const int *arguments) {
+static int read_dimension(struct xti_dim_distribution *dimension, int dim, int kind,
+                          const int *arguments) {
   if (xti_check_below(kind, XTI_NUM_DIST_KINDS, "the kind of a dimension")) return xti_status();
-  dealing->kind = kind;
+  dimension->kind = kind;
   if (kind != XT_DIST_CYCLIC && kind != XT_DIST_SIZES) return 0;
   if (xti_check_pointer(arguments, "arguments")) return xti_status();
   if (arguments[dim] < 1)
     return xti_fail(XT_ERR_ARGUMENT, "passed %d as the %s of dimension %d", arguments[dim],
                     kind == XT_DIST_CYCLIC ? "chunk" : "number of blocks", dim);
-  *(kind == XT_DIST_CYCLIC ? &dealing->chunk : &dealing->num_blocks) = arguments[dim];
+  *(kind == XT_DIST_CYCLIC ? &dimension->chunk : &dimension->num_blocks) = arguments[dim];
   return 0;
 }
 
 static void encode(const struct Xt_distribution_ *distribution, char *text) {
   if (distribution->element_size) text += sprintf(text, "%d:", distribution->element_size);
   for (int d = 0; d < distribution->ndims; d++) {
-    const struct xti_dealing *dealing = &distribution->dims[d];
-    text += sprintf(text, "%s%s", d ? "," : "", xti_dist_words[dealing->kind]);
-    if (dealing->chunk) text += sprintf(text, "(%d)", dealing->chunk);
-    for (int b = 0; b < dealing->num_blocks; b++)
-      text += sprintf(text, "%c%d", b ? ',' : '(', dealing->block_sizes[b]);
-    if (dealing->num_blocks) text += sprintf(text, ")");
+    const struct xti_dim_distribution *dimension = &distribution->dims[d];
+    text += sprintf(text, "%s%s", d ? "," : "", xti_dist_words[dimension->kind]);
+    if (dimension->chunk) text += sprintf(text, "(%d)", dimension->chunk);
+    for (int b = 0; b < dimension->num_blocks; b++)
+      text += sprintf(text, "%c%d", b ? ',' : '(', dimension->block_sizes[b]);
+    if (dimension->num_blocks) text += sprintf(text, ")");
   }
 }
 
@@ -45,7 +46,7 @@ static int fill(Xt_distribution self, const int *kinds, const int *arguments,
                 const int *block_sizes) {
   int64_t num_blocks = 0;
   for (int d = 0; d < self->ndims; d++) {
-    if (read_dealing(&self->dims[d], d, kinds[d], arguments)) return xti_status();
+    if (read_dimension(&self->dims[d], d, kinds[d], arguments)) return xti_status();
     num_blocks += self->dims[d].num_blocks;
   }
   if (xti_check_array(block_sizes, num_blocks, "block_sizes")) return xti_status();
@@ -130,7 +131,8 @@ const char *xt_distribution_encode(Xt_distribution distribution) {
   return check_handle(distribution) ? NULL : distribution->encoding;
 }
 
-static bool dealing_matches(const struct xti_dealing *have, const struct xti_dealing *want) {
+static bool dimension_matches(const struct xti_dim_distribution *have,
+                              const struct xti_dim_distribution *want) {
   if (want->kind == XT_DIST_CYCLIC_BOUND && have->kind == XT_DIST_CYCLIC) return true;
   return have->kind == want->kind && have->chunk == want->chunk &&
          have->num_blocks == want->num_blocks &&
@@ -144,7 +146,7 @@ int xt_distribution_matches(Xt_distribution distribution, const char *encoding) 
   bool matches = want->ndims == distribution->ndims &&
                  (!want->element_size || want->element_size == distribution->element_size);
   for (int d = 0; matches && d < want->ndims; d++)
-    matches = dealing_matches(&distribution->dims[d], &want->dims[d]);
+    matches = dimension_matches(&distribution->dims[d], &want->dims[d]);
   xt_distribution_delete(want);
   return matches;
 }
@@ -159,10 +161,11 @@ int xt_distribution_print(Xt_distribution distribution, FILE *stream) {
   if (distribution->element_size)
     fprintf(stream, "  elements of %d bytes\n", distribution->element_size);
   for (int d = 0; d < distribution->ndims; d++) {
-    const struct xti_dealing *dealing = &distribution->dims[d];
-    fprintf(stream, "  dimension %d: %s", d, meanings[dealing->kind]);
-    if (dealing->chunk) fprintf(stream, " %d", dealing->chunk);
-    for (int b = 0; b < dealing->num_blocks; b++) fprintf(stream, " %d", dealing->block_sizes[b]);
+    const struct xti_dim_distribution *dimension = &distribution->dims[d];
+    fprintf(stream, "  dimension %d: %s", d, meanings[dimension->kind]);
+    if (dimension->chunk) fprintf(stream, " %d", dimension->chunk);
+    for (int b = 0; b < dimension->num_blocks; b++)
+      fprintf(stream, " %d", dimension->block_sizes[b]);
     fputc('\n', stream);
   }
   return 0;

@@ -6,7 +6,8 @@
 
 enum { XTI_NUM_DIST_KINDS = XT_DIST_CYCLIC_BOUND + 1 };
 
-struct xti_dealing {
+/* How one dimension is distributed. */
+struct xti_dim_distribution {
   int kind;
   int chunk;      /* of XT_DIST_CYCLIC, otherwise 0 */
   int num_blocks; /* of XT_DIST_SIZES, otherwise 0 */
@@ -15,12 +16,12 @@ struct xti_dealing {
 
 struct Xt_distribution_ {
   int ndims, element_size;
-  struct xti_dealing dims[XT_MAX_DIMS];
+  struct xti_dim_distribution dims[XT_MAX_DIMS];
   int *block_sizes; /* of all dimensions */
   char *encoding;
 };
 
-/* What starts each kind in an encoding. */
+/* The word for each kind in an encoding. */
 extern const char *const xti_dist_words[XTI_NUM_DIST_KINDS];
 
 int xti_check_ndims(int ndims);

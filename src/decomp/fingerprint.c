@@ -42,8 +42,10 @@ static int compute(MPI_Datatype datatype, uint64_t *fingerprint) {
     for (int i = 0; i < count; i++) {
       if (spans[i].start == open.start + open.length)
         open.length += spans[i].length;
-      else
-        hash = hash_span(hash, open), open = spans[i];
+      else {
+        hash = hash_span(hash, open);
+        open = spans[i];
+      }
     }
   }
   *fingerprint = (uintptr_t)hash_span(hash, open);

@@ -6,35 +6,39 @@
 /* Leaves room to add borders, periods and mirror images to a coordinate. */
 static const int64_t MAX_SIZE = INT64_C(1) << 56;
 
-int xti_geometry_cell(const struct xti_geometry *geometry, const int *parts) {
-  int cell = 0;
-  for (int d = geometry->ndims - 1; d >= 0; d--) cell = cell * geometry->axes[d].parts + parts[d];
-  return cell;
+int xti_geometry_block_id(const struct xti_geometry *geometry, const int *parts) {
+  int block_id = 0;
+  for (int d = geometry->ndims - 1; d >= 0; d--)
+    block_id = block_id * geometry->axes[d].parts + parts[d];
+  return block_id;
 }
 
-void xti_geometry_parts(const struct xti_geometry *geometry, int cell, int *parts) {
-  for (int d = 0; d < geometry->ndims; cell /= geometry->axes[d++].parts)
-    parts[d] = cell % geometry->axes[d].parts;
+void xti_geometry_parts(const struct xti_geometry *geometry, int block_id, int *parts) {
+  for (int d = 0; d < geometry->ndims; block_id /= geometry->axes[d++].parts)
+    parts[d] = block_id % geometry->axes[d].parts;
 }
 
-int64_t xti_geometry_extents(const struct xti_geometry *geometry, int cell, int64_t *extents) {
+int64_t xti_geometry_extents(const struct xti_geometry *geometry, int block_id, int64_t *extents) {
   int parts[XT_MAX_DIMS];
   int64_t points = 1;
-  xti_geometry_parts(geometry, cell, parts);
+  xti_geometry_parts(geometry, block_id, parts);
   for (int d = 0; d < geometry->ndims; d++)
     points *= extents[d] = xti_axis_extent(&geometry->axes[d], parts[d]);
   return points;
 }
 
-int xti_geometry_claim(struct xti_geometry *geometry, int rank) {
-  int first = 0, end = geometry->num_cells;
-  if (!geometry->owners) first = rank, end = (int)xti_min(rank + 1, end);
+int xti_geometry_find_held(struct xti_geometry *geometry, int rank) {
+  int first = 0, end = geometry->num_blocks;
+  if (!geometry->owners) {
+    first = rank;
+    end = (int)xti_min(rank + 1, end);
+  }
   int64_t capacity = 0;
-  for (int cell = first; cell < end; cell++) {
-    if (xti_geometry_owner(geometry, cell) != rank) continue;
+  for (int block_id = first; block_id < end; block_id++) {
+    if (xti_geometry_owner(geometry, block_id) != rank) continue;
     if (xti_reserve(&geometry->held, &capacity, geometry->num_held + 1, sizeof(int)))
       return XT_ERR_MEMORY;
-    geometry->held[geometry->num_held++] = cell;
+    geometry->held[geometry->num_held++] = block_id;
   }
   return 0;
 }
@@ -55,8 +59,8 @@ uint64_t xti_geometry_hash(const struct xti_geometry *geometry) {
     for (int p = 0; axis->table && p < axis->parts; p++)
       hash = xti_hash(hash, (uint64_t)axis->table[p]);
   }
-  for (int cell = 0; geometry->owners && cell < geometry->num_cells; cell++)
-    hash = xti_hash(hash, (uint64_t)geometry->owners[cell]);
+  for (int block_id = 0; geometry->owners && block_id < geometry->num_blocks; block_id++)
+    hash = xti_hash(hash, (uint64_t)geometry->owners[block_id]);
   return hash;
 }
 

@@ -1,4 +1,6 @@
-/* A structured decomposition: the product of its axes' parts forms cells, and each has an owner. */
+/* A structured decomposition. One part of each axis together form a block, and each block has an
+ * owner. Blocks have ids from 0, with x fastest. A distribution gives each rank at most one
+ * block, which need not be contiguous; xt_decomp_blocks_new may give it many. */
 #ifndef XTI_DECOMP_GEOMETRY_H
 #define XTI_DECOMP_GEOMETRY_H
 
@@ -7,26 +9,26 @@
 #include "decomp/axis.h"
 
 struct xti_geometry {
-  int ndims, num_cells;
+  int ndims, num_blocks;
   struct xti_axis axes[XT_MAX_DIMS];
-  int *owners;         /* of each cell, or XT_NO_RANK; NULL if cell c belongs to `first_rank + c` */
-  int first_rank;      /* see `owners` */
-  int num_copies;      /* if not 0, each of this many ranks holds the one cell */
-  int num_held, *held; /* this rank's cells, ascending */
+  int *owners;    /* of each block, or XT_NO_RANK; NULL if block b belongs to `first_rank + b` */
+  int first_rank; /* see `owners` */
+  int num_copies; /* if not 0, each of this many ranks holds the one block */
+  int num_held, *held; /* the ids of this rank's blocks, ascending */
 };
 
-static inline int xti_geometry_owner(const struct xti_geometry *geometry, int cell) {
-  return geometry->owners ? geometry->owners[cell] : geometry->first_rank + cell;
+static inline int xti_geometry_owner(const struct xti_geometry *geometry, int block_id) {
+  return geometry->owners ? geometry->owners[block_id] : geometry->first_rank + block_id;
 }
 
-/* A cell's number from its part of each axis, x fastest, and back. */
-int xti_geometry_cell(const struct xti_geometry *geometry, const int *parts);
-void xti_geometry_parts(const struct xti_geometry *geometry, int cell, int *parts);
+/* A block's id from its part of each axis, x fastest, and back. */
+int xti_geometry_block_id(const struct xti_geometry *geometry, const int *parts);
+void xti_geometry_parts(const struct xti_geometry *geometry, int block_id, int *parts);
 /* Returns the number of points. */
-int64_t xti_geometry_extents(const struct xti_geometry *geometry, int cell, int64_t *extents);
+int64_t xti_geometry_extents(const struct xti_geometry *geometry, int block_id, int64_t *extents);
 
 /* Sets `held` and `num_held`. */
-int xti_geometry_claim(struct xti_geometry *geometry, int rank);
+int xti_geometry_find_held(struct xti_geometry *geometry, int rank);
 void xti_geometry_free(struct xti_geometry *geometry);
 
 /* Equal for geometries that give the same points to the same ranks in the same way. */

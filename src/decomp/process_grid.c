@@ -1,5 +1,7 @@
-/* Choosing the process grid. A cut across a dimension costs the array's size over that dimension's,
- * so costs add up, and the best grid follows from the best for each divisor of the ranks. */
+/* Chooses the process grid with the least border, where the user leaves some of it open. A cut
+ * across a dimension costs the array's size divided by that dimension's. Costs add up, so
+ * dynamic programming over the divisors of the number of ranks finds the best grid, in time
+ * quadratic in the number of divisors. */
 #include <math.h>
 
 #include "base/alloc.h"
@@ -42,8 +44,10 @@ static struct choice choose(const int *divisors, int index, const struct choice 
 int xti_choose_process_grid(int ndims, const Xt_int *sizes, int num_ranks, int *parts) {
   int64_t fixed = 1;
   bool any_open = false;
-  for (int d = 0; d < ndims && fixed <= num_ranks; d++)
-    any_open |= !parts[d], fixed *= xti_max(parts[d], 1);
+  for (int d = 0; d < ndims && fixed <= num_ranks; d++) {
+    any_open |= !parts[d];
+    fixed *= xti_max(parts[d], 1);
+  }
   if (fixed > num_ranks)
     return xti_fail(XT_ERR_ARGUMENT, "passed a process grid of %" PRId64 " or more for %d ranks",
                     fixed, num_ranks);

@@ -84,7 +84,7 @@ int xt_decomp_local_to_global(Xt_decomp decomp, int block, const int *local, Xt_
   return 0;
 }
 
-/* Returns the cell that holds a point, or -1. */
+/* Returns the block that holds a point, or -1. */
 static int locate(const struct xti_geometry *geometry, const Xt_int *global, int *parts) {
   for (int d = 0; d < geometry->ndims; d++) {
     const struct xti_axis *axis = &geometry->axes[d];
@@ -96,14 +96,14 @@ static int locate(const struct xti_geometry *geometry, const Xt_int *global, int
     }
     parts[d] = xti_axis_owner(axis, global[d]);
   }
-  return xti_geometry_cell(geometry, parts);
+  return xti_geometry_block_id(geometry, parts);
 }
 
 int xt_decomp_get_owner(Xt_decomp decomp, const Xt_int *global) {
   XTI_API;
   if (check_shaped(decomp, global, "the global coordinates")) return -1;
-  int parts[XT_MAX_DIMS], cell = locate(&decomp->geometry, global, parts);
-  return cell < 0 ? -1 : xti_geometry_owner(&decomp->geometry, cell);
+  int parts[XT_MAX_DIMS], block_id = locate(&decomp->geometry, global, parts);
+  return block_id < 0 ? -1 : xti_geometry_owner(&decomp->geometry, block_id);
 }
 
 static int find_in_list(Xt_decomp decomp, Xt_int index, int *block, int *local) {
@@ -122,13 +122,13 @@ int xt_decomp_global_to_local(Xt_decomp decomp, const Xt_int *global, int *block
     return -1;
   if (decomp->list) return find_in_list(decomp, *global, block, local);
   const struct xti_geometry *geometry = &decomp->geometry;
-  int parts[XT_MAX_DIMS], cell = locate(geometry, global, parts);
-  int owner = cell < 0 ? -1 : xti_geometry_owner(geometry, cell);
+  int parts[XT_MAX_DIMS], block_id = locate(geometry, global, parts);
+  int owner = block_id < 0 ? -1 : xti_geometry_owner(geometry, block_id);
   if (owner < 0) return owner;
-  if (block) *block = decomp->block_numbers ? decomp->block_numbers[cell] : 0;
+  if (block) *block = decomp->block_numbers ? decomp->block_numbers[block_id] : 0;
   for (int d = 0; d < geometry->ndims; d++) {
-    struct xti_comb comb = xti_axis_comb(&geometry->axes[d], parts[d]);
-    local[d] = (int)xti_comb_local(&comb, global[d]);
+    struct xti_chunks chunks = xti_axis_chunks(&geometry->axes[d], parts[d]);
+    local[d] = (int)xti_chunks_local(&chunks, global[d]);
   }
   return owner;
 }

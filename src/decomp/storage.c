@@ -1,7 +1,7 @@
-/* Where cells lie in memory, and lists of the boxes found in them. */
+/* Where blocks lie in memory, and lists of the boxes found in them. */
 #include "base/alloc.h"
 #include "base/error.h"
-#include "decomp/transfer.h"
+#include "decomp/boxes.h"
 
 struct xti_storage xti_storage_plain(const struct xti_pattern *item, int64_t unit) {
   struct xti_storage storage = {.item = item, .unit = unit};
@@ -29,8 +29,9 @@ int64_t xti_storage_strides(const struct xti_storage *storage, int ndims, const 
 
 static int by_message_order(const void *left, const void *right) {
   const struct xti_box *a = left, *b = right;
-  const int64_t differences[] = {a->turn - b->turn, a->cells[XTI_IN] - b->cells[XTI_IN],
-                                 a->cells[XTI_OUT] - b->cells[XTI_OUT], a->sequence - b->sequence};
+  const int64_t differences[] = {
+      a->sort_key - b->sort_key, a->block_ids[XTI_IN] - b->block_ids[XTI_IN],
+      a->block_ids[XTI_OUT] - b->block_ids[XTI_OUT], a->sequence - b->sequence};
   for (size_t i = 0; i < sizeof differences / sizeof *differences; i++)
     if (differences[i]) return differences[i] < 0 ? -1 : 1;
   return 0;

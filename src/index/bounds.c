@@ -1,4 +1,6 @@
-/* The bounding box of a list, one dimension at a time. */
+/* The bounding box of a list in a grid, one dimension at a time. It costs constant time for a
+ * section in its own grid, usually one step a stripe, and one step an index for a vector. A scan
+ * stops as soon as it has covered the whole dimension. */
 #include "base/arith.h"
 #include "index/section.h"
 
@@ -23,8 +25,8 @@ static bool is_full(const struct dimension *dim) {
 }
 
 static void include_row(struct dimension *dim, struct Xt_stripe row) {
-  struct xti_piece piece = xti_piece_of(row, 0);
-  uint64_t remainder = remainder_of(dim, piece.low), step = piece.step % dim->period;
+  struct xti_range range = xti_range_of(row, 0);
+  uint64_t remainder = remainder_of(dim, range.low), step = range.step % dim->period;
   uint64_t span = step * (uint64_t)(row.nstrides - 1);
   if (span < dim->period - remainder)
     include(dim, remainder, remainder + span);
@@ -37,11 +39,12 @@ static void include_row(struct dimension *dim, struct Xt_stripe row) {
     }
 }
 
-/* Succeeds where no loop wraps around, or one covers all: always for a section's own grid. */
+/* Gives false if the rows must be visited after all, because a loop wraps around this dimension
+ * without covering it. That never happens in the section's own grid. */
 static bool include_section(struct dimension *dim, const struct xti_list *list) {
   uint64_t least = remainder_of(dim, list->min), greatest = least;
   for (int i = 0; i < list->box->num_loops; i++) {
-    struct xti_loop loop = list->box->loops[i];
+    struct xti_subarray_loop loop = list->box->loops[i];
     include_row(dim, (struct Xt_stripe){list->min, xti_abs(loop.stride), loop.count});
     greatest += xti_magnitude(loop.stride) % dim->period * (uint64_t)(loop.count - 1);
   }
@@ -50,9 +53,9 @@ static bool include_section(struct dimension *dim, const struct xti_list *list) 
 }
 
 static void include_list(struct dimension *dim, const struct xti_list *list) {
-  uint64_t lowest = remainder_of(dim, list->min), range = xti_distance(list->min, list->max);
-  if (range < dim->period - lowest) {
-    include(dim, lowest, lowest + range);
+  uint64_t lowest = remainder_of(dim, list->min), width = xti_distance(list->min, list->max);
+  if (width < dim->period - lowest) {
+    include(dim, lowest, lowest + width);
   } else if (list->kind == XTI_VECTOR) {
     const Xt_int *indices = list->flat;
     for (int i = 0; i < list->count && !is_full(dim); i++) {

@@ -1,10 +1,11 @@
-/* Lists made from other lists: collections and modifications. */
+/* Lists made from other lists. A collection is stored as stripes or as a vector, whichever is
+ * smaller. A modified list is expanded to a vector, unless no modifier can touch it. */
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "index/finder.h"
 #include "index/stripes.h"
 
-enum { CHUNK = 1024, INDICES_A_STRIPE = sizeof(struct Xt_stripe) / sizeof(Xt_int) };
+enum { CHUNK = 1024, INDICES_PER_STRIPE = sizeof(struct Xt_stripe) / sizeof(Xt_int) };
 
 static Xt_idxlist join_as_vector(const Xt_idxlist *members, int num_members, int count) {
   Xt_int *indices = xti_alloc(count, sizeof *indices);
@@ -38,7 +39,7 @@ Xt_idxlist xt_idxlist_collection_new(Xt_idxlist *idxlists, int num_idxlists) {
   if (xti_check_length(count)) return NULL;
   for (int i = 0; i < num_idxlists; i++)
     if (idxlists[i]->list->count == count) return xt_idxlist_copy(idxlists[i]);
-  if (num_stripes * INDICES_A_STRIPE < count) return join_as_stripes(idxlists, num_idxlists);
+  if (num_stripes * INDICES_PER_STRIPE < count) return join_as_stripes(idxlists, num_idxlists);
   return join_as_vector(idxlists, num_idxlists, (int)count);
 }
 

@@ -1,4 +1,6 @@
-/* The positions of the indices of stripes, as extents. */
+/* Finds the positions of the indices of stripes, and gives them as extents. Where the list's
+ * rows do not overlap, whole rows are intersected, in time proportional to the number of rows.
+ * Otherwise each index is looked up. */
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "index/finder.h"
@@ -9,11 +11,6 @@ struct extents {
   struct Xt_pos_ext *items;
   int64_t count, capacity;
   int positions;
-};
-
-/* `count` positions, `step` apart. */
-struct match {
-  int position, step, count;
 };
 
 static inline int add_position(struct extents *extents, int position) {
@@ -33,9 +30,9 @@ static inline int add_position(struct extents *extents, int position) {
   return 0;
 }
 
-static int add_match(struct extents *extents, struct match match) {
+static int add_progression(struct extents *extents, struct xti_progression match) {
   for (int i = 0; i < match.count; i++) {
-    if (add_position(extents, match.position + i * match.step)) return XT_ERR_MEMORY;
+    if (add_position(extents, match.start + i * match.step)) return XT_ERR_MEMORY;
     struct Xt_pos_ext *last = &extents->items[extents->count - 1];
     if (xti_abs(match.step) == 1 && last->size * match.step > 0) { /* the rest continues it */
       int rest = match.count - 1 - i;
@@ -47,35 +44,30 @@ static int add_match(struct extents *extents, struct match match) {
   return 0;
 }
 
-static struct match match_of(const struct xti_piece *host, const struct xti_piece *common) {
-  struct match match = {xti_piece_position(host, common->low), 1, xti_piece_count(common)};
-  if (match.count > 1)
-    match.step = xti_piece_position(host, xti_advance(common->low, common->step)) - match.position;
-  return match;
-}
-
-/* Matches come in ascending order, so those of a falling stripe wait on a stack. */
-static int match_by_pieces(struct xti_finder *finder, const struct xti_list *wanted,
+/* Matches are found by ascending index, so those of a stripe with a negative stride are stacked
+ * and added in reverse. */
+static int match_by_ranges(struct xti_finder *finder, const struct xti_list *wanted,
                            struct extents *extents) {
-  struct match *stack = NULL;
+  struct xti_progression *stack = NULL;
   int64_t capacity = 0, depth = 0;
   int status = 0;
   for (int row = 0; row < wanted->num_rows && !status; row++) {
     struct Xt_stripe stripe = wanted->stripes[row];
-    struct xti_piece piece = xti_piece_of(stripe, 0), common;
+    struct xti_range range = xti_range_of(stripe, 0), common;
     if (stripe.stride == 0) {
       int position = xti_find(finder, stripe.start, 0);
-      if (position >= 0) status = add_match(extents, (struct match){position, 0, stripe.nstrides});
+      if (position >= 0)
+        status = add_progression(extents, (struct xti_progression){position, 0, stripe.nstrides});
     }
-    while (!status && xti_finder_overlap(finder, &piece, &common)) {
-      struct match match = match_of(&finder->piece, &common);
-      status = stripe.stride > 0 ? add_match(extents, match)
+    while (!status && xti_finder_next_shared(finder, &range, &common)) {
+      struct xti_progression match = xti_range_positions_of(&finder->range, &common);
+      status = stripe.stride > 0 ? add_progression(extents, match)
                                  : xti_reserve(&stack, &capacity, depth + 1, sizeof *stack);
       if (stripe.stride < 0 && !status)
-        stack[depth++] = (struct match){match.position + (match.count - 1) * match.step,
-                                        -match.step, match.count};
+        stack[depth++] = (struct xti_progression){match.start + (match.count - 1) * match.step,
+                                                  -match.step, match.count};
     }
-    while (!status && depth > 0) status = add_match(extents, stack[--depth]);
+    while (!status && depth > 0) status = add_progression(extents, stack[--depth]);
   }
   free(stack);
   return status;
@@ -101,7 +93,10 @@ static int add_hits(struct xti_finder *finder, struct Xt_stripe stripe, struct h
   if (xti_find_all(finder, indices, stripe.nstrides, positions) > 0) {
     kept = 0;
     for (int i = 0; i < stripe.nstrides; i++)
-      if (positions[i] >= 0) indices[kept] = indices[i], positions[kept++] = positions[i];
+      if (positions[i] >= 0) {
+        indices[kept] = indices[i];
+        positions[kept++] = positions[i];
+      }
   }
   hits->count += kept;
   return 0;
@@ -141,9 +136,9 @@ static int match_all(struct xti_list *list, struct xti_list *wanted, bool single
   if (xti_finder_open(&finder, list, wanted->count) ||
       (single_match_only && xti_finder_open(&among_wanted, wanted, 0)))
     return XT_ERR_MEMORY;
-  bool move_repeats = single_match_only && among_wanted.method != XTI_BY_PIECE;
-  if (finder.method == XTI_BY_PIECE && !move_repeats)
-    return match_by_pieces(&finder, wanted, extents);
+  bool move_repeats = single_match_only && among_wanted.method != XTI_BY_RANGE;
+  if (finder.method == XTI_BY_RANGE && !move_repeats)
+    return match_by_ranges(&finder, wanted, extents);
   return match_by_indices(&finder, wanted, move_repeats, extents);
 }
 
@@ -152,7 +147,8 @@ int xt_idxlist_get_pos_exts_of_index_stripes(Xt_idxlist idxlist, int num_stripes
                                              struct Xt_pos_ext **pos_ext, int single_match_only) {
   XTI_API;
   if (xti_check_pointer(num_ext, "num_ext") || xti_check_pointer(pos_ext, "pos_ext")) return -1;
-  *num_ext = 0, *pos_ext = NULL;
+  *num_ext = 0;
+  *pos_ext = NULL;
   Xt_idxlist wanted = xti_check_list(idxlist) ? NULL : xt_idxstripes_new(stripes, num_stripes);
   if (!wanted) return -1;
   struct extents extents = {0};
@@ -163,6 +159,7 @@ int xt_idxlist_get_pos_exts_of_index_stripes(Xt_idxlist idxlist, int num_stripes
     free(extents.items);
     return -1;
   }
-  *num_ext = (int)extents.count, *pos_ext = extents.items;
+  *num_ext = (int)extents.count;
+  *pos_ext = extents.items;
   return missing;
 }

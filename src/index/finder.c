@@ -2,16 +2,18 @@
 
 #include "base/alloc.h"
 #include "base/arith.h"
+#include "base/search.h"
 #include "base/sort.h"
+#include "index/lookup.h"
 #include "index/section.h"
-#include "index/table.h"
 
 enum {
-  FEW_STRIPES = 4,   /* scanning so few is as quick as a table */
-  TABLE_COST = 4,    /* of entering an index in a table, in stripes visited */
-  BITS_A_QUERY = 512 /* the most bits that are worth clearing to spare a query the sort */
+  FEW_STRIPES = 4, /* scanning so few is as quick as a table */
+  TABLE_COST = 4,  /* entering an index in a table takes as long as visiting this many stripes */
+  BITS_PER_QUERY = 512 /* clearing more bits than this costs more than sorting a query */
 };
 
+/* Scans until their total cost would have paid for a table. */
 static bool scan_is_cheaper(struct xti_list *list, int64_t num_queries) {
   if (list->num_rows <= FEW_STRIPES) return true;
   const int64_t budget = (int64_t)TABLE_COST * list->count;
@@ -21,10 +23,10 @@ static bool scan_is_cheaper(struct xti_list *list, int64_t num_queries) {
 }
 
 int xti_finder_open(struct xti_finder *finder, struct xti_list *list, int64_t num_queries) {
-  *finder = (struct xti_finder){.list = list, .method = XTI_BY_PIECE, .piece = {.low = 1}};
+  *finder = (struct xti_finder){.list = list, .method = XTI_BY_RANGE, .range = {.low = 1}};
   if (list->kind == XTI_SECTION || list->count == 0) return 0;
   if (list->kind == XTI_STRIPES) {
-    finder->table = xti_row_table(list);
+    finder->table = xti_lookup_of_stripes(list);
     if (!finder->table) return XT_ERR_MEMORY;
     if (finder->table->disjoint) return 0;
     finder->method = XTI_BY_SCAN;
@@ -32,7 +34,7 @@ int xti_finder_open(struct xti_finder *finder, struct xti_list *list, int64_t nu
   }
   finder->method = XTI_BY_TABLE;
   if (num_queries == 0) return 0;
-  finder->table = xti_index_table(list);
+  finder->table = xti_lookup_of_indices(list);
   return finder->table ? 0 : XT_ERR_MEMORY;
 }
 
@@ -40,57 +42,58 @@ bool xti_finder_seek(struct xti_finder *finder, Xt_int index) {
   const struct xti_list *list = finder->list;
   if (index > list->max || list->count == 0) return false;
   if (list->kind == XTI_SECTION) {
-    xti_section_piece_from(list, index, &finder->piece);
+    xti_section_row_from(list, index, &finder->range);
     return true;
   }
-  const struct xti_table *table = finder->table;
-  int row = table->origins[xti_table_slot(table, xti_max(index, list->min))];
-  finder->piece = xti_piece_of(list->stripes[row], list->stripe_positions[row]);
+  const struct xti_lookup *table = finder->table;
+  int row = table->origins[xti_lookup_slot(table, xti_max(index, list->min))];
+  finder->range = xti_range_of(list->stripes[row], list->stripe_positions[row]);
   return true;
 }
 
-bool xti_finder_overlap(struct xti_finder *finder, struct xti_piece *wanted,
-                        struct xti_piece *common) {
-  const struct xti_piece *piece = &finder->piece;
+bool xti_finder_next_shared(struct xti_finder *finder, struct xti_range *wanted,
+                            struct xti_range *common) {
+  const struct xti_range *range = &finder->range;
   while (wanted->step > 0) {
-    if (!xti_piece_spans(piece, wanted->low) &&
-        (!xti_finder_seek(finder, wanted->low) || piece->low > wanted->high))
+    if (!xti_range_spans(range, wanted->low) &&
+        (!xti_finder_seek(finder, wanted->low) || range->low > wanted->high))
       return false;
-    bool found = xti_piece_overlap(wanted, piece, common);
-    if (!xti_piece_skip(wanted, piece->high)) wanted->step = 0; /* all is consumed */
+    bool found = xti_range_intersect(wanted, range, common);
+    if (!xti_range_skip(wanted, range->high)) wanted->step = 0; /* all is consumed */
     if (found) return true;
   }
   return false;
 }
 
-static inline int find_by_piece(struct xti_finder *finder, Xt_int index) {
+static inline int find_by_range(struct xti_finder *finder, Xt_int index) {
   if (finder->list->kind == XTI_SECTION) return xti_section_position(finder->list, index);
-  const struct xti_piece *piece = &finder->piece;
-  if (xti_piece_spans(piece, index) ||
-      (index >= finder->list->min && xti_finder_seek(finder, index) && index >= piece->low))
-    return xti_piece_position(piece, index);
+  const struct xti_range *range = &finder->range;
+  if (xti_range_spans(range, index) ||
+      (index >= finder->list->min && xti_finder_seek(finder, index) && index >= range->low))
+    return xti_range_position(range, index);
   return -1;
 }
 
 static int find_by_scan(const struct xti_list *list, Xt_int index, int offset) {
   for (int row = 0; row < list->num_rows; row++) {
-    struct xti_piece piece = xti_piece_of(list->stripes[row], list->stripe_positions[row]);
-    if (offset >= list->stripe_positions[row + 1] || !xti_piece_spans(&piece, index)) continue;
+    struct xti_range range = xti_range_of(list->stripes[row], list->stripe_positions[row]);
+    if (offset >= list->stripe_positions[row + 1] || !xti_range_spans(&range, index)) continue;
     int position =
-        piece.step ? xti_piece_position(&piece, index) : (int)xti_max(piece.position, offset);
+        range.step ? xti_range_position(&range, index) : (int)xti_max(range.position, offset);
     if (position >= offset) return position;
   }
   return -1;
 }
 
-static inline int find_by_table(const struct xti_table *table, Xt_int index, int offset) {
+static inline int find_by_table(const struct xti_lookup *table, Xt_int index, int offset) {
   if (index < table->keys[0] || index > table->keys[table->count - 1]) return -1;
-  int slot = xti_table_slot(table, index);
-  int first = table->origins[slot] | -(table->keys[slot] != index); /* misses are unpredictable */
+  int slot = xti_lookup_slot(table, index);
+  /* -1 for a miss, without a branch that would be mispredicted. */
+  int first = table->origins[slot] | -(table->keys[slot] != index);
   if (offset == 0 || first < 0 || first >= offset) return first;
-  int end = index < table->keys[table->count - 1] ? xti_table_slot(table, index + 1) : table->count;
-  for (int count = end - slot; count > 0; count /= 2)
-    slot += table->origins[slot + count / 2] < offset ? count - count / 2 : 0;
+  int end =
+      index < table->keys[table->count - 1] ? xti_lookup_slot(table, index + 1) : table->count;
+  slot += xti_lower_bound_int(table->origins + slot, end - slot, offset);
   return slot < end ? table->origins[slot] : -1;
 }
 
@@ -98,7 +101,7 @@ int xti_find(struct xti_finder *finder, Xt_int index, int offset) {
   if (offset < 0) offset = 0;
   if (finder->method == XTI_BY_TABLE) return find_by_table(finder->table, index, offset);
   if (finder->method == XTI_BY_SCAN) return find_by_scan(finder->list, index, offset);
-  int position = find_by_piece(finder, index);
+  int position = find_by_range(finder, index);
   return position >= offset ? position : -1;
 }
 
@@ -108,9 +111,9 @@ int xti_find_all(struct xti_finder *finder, const Xt_int *indices, int count,
   if (finder->method == XTI_BY_TABLE)
     for (int i = 0; i < count; i++)
       missing += (positions[i] = find_by_table(finder->table, indices[i], 0)) < 0;
-  else if (finder->method == XTI_BY_PIECE)
+  else if (finder->method == XTI_BY_RANGE)
     for (int i = 0; i < count; i++)
-      missing += (positions[i] = find_by_piece(finder, indices[i])) < 0;
+      missing += (positions[i] = find_by_range(finder, indices[i])) < 0;
   else
     for (int i = 0; i < count; i++)
       missing += (positions[i] = find_by_scan(finder->list, indices[i], 0)) < 0;
@@ -123,12 +126,12 @@ static bool strictly_ascending(const Xt_int *indices, int count) {
   return true;
 }
 
-/* Sorting by first position brings the queries for one index together, in their order. Where a bit
- * for each position is cheap, those that come first are sifted out before the sort. */
+/* Sorting by first position brings the queries for one index together, in their order. Where a
+ * bitmap of positions is cheap, it keeps the first query for each index out of the sort. */
 int xti_find_repeats(struct xti_finder *finder, const Xt_int *indices, int count, int *positions) {
   if (strictly_ascending(indices, count)) return 0;
-  const bool sift = finder->list->count / BITS_A_QUERY <= count;
-  uint64_t *seen = xti_alloc_zeroed(sift ? finder->list->count / 64 + 1 : 0, sizeof *seen);
+  const bool use_bitmap = finder->list->count / BITS_PER_QUERY <= count;
+  uint64_t *seen = xti_alloc_zeroed(use_bitmap ? finder->list->count / 64 + 1 : 0, sizeof *seen);
   int *firsts = seen ? xti_alloc(count, 2 * sizeof *firsts) : NULL;
   if (!firsts) {
     free(seen);
@@ -138,16 +141,17 @@ int xti_find_repeats(struct xti_finder *finder, const Xt_int *indices, int count
   for (int i = 0; i < count; i++) {
     int first = positions[i];
     if (first < 0) continue;
-    if (!sift || seen[first / 64] >> first % 64 & 1)
-      firsts[num_queries] = first, queries[num_queries++] = i;
-    else
+    if (!use_bitmap || seen[first / 64] >> first % 64 & 1) {
+      firsts[num_queries] = first;
+      queries[num_queries++] = i;
+    } else
       seen[first / 64] |= UINT64_C(1) << first % 64;
   }
   int missing = xti_sort_int(firsts, queries, num_queries) ? -1 : 0;
   for (int i = 0, last = -1; i < num_queries && missing >= 0; i++) {
     bool new_index = i == 0 || firsts[i] != firsts[i - 1];
     if (new_index) last = firsts[i];
-    if (new_index && !sift) continue;
+    if (new_index && !use_bitmap) continue;
     if (last >= 0) last = xti_find(finder, indices[queries[i]], last + 1);
     positions[queries[i]] = last;
     missing += last < 0;

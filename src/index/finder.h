@@ -1,25 +1,27 @@
-/* From indices to positions: one search, by the cheapest method that a list allows. */
+/* Finds the positions of indices in a list, by the cheapest method that the list allows. Every
+ * query from index to position goes through here. */
 #ifndef XTI_INDEX_FINDER_H
 #define XTI_INDEX_FINDER_H
 
-#include "index/piece.h"
+#include "index/range.h"
 
-enum xti_method {
-  XTI_BY_PIECE, /* sections, and stripes whose ranges do not meet: no index occurs twice */
-  XTI_BY_SCAN,  /* stripes that meet, while visiting them all is cheaper than a table */
-  XTI_BY_TABLE  /* vectors, and everything else */
+enum xti_finder_method {
+  XTI_BY_RANGE, /* compute it from the one row that spans the index: for sections, and for stripes
+                   that do not overlap */
+  XTI_BY_SCAN,  /* visit all stripes: if they overlap, until a lookup table is cheaper */
+  XTI_BY_TABLE  /* use a lookup table of all indices, built once in linear time */
 };
 
 /* Belongs to one thread, and needs no release. */
 struct xti_finder {
   const struct xti_list *list;
-  enum xti_method method;
-  const struct xti_table *table;
-  struct xti_piece piece; /* the last one met: queries tend to stay in it */
+  enum xti_finder_method method;
+  const struct xti_lookup *table;
+  struct xti_range range; /* the last row found, which is tried first for the next query */
 };
 
 /* Prepares for about `num_queries` searches. With 0, it does no more than choose a method, and
- * serves only xti_finder_seek and xti_finder_overlap. */
+ * serves only xti_finder_seek and xti_finder_next_shared. */
 int xti_finder_open(struct xti_finder *finder, struct xti_list *list, int64_t num_queries);
 
 /* The first position of an index from `offset` on, or -1. */
@@ -32,12 +34,13 @@ int xti_find_all(struct xti_finder *finder, const Xt_int *indices, int count, in
  * the number that are left with none by that, or -1 on failure. */
 int xti_find_repeats(struct xti_finder *finder, const Xt_int *indices, int count, int *positions);
 
-/* For XTI_BY_PIECE: makes `piece` the lowest one that reaches `index`. False if none does. */
+/* For XTI_BY_RANGE: sets `range` to the lowest row that ends at or above `index`, if there is one.
+ */
 bool xti_finder_seek(struct xti_finder *finder, Xt_int index);
 
-/* For XTI_BY_PIECE: gives the lowest indices that `wanted` shares with one piece, which becomes
- * `piece`, and consumes `wanted` that far. False when nothing more is shared. */
-bool xti_finder_overlap(struct xti_finder *finder, struct xti_piece *wanted,
-                        struct xti_piece *common);
+/* For XTI_BY_RANGE: sets `range` to the next row that shares indices with `wanted`, and `common` to
+ * those indices. It advances `wanted` past that row. False when nothing more is shared. */
+bool xti_finder_next_shared(struct xti_finder *finder, struct xti_range *wanted,
+                            struct xti_range *common);
 
 #endif

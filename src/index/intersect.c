@@ -1,34 +1,36 @@
-/* The intersection of two lists: box with box, row with row, or index by index. */
+/* The intersection of two lists. Sections of one grid are intersected as boxes, in constant
+ * time. Lists whose rows do not overlap are merged row by row, and give stripes. For all others,
+ * the sorted indices of one list are looked up in the other, in linear time. */
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "index/finder.h"
+#include "index/lookup.h"
 #include "index/section.h"
 #include "index/stripes.h"
-#include "index/table.h"
 
 enum {
   CHUNK = 1024,
-  LOPSIDED = 4 /* a source this many times shorter than the destination leads the search */
+  SIZE_RATIO = 4 /* if the source is this many times shorter, its indices are the queries */
 };
 
-static int add_piece(struct xti_stripes *stripes, const struct xti_piece *piece) {
-  if (piece->step <= XT_INT_MAX)
+static int add_range(struct xti_stripes *stripes, const struct xti_range *range) {
+  if (range->step <= XT_INT_MAX)
     return xti_stripes_add(
-        stripes, (struct Xt_stripe){piece->low, (Xt_int)piece->step, xti_piece_count(piece)});
-  return xti_stripes_add(stripes, (struct Xt_stripe){piece->low, 1, 1}) ||
-         xti_stripes_add(stripes, (struct Xt_stripe){piece->high, 1, piece->high > piece->low});
+        stripes, (struct Xt_stripe){range->low, (Xt_int)range->step, xti_range_count(range)});
+  return xti_stripes_add(stripes, (struct Xt_stripe){range->low, 1, 1}) ||
+         xti_stripes_add(stripes, (struct Xt_stripe){range->high, 1, range->high > range->low});
 }
 
-/* Each list skips ahead to the other's current piece. */
-static Xt_idxlist intersect_pieces(struct xti_finder *src, struct xti_finder *dst) {
+/* A merge in which each list skips ahead to the other's current row. */
+static Xt_idxlist intersect_ranges(struct xti_finder *src, struct xti_finder *dst) {
   struct xti_stripes stripes = {0};
   int status = 0;
   for (Xt_int from = src->list->min; !status && xti_finder_seek(dst, from);) {
-    struct xti_piece wanted = dst->piece, common;
-    while (!status && xti_finder_overlap(src, &wanted, &common))
-      status = add_piece(&stripes, &common);
-    if (dst->piece.high >= src->list->max) break;
-    from = xti_max(dst->piece.high + 1, src->piece.low);
+    struct xti_range wanted = dst->range, common;
+    while (!status && xti_finder_next_shared(src, &wanted, &common))
+      status = add_range(&stripes, &common);
+    if (dst->range.high >= src->list->max) break;
+    from = xti_max(dst->range.high + 1, src->range.low);
   }
   return xti_stripes_finish(&stripes, status);
 }
@@ -73,13 +75,13 @@ static int collect_from_dst(struct xti_finder *dst, const Xt_int *src, int count
 /* Looks the sorted indices of one list up in the other, which is not expanded if it is far longer.
  */
 static Xt_idxlist intersect_indices(struct xti_list *src, struct xti_list *dst) {
-  bool src_leads = src->count < dst->count / LOPSIDED;
+  bool src_leads = src->count < dst->count / SIZE_RATIO;
   struct xti_list *leader = src_leads ? src : dst, *other = src_leads ? dst : src;
-  const struct xti_table *table = xti_index_table(leader);
+  const struct xti_lookup *table = xti_lookup_of_indices(leader);
   if (!table) return NULL;
-  int first = xti_table_slot(table, xti_max(leader->min, other->min));
+  int first = xti_lookup_slot(table, xti_max(leader->min, other->min));
   int count =
-      (other->max < leader->max ? xti_table_slot(table, other->max + 1) : table->count) - first;
+      (other->max < leader->max ? xti_lookup_slot(table, other->max + 1) : table->count) - first;
   struct xti_finder finder;
   struct found found = {0};
   if (xti_finder_open(&finder, other, count) || (src_leads ? collect_from_dst : keep_those_in_src)(
@@ -112,15 +114,15 @@ Xt_idxlist xt_idxlist_get_intersection(Xt_idxlist idxlist_src, Xt_idxlist idxlis
     return NULL;
   struct xti_list *src = idxlist_src->list, *dst = idxlist_dst->list;
   if (xti_max(src->min, dst->min) > xti_min(src->max, dst->max)) return xt_idxempty_new();
-  if (src->box && dst->box && xti_box_same_grid(src->box, dst->box))
-    return xti_box_intersect(src->box, dst->box);
+  if (src->box && dst->box && xti_subarray_same_grid(src->box, dst->box))
+    return xti_subarray_intersect(src->box, dst->box);
   struct xti_finder in_src, in_dst;
   if (xti_finder_open(&in_src, src, 0) || xti_finder_open(&in_dst, dst, 0)) return NULL;
-  if (in_src.method != XTI_BY_PIECE || in_dst.method != XTI_BY_PIECE)
+  if (in_src.method != XTI_BY_RANGE || in_dst.method != XTI_BY_RANGE)
     return intersect_indices(src, dst);
-  if (covers_section(src, dst)) return xti_box_intersect(dst->box, dst->box);
-  if (covers_section(dst, src)) return xti_box_intersect(src->box, src->box);
-  return intersect_pieces(&in_src, &in_dst);
+  if (covers_section(src, dst)) return xti_subarray_intersect(dst->box, dst->box);
+  if (covers_section(dst, src)) return xti_subarray_intersect(src->box, src->box);
+  return intersect_ranges(&in_src, &in_dst);
 }
 
 Xt_idxlist xt_idxlist_get_intersection_custom(Xt_idxlist idxlist_src, Xt_idxlist idxlist_dst,

@@ -1,4 +1,4 @@
-/* The life of a list, and what it knows without looking at its indices. */
+/* Making, copying, deleting and printing a list, and the queries that need none of its indices. */
 #include "index/list.h"
 
 #include <limits.h>
@@ -108,7 +108,7 @@ static void print_stripes(const struct xti_list *list, FILE *stream) {
   if (list->num_rows > ITEMS_PRINTED) fputs("  ...\n", stream);
 }
 
-static void print_section(const struct xti_box *box, FILE *stream) {
+static void print_section(const struct xti_subarray *box, FILE *stream) {
   fprintf(stream, "a section of a grid that starts at %" XT_INT_FMT "\n", box->start);
   for (int d = 0; d < box->num_dims; d++)
     fprintf(stream, "  dimension %d: %" XT_INT_FMT " from %" XT_INT_FMT " of %" XT_INT_FMT "\n", d,

@@ -1,4 +1,4 @@
-/* What lies behind Xt_idxlist. A list is stored as a vector, as stripes or as a section; the other
+/* The object behind Xt_idxlist. A list is stored as a vector, as stripes or as a section; the other
  * constructors lower to these. Stripes and sections are both read as a sequence of rows. */
 #ifndef XTI_INDEX_LIST_H
 #define XTI_INDEX_LIST_H
@@ -21,11 +21,11 @@ struct xti_list {
   int num_rows;
   struct Xt_stripe *stripes; /* none is empty, and a lone index has stride 1 */
   int *stripe_positions;     /* where each stripe starts, and `count` */
-  struct xti_box *box;       /* of a section */
+  struct xti_subarray *box;  /* of a section */
 
   _Atomic(void *) flat;        /* Xt_int[count]: a vector's storage, a cache for the others */
-  _Atomic(void *) index_table; /* an xti_table of all indices */
-  _Atomic(void *) row_table;   /* an xti_table of each stripe's highest index */
+  _Atomic(void *) index_table; /* a cache for xti_lookup_of_indices */
+  _Atomic(void *) row_table;   /* a cache for xti_lookup_of_stripes */
   _Atomic int64_t scan_work;   /* stripes visited so far for lack of an index table */
 };
 

@@ -22,8 +22,10 @@ struct header {
 static int64_t packed_size(struct header header) {
   int64_t item = sizeof(Xt_int), fixed = sizeof header;
   if (header.tag == TAG + XTI_STRIPES) item = STRIPE_BYTES;
-  if (header.tag == TAG + XTI_SECTION)
-    item = sizeof(struct xti_dimension), fixed += (int64_t)sizeof(Xt_int);
+  if (header.tag == TAG + XTI_SECTION) {
+    item = sizeof(struct xti_dimension);
+    fixed += (int64_t)sizeof(Xt_int);
+  }
   return fixed + item * header.num_items;
 }
 
@@ -68,7 +70,7 @@ static Xt_idxlist read_stripes(const char *in, int count) {
 static Xt_idxlist read_section(const char *in, int num_dims) {
   Xt_int start;
   memcpy(&start, in, sizeof start);
-  struct xti_box *box = xti_box_new(start, num_dims);
+  struct xti_subarray *box = xti_subarray_new(start, num_dims);
   if (!box) return NULL;
   memcpy(box->dims, in + sizeof start, (size_t)num_dims * sizeof *box->dims);
   return xti_section_adopt(box);

@@ -1,13 +1,15 @@
-/* From positions to indices. */
+/* Finds the indices at positions: directly in a vector, by binary search among stripes, and by
+ * one division a loop in a section. */
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/search.h"
 #include "index/section.h"
 
 struct Xt_stripe xti_list_row(const struct xti_list *list, int row) {
   if (list->kind == XTI_STRIPES) return list->stripes[row];
-  const struct xti_box *box = list->box;
-  return (struct Xt_stripe){xti_box_index(box, 1, (unsigned)row), box->loops[0].stride,
+  const struct xti_subarray *box = list->box;
+  return (struct Xt_stripe){xti_subarray_index(box, 1, (unsigned)row), box->loops[0].stride,
                             box->loops[0].count};
 }
 
@@ -24,11 +26,11 @@ void xti_stripe_expand(struct Xt_stripe stripe, Xt_int *indices) {
 }
 
 /* Nested loops need no division for each row. */
-static void expand_loop(const struct xti_box *box, int depth, Xt_int first, Xt_int *indices) {
-  struct xti_loop loop = box->loops[depth];
+static void expand_loop(const struct xti_subarray *box, int depth, Xt_int first, Xt_int *indices) {
+  struct xti_subarray_loop loop = box->loops[depth];
   if (depth == 0) xti_stripe_expand((struct Xt_stripe){first, loop.stride, loop.count}, indices);
-  for (int turn = 0; depth > 0 && turn < loop.count; turn++)
-    expand_loop(box, depth - 1, first + turn * loop.stride, indices + turn * loop.points);
+  for (int iteration = 0; depth > 0 && iteration < loop.count; iteration++)
+    expand_loop(box, depth - 1, first + iteration * loop.stride, indices + iteration * loop.points);
 }
 
 void xti_list_expand(const struct xti_list *list, Xt_int *indices) {
@@ -65,19 +67,15 @@ const Xt_int *xt_idxlist_get_indices_const(Xt_idxlist idxlist) {
 /* `*row` is the stripe to try first, and becomes the one that holds the position. */
 static inline Xt_int index_in_stripes(const struct xti_list *list, int position, int *row) {
   const int *starts = list->stripe_positions;
-  if (position < starts[*row] || position >= starts[*row + 1]) {
-    int found = 0;
-    for (int count = list->num_rows; count > 1; count -= count / 2)
-      found += starts[found + count / 2] <= position ? count / 2 : 0;
-    *row = found;
-  }
+  if (position < starts[*row] || position >= starts[*row + 1])
+    *row = xti_lower_bound_int(starts + 1, list->num_rows - 1, position + 1);
   return xti_stripe_index(list->stripes[*row], position - starts[*row]);
 }
 
 static inline Xt_int index_at(const struct xti_list *list, const Xt_int *flat, int position,
                               int *row) {
   if (flat) return flat[position];
-  if (list->kind == XTI_SECTION) return xti_box_index(list->box, 0, (unsigned)position);
+  if (list->kind == XTI_SECTION) return xti_subarray_index(list->box, 0, (unsigned)position);
   return index_in_stripes(list, position, row);
 }
 
@@ -105,8 +103,10 @@ int xt_idxlist_get_indices_at_positions(Xt_idxlist idxlist, const int *positions
   for (; i < num_pos; i++) {
     if ((unsigned)positions[i] < count)
       indices[i] = index_at(list, flat, positions[i], &row);
-    else
-      indices[i] = undef_idx, outside++;
+    else {
+      indices[i] = undef_idx;
+      outside++;
+    }
   }
   return outside;
 }

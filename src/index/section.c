@@ -5,18 +5,19 @@
 #include "base/arith.h"
 #include "index/inspect.h"
 
-struct xti_box *xti_box_new(Xt_int start, int num_dims) {
+struct xti_subarray *xti_subarray_new(Xt_int start, int num_dims) {
   int64_t bytes =
-      (int64_t)(sizeof(struct xti_box) + (size_t)num_dims * sizeof(struct xti_dimension) +
-                (size_t)xti_min(num_dims, XTI_MAX_LOOPS) * sizeof(struct xti_loop));
-  struct xti_box *box = xti_alloc(bytes, 1);
+      (int64_t)(sizeof(struct xti_subarray) + (size_t)num_dims * sizeof(struct xti_dimension) +
+                (size_t)xti_min(num_dims, XTI_MAX_SUBARRAY_LOOPS) *
+                    sizeof(struct xti_subarray_loop));
+  struct xti_subarray *box = xti_alloc(bytes, 1);
   if (!box) return NULL;
-  *box = (struct xti_box){.start = start, .num_dims = num_dims};
-  box->loops = (struct xti_loop *)(box->dims + num_dims);
+  *box = (struct xti_subarray){.start = start, .num_dims = num_dims};
+  box->loops = (struct xti_subarray_loop *)(box->dims + num_dims);
   return box;
 }
 
-static int check_box(const struct xti_box *box) {
+static int check_box(const struct xti_subarray *box) {
   bool overflow = box->start < -XT_INT_MAX;
   int64_t grid_points = 1, count = 1;
   for (int d = 0; d < box->num_dims; d++) {
@@ -45,9 +46,9 @@ static Xt_int forward_start(struct xti_dimension dim) {
   return -dim.global_size - dim.local_start - xti_abs(dim.local_size);
 }
 
-static void add_loop(struct xti_box *box, struct xti_loop loop) {
+static void add_loop(struct xti_subarray *box, struct xti_subarray_loop loop) {
   if (box->num_loops > 0) {
-    struct xti_loop *inner = &box->loops[box->num_loops - 1];
+    struct xti_subarray_loop *inner = &box->loops[box->num_loops - 1];
     if (inner->stride * inner->count == loop.stride) {
       inner->count *= loop.count;
       return;
@@ -56,7 +57,7 @@ static void add_loop(struct xti_box *box, struct xti_loop loop) {
   box->loops[box->num_loops++] = loop;
 }
 
-Xt_idxlist xti_section_adopt(struct xti_box *box) {
+Xt_idxlist xti_section_adopt(struct xti_subarray *box) {
   struct xti_list list = {.kind = XTI_SECTION, .count = box->num_dims > 0, .box = box};
   for (int d = 0; d < box->num_dims; d++)
     if (box->dims[d].local_size == 0) list.count = 0;
@@ -72,8 +73,8 @@ Xt_idxlist xti_section_adopt(struct xti_box *box) {
     int count = (int)xti_abs(dim.local_size);
     bool backward = (dim.global_size < 0) != (dim.local_size < 0);
     if (count > 1)
-      add_loop(box,
-               (struct xti_loop){backward ? -stride : stride, count, list.count, (uint64_t)span});
+      add_loop(box, (struct xti_subarray_loop){backward ? -stride : stride, count, list.count,
+                                               (uint64_t)span});
     if (backward) {
       backward_span += (count - 1) * stride;
       box->lowest_position += (count - 1) * list.count;
@@ -83,7 +84,7 @@ Xt_idxlist xti_section_adopt(struct xti_box *box) {
     span += (count - 1) * stride;
     stride *= xti_abs(dim.global_size);
   }
-  if (list.count == 1) add_loop(box, (struct xti_loop){1, 1, 1, 0});
+  if (list.count == 1) add_loop(box, (struct xti_subarray_loop){1, 1, 1, 0});
   list.max = list.min + span;
   list.num_rows = list.count / box->loops[0].count;
   box->first = list.min + backward_span;
@@ -97,40 +98,44 @@ Xt_idxlist xt_idxsection_new(Xt_int start, int num_dimensions, const Xt_int *glo
       xti_check_array(local_size, num_dimensions, "local_size") ||
       xti_check_array(local_start, num_dimensions, "local_start"))
     return NULL;
-  struct xti_box *box = xti_box_new(start, num_dimensions);
+  struct xti_subarray *box = xti_subarray_new(start, num_dimensions);
   if (!box) return NULL;
   for (int d = 0; d < num_dimensions; d++)
     box->dims[d] = (struct xti_dimension){global_size[d], local_start[d], local_size[d]};
   return xti_section_adopt(box);
 }
 
-void xti_section_piece_from(const struct xti_list *list, Xt_int index, struct xti_piece *piece) {
-  const struct xti_box *box = list->box;
+void xti_section_row_from(const struct xti_list *list, Xt_int index, struct xti_range *range) {
+  const struct xti_subarray *box = list->box;
   uint64_t rest = xti_distance(list->min, xti_max(index, list->min));
   Xt_int low = list->min;
   int position = box->lowest_position;
-  for (const struct xti_loop *loop = &box->loops[box->num_loops - 1]; loop > box->loops; loop--) {
-    uint64_t step = xti_magnitude(loop->stride), turns = rest / step;
+  for (const struct xti_subarray_loop *loop = &box->loops[box->num_loops - 1]; loop > box->loops;
+       loop--) {
+    uint64_t step = xti_magnitude(loop->stride), iterations = rest / step;
     rest %= step;
-    if (rest > loop->span) turns++, rest = 0; /* in the gap before the next turn */
-    low = xti_advance(low, turns * step);
-    position += (int)turns * (loop->stride < 0 ? -loop->points : loop->points);
+    if (rest > loop->span) {
+      iterations++;
+      rest = 0;
+    } /* in the gap before the next iteration */
+    low = xti_advance(low, iterations * step);
+    position += (int)iterations * (loop->stride < 0 ? -loop->points : loop->points);
   }
-  struct xti_loop row = box->loops[0];
+  struct xti_subarray_loop row = box->loops[0];
   uint64_t step = xti_magnitude(row.stride);
-  *piece = (struct xti_piece){low, xti_advance(low, step * (uint64_t)(row.count - 1)), step,
+  *range = (struct xti_range){low, xti_advance(low, step * (uint64_t)(row.count - 1)), step,
                               position, row.stride < 0 ? -1 : 1};
 }
 
-bool xti_box_same_grid(const struct xti_box *a, const struct xti_box *b) {
+bool xti_subarray_same_grid(const struct xti_subarray *a, const struct xti_subarray *b) {
   if (a->start != b->start || a->num_dims != b->num_dims) return false;
   for (int d = 1; d < a->num_dims; d++) /* the slowest dimension's size numbers nothing */
     if (xti_abs(a->dims[d].global_size) != xti_abs(b->dims[d].global_size)) return false;
   return true;
 }
 
-Xt_idxlist xti_box_intersect(const struct xti_box *a, const struct xti_box *b) {
-  struct xti_box *common = xti_box_new(a->start, a->num_dims);
+Xt_idxlist xti_subarray_intersect(const struct xti_subarray *a, const struct xti_subarray *b) {
+  struct xti_subarray *common = xti_subarray_new(a->start, a->num_dims);
   if (!common) return NULL;
   for (int d = 0; d < a->num_dims; d++) {
     Xt_int a_start = forward_start(a->dims[d]), b_start = forward_start(b->dims[d]);
@@ -144,7 +149,7 @@ Xt_idxlist xti_box_intersect(const struct xti_box *a, const struct xti_box *b) {
 }
 
 bool xti_idxlist_as_section(Xt_idxlist list, struct xti_section *section) {
-  const struct xti_box *box = list->list->box;
+  const struct xti_subarray *box = list->list->box;
   if (!box || box->num_dims > XTI_SECTION_MAX_DIMS) return false;
   *section = (struct xti_section){.start = box->start, .num_dims = box->num_dims};
   for (int d = 0; d < box->num_dims; d++) {

@@ -16,9 +16,11 @@ static inline int append(struct xti_stripes *stripes, struct Xt_stripe stripe) {
   if (stripes->count == stripes->capacity &&
       xti_reserve(&stripes->items, &stripes->capacity, stripes->count + 1, sizeof stripe))
     return XT_ERR_MEMORY;
-  /* Copying a struct that was just made would wait for each of its fields to be stored. */
+  /* Field by field: a wide copy of a struct that was just written stalls the processor. */
   struct Xt_stripe *item = &stripes->items[stripes->count++];
-  item->start = stripe.start, item->stride = stripe.stride, item->nstrides = stripe.nstrides;
+  item->start = stripe.start;
+  item->stride = stripe.stride;
+  item->nstrides = stripe.nstrides;
   return 0;
 }
 
@@ -36,7 +38,8 @@ int xti_stripes_add(struct xti_stripes *stripes, struct Xt_stripe stripe) {
   return 0;
 }
 
-/* The longest stripe at the start of an array, less an index that begins a run of stride 1. */
+/* The longest stripe at the start of an array. Its last index is left to the next stripe if it
+ * starts a run of consecutive indices. */
 static inline struct Xt_stripe leading_stripe(const Xt_int *indices, int count) {
   Xt_int stride;
   if (count == 1 || __builtin_sub_overflow(indices[1], indices[0], &stride))
@@ -149,7 +152,7 @@ static int add_rows(struct xti_stripes *stripes, const struct xti_list *list) {
     return 0;
   }
   for (int i = 0; i < count; i++)
-    items[i] = (struct Xt_stripe){xti_box_index(list->box, !split, (unsigned)i),
+    items[i] = (struct Xt_stripe){xti_subarray_index(list->box, !split, (unsigned)i),
                                   split ? 1 : first.stride, split ? 1 : first.nstrides};
   return 0;
 }
@@ -157,7 +160,8 @@ static int add_rows(struct xti_stripes *stripes, const struct xti_list *list) {
 static int check_results(struct Xt_stripe **stripes, int *num_stripes) {
   if (xti_check_pointer(stripes, "stripes") || xti_check_pointer(num_stripes, "num_stripes"))
     return XT_ERR_ARGUMENT;
-  *stripes = NULL, *num_stripes = 0;
+  *stripes = NULL;
+  *num_stripes = 0;
   return 0;
 }
 
@@ -165,8 +169,10 @@ static int hand_over(struct xti_stripes *made, int status, struct Xt_stripe **st
                      int *num_stripes) {
   if (status)
     free(made->items);
-  else
-    *stripes = made->items, *num_stripes = (int)made->count;
+  else {
+    *stripes = made->items;
+    *num_stripes = (int)made->count;
+  }
   return status;
 }
 

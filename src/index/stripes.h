@@ -1,4 +1,4 @@
-/* Collecting stripes for a list. */
+/* A growing array of stripes, from which a list is made. */
 #ifndef XTI_INDEX_STRIPES_H
 #define XTI_INDEX_STRIPES_H
 

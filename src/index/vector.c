@@ -46,9 +46,11 @@ static Xt_idxlist fill_vector(Xt_int *indices, const char *source, int count) {
   for (Xt_int index; done < count; done++) {
     memcpy(&index, source + (size_t)done * sizeof index, sizeof index);
     indices[done] = index;
-    min = xti_min(min, index), max = xti_max(max, index);
+    min = xti_min(min, index);
+    max = xti_max(max, index);
   }
-  list.min = min, list.max = max;
+  list.min = min;
+  list.max = max;
   if (list.min >= -XT_INT_MAX) return xti_list_new(&list);
   int position = 0;
   while (position < count && indices[position] != list.min) position++;

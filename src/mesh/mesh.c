@@ -1,3 +1,4 @@
+/* The public functions of a mesh: its queries, and the maps and redists for its halo rings. */
 #include "mesh/mesh.h"
 
 #include <crosstide/exchange.h>
@@ -10,7 +11,7 @@
 #include "base/error.h"
 #include "base/search.h"
 #include "comm/agree.h"
-#include "xmap/peers.h"
+#include "xmap/build.h"
 
 static void clear(struct Xt_mesh_ *mesh) {
   for (int k = 0; k < mesh->num_rings; k++) {
@@ -36,7 +37,7 @@ Xt_mesh xt_mesh_new(int num_cells, const Xt_int *cells, const int *num_neighbour
     xti_record(XT_ERR_ARGUMENT, "passed MPI_DATATYPE_NULL for datatype");
   else
     xti_mpi(MPI_Type_dup(datatype, &mesh.datatype));
-  if (!xti_check_same(mesh.comm, depth, "depth"))
+  if (!xti_agree_on_values(mesh.comm->wire, 1, &(struct xti_named_value){"value for depth", depth}))
     xti_mesh_grow(&mesh, &(struct xti_graph){num_cells, cells, num_neighbours, neighbours});
   Xt_mesh made = xti_duplicate(&mesh, 1, sizeof mesh);
   if (!xti_agree(mesh.comm->wire) && made) {
@@ -101,27 +102,29 @@ Xt_xmap xt_mesh_xmap_new(Xt_mesh mesh, int num_rings) {
   XTI_API;
   const struct xti_ring *last = xti_check_running() ? NULL : ring_at(mesh, num_rings, "num_rings");
   if (!last) return NULL;
-  struct xti_xmap_messages draft = {xti_comm_retain(mesh->comm), .matched = true, .distinct = true};
-  draft.id = xti_hash(mesh->id, (uint64_t)(last - mesh->rings));
+  struct xti_xmap_messages map = {xti_comm_retain(mesh->comm), .matched = true, .distinct = true};
+  map.id = xti_hash(mesh->id, (uint64_t)(last - mesh->rings));
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
     for (const struct xti_ring *ring = mesh->rings + 1; ring <= last; ring++)
       for (int m = 0; m < ring->messages.count[direction]; m++) {
         const struct xti_xmap_message *message = &ring->messages.list[direction][m];
-        xti_draft_add(&draft, direction, message->rank, xti_pattern_retain(message->positions));
+        xti_xmap_add_message(&map, direction, message->rank,
+                             xti_pattern_retain(message->positions));
       }
-    xti_draft_join(&draft, direction);
-    if (draft.count[direction] > 1)
-      qsort(draft.list[direction], (size_t)draft.count[direction], sizeof **draft.list,
+    xti_xmap_join_messages(&map, direction);
+    if (map.count[direction] > 1)
+      qsort(map.list[direction], (size_t)map.count[direction], sizeof **map.list,
             xti_compare_ranks);
   }
-  return xti_xmap_from_messages(&draft);
+  return xti_xmap_from_messages(&map);
 }
 
 Xt_redist xt_mesh_redist_new(Xt_mesh mesh, int num_rings, MPI_Datatype datatype) {
   XTI_API;
   if (xti_check_running() || xti_check_pointer(mesh, "mesh")) return NULL;
   Xt_xmap xmap = xt_mesh_xmap_new(mesh, num_rings);
-  bool agreed = !xti_check_same(mesh->comm, num_rings, "num_rings");
+  const struct xti_named_value argument = {"value for num_rings", num_rings};
+  bool agreed = !xti_agree_on_values(mesh->comm->wire, 1, &argument);
   Xt_redist redist = agreed ? xt_redist_p2p_new(xmap, datatype) : NULL;
   xt_xmap_delete(xmap);
   if (!xti_agree(mesh->comm->wire)) return redist;

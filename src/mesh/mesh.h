@@ -1,4 +1,4 @@
-/* What lies behind Xt_mesh. */
+/* The object behind Xt_mesh. */
 #ifndef XTI_MESH_MESH_H
 #define XTI_MESH_MESH_H
 
@@ -30,7 +30,8 @@ struct xti_graph {
   const Xt_int *neighbours;
 };
 
-/* Collective: fills in `cells` and `rings`. The caller's next agreement tells whether it failed. */
+/* Collective: fills in `cells` and `rings`. A failure may be known to only some ranks, so
+ * follow with xti_agree. */
 void xti_mesh_grow(struct Xt_mesh_ *mesh, const struct xti_graph *graph);
 
 #endif

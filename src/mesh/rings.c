@@ -1,4 +1,7 @@
-/* Grows a halo ring by ring. The map for a ring tells each owner whose neighbours to pass on. */
+/* Finds the halo of an unstructured mesh by a breadth-first search, once, in xt_mesh_new. For
+ * each ring, the directory finds the owners of its cells, and those owners send the cells'
+ * neighbours, from which the next ring is formed. So each ring costs as much as building one map
+ * from the owned cells, and one more sparse exchange. */
 #include <crosstide/idxlist.h>
 #include <limits.h>
 #include <string.h>
@@ -15,7 +18,7 @@ struct ids {
   int64_t count, capacity;
 };
 
-struct growth {
+struct search {
   const struct xti_graph *graph;
   int64_t *starts; /* of each owned cell's neighbours, and their number */
   Xt_idxlist owned;
@@ -42,38 +45,38 @@ static void refuse_repeats(const struct xti_graph *graph) {
 }
 
 /* Keeps the neighbours of owned cells that are not owned themselves. */
-static void add_foreign(struct growth *growth, const Xt_int *neighbours, int64_t count) {
+static void add_foreign(struct search *search, const Xt_int *neighbours, int64_t count) {
   enum { BATCH = 1024 };
   for (int64_t at = 0; at < count && !xti_status(); at += BATCH) {
     int positions[BATCH], size = count - at < BATCH ? (int)(count - at) : BATCH;
-    if (xt_idxlist_get_positions_of_indices(growth->owned, neighbours + at, size, positions, 0) <=
+    if (xt_idxlist_get_positions_of_indices(search->owned, neighbours + at, size, positions, 0) <=
         0)
       continue;
     for (int i = 0; i < size; i++)
-      if (positions[i] < 0) append(&growth->next, neighbours + at + i, 1);
+      if (positions[i] < 0) append(&search->next, neighbours + at + i, 1);
   }
 }
 
-static void start(struct growth *growth) {
-  const struct xti_graph *graph = growth->graph;
+static void start(struct search *search) {
+  const struct xti_graph *graph = search->graph;
   if (xti_check_array(graph->cells, graph->num_cells, "cells") ||
       xti_check_array(graph->num_neighbours, graph->num_cells, "num_neighbours") ||
-      !(growth->starts = xti_alloc_zeroed((int64_t)graph->num_cells + 1, sizeof(int64_t))))
+      !(search->starts = xti_alloc_zeroed((int64_t)graph->num_cells + 1, sizeof(int64_t))))
     return;
   for (int i = 0; i < graph->num_cells; i++) {
     if (xti_check_count(graph->num_neighbours[i], "number of neighbours")) return;
-    growth->starts[i + 1] = growth->starts[i] + graph->num_neighbours[i];
+    search->starts[i + 1] = search->starts[i] + graph->num_neighbours[i];
   }
-  if (xti_check_array(graph->neighbours, growth->starts[graph->num_cells], "neighbours")) return;
+  if (xti_check_array(graph->neighbours, search->starts[graph->num_cells], "neighbours")) return;
   refuse_repeats(graph);
-  growth->owned = xt_idxvec_new(graph->cells, graph->num_cells);
-  append(&growth->cells, graph->cells, graph->num_cells);
-  add_foreign(growth, graph->neighbours, growth->starts[graph->num_cells]);
+  search->owned = xt_idxvec_new(graph->cells, graph->num_cells);
+  append(&search->cells, graph->cells, graph->num_cells);
+  add_foreign(search, graph->neighbours, search->starts[graph->num_cells]);
 }
 
 /* Leaves in `next` each cell once that is in no earlier ring, ascending. */
-static void keep_new(struct growth *growth) {
-  struct ids *next = &growth->next, *known = &growth->known_halo;
+static void keep_new(struct search *search) {
+  struct ids *next = &search->next, *known = &search->known_halo;
   xti_sort_int64(next->items, NULL, next->count);
   int64_t kept = 0;
   for (int64_t i = 0, k = 0; i < next->count; i++) {
@@ -85,7 +88,7 @@ static void keep_new(struct growth *growth) {
   next->count = kept;
   append(known, next->items, kept);
   xti_sort_int64(known->items, NULL, known->count);
-  if (growth->cells.count + kept > INT_MAX)
+  if (search->cells.count + kept > INT_MAX)
     xti_record(XT_ERR_RANGE, "has more than INT_MAX cells with its halo");
 }
 
@@ -94,74 +97,74 @@ static struct xti_pattern *shift(struct xti_xmap_message message, const void *di
 }
 
 /* Collective. */
-static void find_owners(struct growth *growth, struct xti_xmap_messages *messages) {
-  const struct ids *ring = &growth->next;
+static void find_owners(struct search *search, struct xti_xmap_messages *messages) {
+  const struct ids *ring = &search->next;
   Xt_idxlist wanted = xti_status() ? NULL : xt_idxvec_new(ring->items, (int)ring->count);
   struct xti_pattern *unowned;
-  xti_directory_resolve(messages, (Xt_idxlist[]){growth->owned, wanted}, &unowned);
+  xti_directory_resolve(messages, (Xt_idxlist[]){search->owned, wanted}, &unowned);
   if (unowned)
     xti_record(XT_ERR_NOT_FOUND, "has cell %" XT_INT_FMT " in its halo, which no rank owns",
                ring->items[unowned->low]);
   xti_pattern_release(unowned);
   xt_idxlist_delete(wanted);
-  xti_draft_change(messages, XTI_IN, shift, &growth->cells.count);
-  append(&growth->cells, ring->items, ring->count);
+  xti_xmap_transform(messages, XTI_IN, shift, &search->cells.count);
+  append(&search->cells, ring->items, ring->count);
 }
 
 /* Collective: the neighbours of a ring come from the owners of its cells. */
-static void fetch_neighbours(struct growth *growth, const struct xti_xmap_messages *ring) {
+static void fetch_neighbours(struct search *search, const struct xti_xmap_messages *ring) {
   struct xti_sparse_list out = {0}, in = {0};
   for (int m = 0; m < ring->count[XTI_OUT] && !xti_status(); m++) {
     const struct xti_xmap_message *message = &ring->list[XTI_OUT][m];
     int *cells = xti_positions_array(message->positions);
     struct ids ids = {0};
     for (int64_t i = 0; cells && i < message->positions->size; i++)
-      if (growth->graph->num_neighbours[cells[i]] > 0)
-        append(&ids, growth->graph->neighbours + growth->starts[cells[i]],
-               growth->graph->num_neighbours[cells[i]]);
+      if (search->graph->num_neighbours[cells[i]] > 0)
+        append(&ids, search->graph->neighbours + search->starts[cells[i]],
+               search->graph->num_neighbours[cells[i]]);
     free(cells);
     if (xti_sparse_adopt(&out, ids.items))
       xti_sparse_add(&out, message->rank, 0, ids.items, ids.count * (int64_t)sizeof(Xt_int));
   }
-  growth->next.count = 0;
+  search->next.count = 0;
   xti_sparse_exchange(ring->comm, &out, &in);
   for (int64_t i = 0; i < in.count; i++)
-    add_foreign(growth, in.messages[i].data, in.messages[i].bytes / (int64_t)sizeof(Xt_int));
+    add_foreign(search, in.messages[i].data, in.messages[i].bytes / (int64_t)sizeof(Xt_int));
   xti_sparse_clear(&out);
   xti_sparse_clear(&in);
 }
 
-static void make_room_for_ring(struct Xt_mesh_ *mesh, struct growth *growth) {
-  xti_reserve(&mesh->rings, &growth->ring_capacity, (int64_t)mesh->num_rings + 1,
+static void make_room_for_ring(struct Xt_mesh_ *mesh, struct search *search) {
+  xti_reserve(&mesh->rings, &search->ring_capacity, (int64_t)mesh->num_rings + 1,
               sizeof *mesh->rings);
 }
 
 /* Collective: whether any rank has a next ring, and none has failed. */
-static bool goes_on(const struct Xt_mesh_ *mesh, const struct growth *growth) {
-  int any = growth->next.count > 0;
-  xti_mpi(MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_MAX, mesh->comm->wire));
+static bool has_next_ring(const struct Xt_mesh_ *mesh, const struct search *search) {
+  int any = search->next.count > 0;
+  xti_allreduce(mesh->comm->wire, &any, 1, MPI_INT, MPI_MAX);
   return !xti_agree(mesh->comm->wire) && any;
 }
 
 void xti_mesh_grow(struct Xt_mesh_ *mesh, const struct xti_graph *graph) {
-  struct growth growth = {.graph = graph};
-  start(&growth);
-  make_room_for_ring(mesh, &growth);
+  struct search search = {.graph = graph};
+  start(&search);
+  make_room_for_ring(mesh, &search);
   if (mesh->rings) mesh->rings[mesh->num_rings++] = (struct xti_ring){.end = graph->num_cells};
   for (int done = 0; done < mesh->depth; done++) {
-    if (done > 0) fetch_neighbours(&growth, &mesh->rings[done].messages);
-    keep_new(&growth);
-    make_room_for_ring(mesh, &growth);
-    if (!goes_on(mesh, &growth) || !mesh->rings) break;
+    if (done > 0) fetch_neighbours(&search, &mesh->rings[done].messages);
+    keep_new(&search);
+    make_room_for_ring(mesh, &search);
+    if (!has_next_ring(mesh, &search) || !mesh->rings) break;
     struct xti_ring *ring = &mesh->rings[mesh->num_rings++];
     *ring = (struct xti_ring){.messages.comm = xti_comm_retain(mesh->comm)};
-    find_owners(&growth, &ring->messages);
-    ring->end = (int)growth.cells.count;
+    find_owners(&search, &ring->messages);
+    ring->end = (int)search.cells.count;
   }
-  if (!xti_status()) mesh->cells = xt_idxvec_new(growth.cells.items, (int)growth.cells.count);
-  xt_idxlist_delete(growth.owned);
-  free(growth.starts);
-  free(growth.cells.items);
-  free(growth.known_halo.items);
-  free(growth.next.items);
+  if (!xti_status()) mesh->cells = xt_idxvec_new(search.cells.items, (int)search.cells.count);
+  xt_idxlist_delete(search.owned);
+  free(search.starts);
+  free(search.cells.items);
+  free(search.known_halo.items);
+  free(search.next.items);
 }

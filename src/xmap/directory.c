@@ -1,6 +1,14 @@
-/* Each rank sorts its two lists and sends each slice to the rank whose part of the directory it
- * falls in. That rank matches them and replies to both ends. Parts ascend with the rank, so replies
- * joined in order of rank ascend by index. */
+/* The distributed directory, which builds a map from any two index lists.
+ *
+ *   1. Each rank sorts its source and its destination list (sorted_list.c).
+ *   2. All ranks cut the range of indices into one part a rank (splitters.c).
+ *   3. Each rank sends the slices of its lists to the ranks whose parts they lie in.
+ *   4. Each rank matches the slices that it has received, and replies to both ends (match.h).
+ *   5. Each rank joins the replies into one pattern a peer (replies.c).
+ *
+ * The parts ascend with the rank, so replies that are joined in rank order ascend by index, as a
+ * map must. Time and memory on a rank are linear in its number of index runs, or of indices
+ * where there are no runs. The communication is a few reductions and two sparse exchanges. */
 #include "xmap/directory.h"
 
 #include "base/alloc.h"
@@ -9,129 +17,136 @@
 #include "xmap/match.h"
 #include "xmap/splitters.h"
 
-/* A slice of points is labelled with its first handle. Each direction has its own parcel. */
-enum { STRANDS = -1 };
+/* A message holds one slice. Its label gives the direction, and the local id of the first point or
+ * RUNS. */
+enum { RUNS = -1 };
 
-struct heading {
+struct header {
   enum xti_direction direction;
-  int first_handle; /* or STRANDS */
+  int first_local_id; /* or RUNS */
 };
 
-/* Handles are below INT_MAX, so both fit one int. */
-static int label_of(struct heading heading) {
-  return heading.direction == XTI_OUT ? heading.first_handle + 1 : -2 - heading.first_handle;
+/* Local ids are below INT_MAX, so the sign is free to give the direction. */
+static int label_of(struct header header) {
+  return header.direction == XTI_OUT ? header.first_local_id + 1 : -2 - header.first_local_id;
 }
 
-static struct heading heading_of(int label) {
-  return label >= 0 ? (struct heading){XTI_OUT, label - 1} : (struct heading){XTI_IN, -2 - label};
+static struct header header_of(int label) {
+  return label >= 0 ? (struct header){XTI_OUT, label - 1} : (struct header){XTI_IN, -2 - label};
 }
 
-static void post_points(const struct xti_side *side, enum xti_direction direction,
-                        const struct xti_splitters *splitters, struct xti_sparse_list *mail) {
-  for (int at = 0, count; at < side->num_points; at += count) {
-    int part = xti_splitters_find(splitters, side->points[at]);
+static void post_points(const struct xti_sorted_list *sorted, enum xti_direction direction,
+                        const struct xti_splitters *splitters, struct xti_sparse_list *out) {
+  for (int at = 0, count; at < sorted->num_points; at += count) {
+    int part = xti_splitters_find(splitters, sorted->points[at]);
     int64_t last = xti_splitters_end(splitters, part);
-    count = side->num_points - at;
-    if (last < INT64_MAX) count = (int)xti_lower_bound(side->points + at, count, last + 1);
-    xti_sparse_add(mail, part, label_of((struct heading){direction, at}), side->points + at,
-                   count * (int64_t)sizeof *side->points);
+    count = sorted->num_points - at;
+    if (last < INT64_MAX) count = (int)xti_lower_bound(sorted->points + at, count, last + 1);
+    xti_sparse_add(out, part, label_of((struct header){direction, at}), sorted->points + at,
+                   count * (int64_t)sizeof *sorted->points);
   }
 }
 
-/* A strand that crosses into other parts is sent whole to each that it has an index in. */
-static void post_strands(const struct xti_strands *strands, enum xti_direction direction,
-                         const struct xti_splitters *splitters, struct xti_sparse_list *mail) {
-  const struct xti_strand *first = strands->items;
-  for (int64_t at = 0, sent = 0; at < strands->count;) {
-    int part = xti_splitters_find(splitters, xti_strand_at(&first[at], sent));
+/* A run that crosses into other parts is sent whole to each that it has an index in. */
+static void post_runs(const struct xti_index_runs *runs, enum xti_direction direction,
+                      const struct xti_splitters *splitters, struct xti_sparse_list *out) {
+  const struct xti_index_run *first = runs->items;
+  for (int64_t at = 0, sent = 0; at < runs->count;) {
+    int part = xti_splitters_find(splitters, xti_index_run_at(&first[at], sent));
     int64_t last = xti_splitters_end(splitters, part), end = at + 1;
-    while (end < strands->count && first[end].first <= last) end++;
-    xti_sparse_add(mail, part, label_of((struct heading){direction, STRANDS}), &first[at],
+    while (end < runs->count && first[end].first <= last) end++;
+    xti_sparse_add(out, part, label_of((struct header){direction, RUNS}), &first[at],
                    (end - at) * (int64_t)sizeof *first);
-    sent = xti_strand_count_to(&first[end - 1], last);
+    sent = xti_index_run_count_to(&first[end - 1], last);
     at = end - 1;
-    if (sent == first[at].count) at++, sent = 0;
+    if (sent == first[at].count) {
+      at++;
+      sent = 0;
+    }
   }
 }
 
-static int collect_columns(const struct xti_comm *comm, const struct xti_sparse_list *slices,
-                           int search, enum xti_direction direction, struct xti_column *columns) {
+static int collect_slices(const struct xti_comm *comm, const struct xti_sparse_list *received,
+                          int group, enum xti_direction direction, struct xti_slice *slices) {
   int count = 0;
-  for (int64_t i = 0; i < slices->count; i++) {
-    const struct xti_sparse_message *parcel = &slices->messages[i];
-    struct heading heading = heading_of(parcel->label);
-    if (heading.direction != direction || xti_search_of(comm, parcel->rank, direction) != search)
+  for (int64_t i = 0; i < received->count; i++) {
+    const struct xti_sparse_message *message = &received->messages[i];
+    struct header header = header_of(message->label);
+    if (header.direction != direction || xti_lookup_group(comm, message->rank, direction) != group)
       continue;
-    struct xti_column *column = &columns[count++];
-    *column = (struct xti_column){.rank = parcel->rank, .first_handle = heading.first_handle};
-    size_t size = heading.first_handle == STRANDS ? sizeof *column->strands : sizeof(int64_t);
-    column->count = (int)(parcel->bytes / (int64_t)size);
-    if (heading.first_handle == STRANDS)
-      column->strands = parcel->data;
+    struct xti_slice *slice = &slices[count++];
+    *slice = (struct xti_slice){.rank = message->rank, .first_local_id = header.first_local_id};
+    size_t size = header.first_local_id == RUNS ? sizeof *slice->runs : sizeof(int64_t);
+    slice->count = (int)(message->bytes / (int64_t)size);
+    if (header.first_local_id == RUNS)
+      slice->runs = message->data;
     else
-      column->points = parcel->data;
+      slice->points = message->data;
   }
   return count;
 }
 
-static void answer(const struct xti_comm *comm, const struct xti_splitters *splitters,
-                   const struct xti_sparse_list *slices, struct xti_sparse_list *replies) {
-  struct xti_column *columns = xti_alloc(slices->count, sizeof *columns);
-  for (int search = 0; columns && search <= comm->is_inter && !xti_status(); search++) {
+static void match_and_reply(const struct xti_comm *comm, const struct xti_splitters *splitters,
+                            const struct xti_sparse_list *received,
+                            struct xti_sparse_list *replies) {
+  struct xti_slice *slices = xti_alloc(received->count, sizeof *slices);
+  for (int group = 0; slices && group <= comm->is_inter && !xti_status(); group++) {
     struct xti_match match = {xti_splitters_end(splitters, comm->rank - 1),
-                              xti_splitters_end(splitters, comm->rank), .holders = columns};
-    match.num_holders = collect_columns(comm, slices, search, XTI_OUT, match.holders);
-    match.wanters = columns + match.num_holders;
-    match.num_wanters = collect_columns(comm, slices, search, XTI_IN, match.wanters);
-    if (match.num_wanters == 0) continue;
-    enum xti_width width =
-        xti_match_cyclic(&match) || xti_match_strands(&match) ? XTI_PROGRESSIONS : XTI_HANDLES;
-    if (width == XTI_HANDLES) xti_match_points(&match);
-    for (int i = 0; i < match.num_holders + match.num_wanters; i++)
-      if (xti_sparse_adopt(replies, columns[i].reply))
-        xti_sparse_add(replies, columns[i].rank,
+                              xti_splitters_end(splitters, comm->rank), .holders = slices};
+    match.num_holders = collect_slices(comm, received, group, XTI_OUT, match.holders);
+    match.requesters = slices + match.num_holders;
+    match.num_requesters = collect_slices(comm, received, group, XTI_IN, match.requesters);
+    if (match.num_requesters == 0) continue;
+    enum xti_reply_width width =
+        xti_match_cyclic(&match) || xti_match_runs(&match) ? XTI_PROGRESSIONS : XTI_SINGLE_IDS;
+    if (width == XTI_SINGLE_IDS) xti_match_points(&match);
+    for (int i = 0; i < match.num_holders + match.num_requesters; i++)
+      if (xti_sparse_adopt(replies, slices[i].reply))
+        xti_sparse_add(replies, slices[i].rank,
                        xti_reply_label(i < match.num_holders ? XTI_OUT : XTI_IN, (int)width),
-                       columns[i].reply, columns[i].reply_count * (int64_t)sizeof(int));
+                       slices[i].reply, slices[i].reply_count * (int64_t)sizeof(int));
   }
-  free(columns);
+  free(slices);
 }
 
-/* Gives the same status on all ranks, whatever happens while they answer. */
-static int ask_and_answer(const struct xti_comm *comm, const struct xti_side sides[2],
-                          struct xti_sparse_list *replies) {
+/* Steps 2 to 4. Gives the status of the exchange, which is the same on all ranks. A failure in the
+ * matching is only recorded. */
+static int exchange_and_match(const struct xti_comm *comm, const struct xti_sorted_list sorted[2],
+                              struct xti_sparse_list *replies) {
   struct xti_splitters splitters;
-  struct xti_sparse_list out = {0}, slices = {0};
-  xti_splitters_survey(&splitters, sides, comm);
+  struct xti_sparse_list out = {0}, received = {0};
+  xti_splitters_choose(&splitters, sorted, comm);
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN && !xti_status(); direction++) {
-    post_points(&sides[direction], direction, &splitters, &out);
-    post_strands(&sides[direction].strands, direction, &splitters, &out);
+    post_points(&sorted[direction], direction, &splitters, &out);
+    post_runs(&sorted[direction].runs, direction, &splitters, &out);
   }
-  int status = xti_sparse_exchange(comm, &out, &slices);
-  if (!status) answer(comm, &splitters, &slices, replies);
+  int status = xti_sparse_exchange(comm, &out, &received);
+  if (!status) match_and_reply(comm, &splitters, &received, replies);
   xti_sparse_clear(&out);
-  xti_sparse_clear(&slices);
+  xti_sparse_clear(&received);
   return status;
 }
 
-void xti_directory_resolve(struct xti_xmap_messages *draft, const Xt_idxlist lists[2],
+void xti_directory_resolve(struct xti_xmap_messages *map, const Xt_idxlist lists[2],
                            struct xti_pattern **unowned) {
   *unowned = NULL;
-  draft->matched = draft->distinct = true;
+  map->matched = map->distinct = true;
   xti_check_pointer(lists[XTI_OUT], "src_idxlist");
   xti_check_pointer(lists[XTI_IN], "dst_idxlist");
-  if (xti_boxes_resolve(draft, lists)) return;
+  if (xti_directory_resolve_sections(map, lists)) return;
 
-  struct xti_side sides[2] = {0};
+  struct xti_sorted_list sorted[2] = {0};
   struct xti_sparse_list out = {0}, replies = {0};
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN && !xti_status(); direction++)
-    xti_side_read(&sides[direction], lists[direction], direction == XTI_OUT);
-  int status = ask_and_answer(draft->comm, sides, &out);
-  xti_side_drop_indices(&sides[XTI_OUT]);
-  xti_side_drop_indices(&sides[XTI_IN]);
-  if (!status) xti_sparse_exchange(draft->comm, &out, &replies);
+    xti_sorted_list_init(&sorted[direction], lists[direction], direction == XTI_OUT);
+  int status = exchange_and_match(map->comm, sorted, &out);
+  xti_sorted_list_drop_indices(&sorted[XTI_OUT]);
+  xti_sorted_list_drop_indices(&sorted[XTI_IN]);
+  if (!status) xti_sparse_exchange(map->comm, &out, &replies);
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
-    if (!xti_status()) xti_collate(&replies, direction, sides[direction].positions, draft, unowned);
-    free(sides[direction].positions);
+    if (!xti_status())
+      xti_directory_read_replies(&replies, direction, sorted[direction].positions, map, unowned);
+    free(sorted[direction].positions);
   }
   xti_sparse_clear(&out);
   xti_sparse_clear(&replies);

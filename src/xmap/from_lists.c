@@ -26,14 +26,14 @@ static void check_kind(const struct xti_comm *comm, enum comm_kind kind) {
 }
 
 static Xt_xmap build(Xt_idxlist src, Xt_idxlist dst, MPI_Comm comm, enum comm_kind kind) {
-  struct xti_xmap_messages draft = {.comm = xti_comm_acquire(comm)};
-  if (!draft.comm) return NULL;
-  check_kind(draft.comm, kind);
+  struct xti_xmap_messages map = {.comm = xti_comm_acquire(comm)};
+  if (!map.comm) return NULL;
+  check_kind(map.comm, kind);
   struct xti_pattern *unowned;
-  xti_directory_resolve(&draft, (Xt_idxlist[]){src, dst}, &unowned);
+  xti_directory_resolve(&map, (Xt_idxlist[]){src, dst}, &unowned);
   if (unowned) xti_fail_unowned(dst, (int)unowned->low, "no rank holds");
   xti_pattern_release(unowned);
-  return xti_draft_finish(&draft);
+  return xti_xmap_finish(&map);
 }
 
 Xt_xmap xt_xmap_dist_dir_new(Xt_idxlist src_idxlist, Xt_idxlist dst_idxlist, MPI_Comm comm) {
@@ -91,26 +91,27 @@ Xt_xmap xt_xmap_dist_dir_intercomm_custom_new(Xt_idxlist src_idxlist, Xt_idxlist
 Xt_xmap xt_xmap_partial_new(Xt_idxlist src_idxlist, Xt_idxlist dst_idxlist, int *num_unowned,
                             int *unowned, MPI_Comm comm) {
   XTI_API;
-  struct xti_xmap_messages draft = {.comm = xti_comm_acquire(comm)};
-  if (!draft.comm) return NULL;
+  struct xti_xmap_messages map = {.comm = xti_comm_acquire(comm)};
+  if (!map.comm) return NULL;
   struct xti_pattern *left_out;
-  xti_directory_resolve(&draft, (Xt_idxlist[]){src_idxlist, dst_idxlist}, &left_out);
+  xti_directory_resolve(&map, (Xt_idxlist[]){src_idxlist, dst_idxlist}, &left_out);
   if (num_unowned) *num_unowned = left_out ? (int)left_out->size : 0;
   if (unowned && left_out) {
     xti_pattern_to_ints(left_out, unowned);
     xti_sort_int(unowned, NULL, left_out->size);
   }
   xti_pattern_release(left_out);
-  return xti_draft_finish(&draft);
+  return xti_xmap_finish(&map);
 }
 
-static void write_owners(const struct xti_xmap_messages *found, const struct xti_notes *notes,
-                         int count, int *ranks, int *positions) {
+static void write_owners(const struct xti_xmap_messages *found,
+                         const struct xti_peer_arrays *arrays, int count, int *ranks,
+                         int *positions) {
   for (int i = 0; ranks && i < count; i++) ranks[i] = -1;
   for (int i = 0; positions && i < count; i++) positions[i] = -1;
   for (int m = 0; m < found->count[XTI_IN]; m++) {
     const struct xti_xmap_message *message = &found->list[XTI_IN][m];
-    const int *there = xti_note_from(notes, XTI_IN, message->rank, NULL);
+    const int *there = xti_peer_array_from(arrays, XTI_IN, message->rank, NULL);
     int *here = xti_positions_array(message->positions);
     for (int i = 0; here && i < message->positions->size; i++) {
       if (ranks) ranks[here[i]] = message->rank;
@@ -130,13 +131,13 @@ int xt_xmap_find_owners(Xt_idxlist src_idxlist, int count, const Xt_int *indices
   xti_directory_resolve(&found, (Xt_idxlist[]){src_idxlist, wanted}, &unowned);
   xti_pattern_release(unowned);
   xt_idxlist_delete(wanted);
-  struct xti_notes notes = {.comm = found.comm};
-  xti_note_positions(&notes, &found, XTI_OUT);
-  if (!xti_notes_exchange(&notes)) {
-    write_owners(&found, &notes, count, ranks, positions);
+  struct xti_peer_arrays arrays = {.comm = found.comm};
+  xti_peer_arrays_add_positions(&arrays, &found, XTI_OUT);
+  if (!xti_peer_arrays_exchange(&arrays)) {
+    write_owners(&found, &arrays, count, ranks, positions);
     xti_agree(found.comm->wire);
   }
-  xti_notes_clear(&notes);
+  xti_peer_arrays_clear(&arrays);
   xti_xmap_messages_clear(&found);
   return xti_status();
 }

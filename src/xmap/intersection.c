@@ -1,4 +1,6 @@
-/* Maps from messages that the caller has worked out. */
+/* Maps from messages that the caller has worked out, given as positions or as index lists. The
+ * two ends compare their lengths. If the messages fill each destination position once, that is
+ * all; otherwise the receivers settle who sends what, and tell the senders. */
 #include <crosstide/xmap.h>
 #include <limits.h>
 
@@ -16,25 +18,25 @@ Xt_xmap xt_xmap_intersection_pos_new(int num_src_msg, const struct Xt_com_pos *s
                                      int num_dst_msg, const struct Xt_com_pos *dst_com,
                                      MPI_Comm comm) {
   XTI_API;
-  struct xti_xmap_messages draft = {.comm = xti_comm_acquire(comm)};
-  if (!draft.comm) return NULL;
+  struct xti_xmap_messages map = {.comm = xti_comm_acquire(comm)};
+  if (!map.comm) return NULL;
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
     const struct Xt_com_pos *com = direction == XTI_OUT ? src_com : dst_com;
     int count = direction == XTI_OUT ? num_src_msg : num_dst_msg;
     if (xti_check_array(com, count, COM_NAMES[direction])) break;
     for (int i = 0; i < count; i++) {
-      if (xti_check_below(com[i].rank, draft.comm->num_peers, "the rank of a message") ||
+      if (xti_check_below(com[i].rank, map.comm->num_peers, "the rank of a message") ||
           xti_check_array(com[i].transfer_pos, com[i].num_transfer_pos, "transfer_pos"))
         break;
       struct xti_pattern *positions =
           xti_pattern_from_ints(com[i].num_transfer_pos, com[i].transfer_pos);
-      xti_draft_add(&draft, direction, com[i].rank,
-                    xti_checked_positions(positions, "in a message"));
+      xti_xmap_add_message(&map, direction, com[i].rank,
+                           xti_checked_positions(positions, "in a message"));
     }
-    xti_draft_join(&draft, direction);
+    xti_xmap_join_messages(&map, direction);
   }
-  xti_check_ends(&draft);
-  return xti_draft_finish(&draft);
+  xti_check_ends(&map);
+  return xti_xmap_finish(&map);
 }
 
 static struct xti_pattern *find_points(Xt_idxlist list, struct Xt_com_list com,
@@ -72,23 +74,23 @@ static struct xti_pattern *find_positions(Xt_idxlist list, struct Xt_com_list co
   return pattern;
 }
 
-static void add_intersections(struct xti_xmap_messages *draft, enum xti_direction direction,
+static void add_intersections(struct xti_xmap_messages *map, enum xti_direction direction,
                               int count, const struct Xt_com_list *com, Xt_idxlist list) {
   if (xti_check_array(com, count, COM_NAMES[direction])) return;
   for (int i = 0; i < count && !xti_status(); i++)
-    if (!xti_check_below(com[i].rank, draft->comm->num_peers, "the rank of a message") &&
+    if (!xti_check_below(com[i].rank, map->comm->num_peers, "the rank of a message") &&
         !xti_check_pointer(com[i].list, "the list of a message"))
-      xti_draft_add(draft, direction, com[i].rank, find_positions(list, com[i], direction));
-  xti_draft_join(draft, direction);
+      xti_xmap_add_message(map, direction, com[i].rank, find_positions(list, com[i], direction));
+  xti_xmap_join_messages(map, direction);
 }
 
-static bool fills_each_once(const struct xti_xmap_messages *draft, int dst_size) {
-  int count = draft->count[XTI_IN];
+static bool fills_each_once(const struct xti_xmap_messages *map, int dst_size) {
+  int count = map->count[XTI_IN];
   int64_t total = 0;
-  for (int m = 0; m < count; m++) total += draft->list[XTI_IN][m].positions->size;
+  for (int m = 0; m < count; m++) total += map->list[XTI_IN][m].positions->size;
   struct xti_pattern **parts = total == dst_size ? xti_alloc(count, sizeof *parts) : NULL;
   if (!parts) return false;
-  for (int m = 0; m < count; m++) parts[m] = xti_pattern_retain(draft->list[XTI_IN][m].positions);
+  for (int m = 0; m < count; m++) parts[m] = xti_pattern_retain(map->list[XTI_IN][m].positions);
   struct xti_pattern *all = xti_pattern_concat(count, parts);
   bool once = all && xti_pattern_repeats(all) == 0;
   xti_pattern_release(all);
@@ -96,7 +98,8 @@ static bool fills_each_once(const struct xti_xmap_messages *draft, int dst_size)
   return once;
 }
 
-/* One for each position of the destination. All but `next` are kept at an index's first. */
+/* One for each position of the destination. The members other than `next` count only at the first
+ * position of each index. */
 struct place {
   int next;     /* the next position with the same index, or -1 */
   int unfilled; /* the first such position that no entry fills yet, or -1 */
@@ -122,49 +125,53 @@ static void count_offers(const struct xti_xmap_message *message, struct place *p
   int *firsts = xti_positions_array(message->positions);
   for (int64_t i = 0; firsts && i < message->positions->size; i++) {
     struct place *place = &places[firsts[i]];
-    if (message->rank < place->sender) place->sender = message->rank, place->offers = 0;
+    if (message->rank < place->sender) {
+      place->sender = message->rank;
+      place->offers = 0;
+    }
     place->offers += message->rank == place->sender;
   }
   free(firsts);
 }
 
-struct dealing {
+struct assignment {
   struct place *places;
-  struct xti_notes *notes;
+  struct xti_peer_arrays *arrays;
   int *positions, *entries; /* scratch, as long as the destination */
 };
 
 /* The entries for an index fill its positions in turn, and the last one fills all that are left.
  * The sender is told which entries to send, and how often. */
-static struct xti_pattern *deal_positions(struct xti_xmap_message message, const void *data) {
-  const struct dealing *dealing = data;
+static struct xti_pattern *assign_positions(struct xti_xmap_message message, const void *data) {
+  const struct assignment *assignment = data;
   int *firsts = xti_positions_array(message.positions), count = 0;
   for (int i = 0; firsts && i < message.positions->size; i++) {
-    struct place *place = &dealing->places[firsts[i]];
+    struct place *place = &assignment->places[firsts[i]];
     if (place->sender != message.rank) continue;
     place->offers--;
     for (bool wanted = true; wanted && place->unfilled >= 0; wanted = place->offers == 0) {
-      dealing->positions[count] = place->unfilled, dealing->entries[count++] = i;
-      place->unfilled = dealing->places[place->unfilled].next;
+      assignment->positions[count] = place->unfilled;
+      assignment->entries[count++] = i;
+      place->unfilled = assignment->places[place->unfilled].next;
     }
   }
   free(firsts);
   xti_pattern_release(message.positions);
-  int *note = xti_note_new(dealing->notes, XTI_IN, message.rank, count);
-  for (int i = 0; note && i < count; i++) note[i] = dealing->entries[i];
-  return xti_pattern_from_ints(count, dealing->positions);
+  int *array = xti_peer_array_new(assignment->arrays, XTI_IN, message.rank, count);
+  for (int i = 0; array && i < count; i++) array[i] = assignment->entries[i];
+  return xti_pattern_from_ints(count, assignment->positions);
 }
 
 /* Until now each entry points at the first position of its index. */
-static void settle_duplicates(struct xti_xmap_messages *draft, Xt_idxlist dst, int dst_size,
-                              struct xti_notes *notes) {
+static void resolve_duplicates(struct xti_xmap_messages *map, Xt_idxlist dst, int dst_size,
+                               struct xti_peer_arrays *arrays) {
   struct place *places = chain_duplicates(dst, dst_size);
   int *scratch = xti_alloc(dst_size, 2 * sizeof *scratch);
   if (places && scratch) {
-    for (int m = 0; m < draft->count[XTI_IN] && !xti_status(); m++)
-      count_offers(&draft->list[XTI_IN][m], places);
-    xti_draft_change(draft, XTI_IN, deal_positions,
-                     &(struct dealing){places, notes, scratch, scratch + dst_size});
+    for (int m = 0; m < map->count[XTI_IN] && !xti_status(); m++)
+      count_offers(&map->list[XTI_IN][m], places);
+    xti_xmap_transform(map, XTI_IN, assign_positions,
+                       &(struct assignment){places, arrays, scratch, scratch + dst_size});
     for (int p = 0; p < dst_size && !xti_status(); p++)
       if (places[p].unfilled >= 0) xti_fail_unowned(dst, p, "is in no list of dst_com");
   }
@@ -176,22 +183,21 @@ Xt_xmap xt_xmap_intersection_new(int num_src_intersections, const struct Xt_com_
                                  int num_dst_intersections, const struct Xt_com_list *dst_com,
                                  Xt_idxlist src_idxlist, Xt_idxlist dst_idxlist, MPI_Comm comm) {
   XTI_API;
-  struct xti_xmap_messages draft = {.comm = xti_comm_acquire(comm), .distinct = true};
-  if (!draft.comm) return NULL;
+  struct xti_xmap_messages map = {.comm = xti_comm_acquire(comm), .distinct = true};
+  if (!map.comm) return NULL;
   if (!xti_check_pointer(src_idxlist, "src_idxlist") &&
       !xti_check_pointer(dst_idxlist, "dst_idxlist")) {
-    add_intersections(&draft, XTI_OUT, num_src_intersections, src_com, src_idxlist);
-    add_intersections(&draft, XTI_IN, num_dst_intersections, dst_com, dst_idxlist);
+    add_intersections(&map, XTI_OUT, num_src_intersections, src_com, src_idxlist);
+    add_intersections(&map, XTI_IN, num_dst_intersections, dst_com, dst_idxlist);
   }
-  if (!xti_check_ends(&draft)) {
-    struct xti_notes notes = {.comm = draft.comm};
+  if (!xti_check_ends(&map)) {
+    struct xti_peer_arrays arrays = {.comm = map.comm};
     int dst_size = xt_idxlist_get_num_indices(dst_idxlist);
-    if (!fills_each_once(&draft, dst_size))
-      settle_duplicates(&draft, dst_idxlist, dst_size, &notes);
-    if (!xti_notes_exchange(&notes)) xti_follow_notes(&notes, &draft, XTI_OUT);
-    xti_notes_clear(&notes);
+    if (!fills_each_once(&map, dst_size)) resolve_duplicates(&map, dst_idxlist, dst_size, &arrays);
+    if (!xti_peer_arrays_exchange(&arrays)) xti_select_entries(&arrays, &map, XTI_OUT);
+    xti_peer_arrays_clear(&arrays);
   }
-  return xti_draft_finish(&draft);
+  return xti_xmap_finish(&map);
 }
 
 Xt_xmap xt_xmap_intersection_ext_new(int num_src_intersections, const struct Xt_com_list *src_com,

@@ -19,7 +19,8 @@ static struct xti_xmap_message *current(Xt_xmap_iter iter) {
 static void forget_expansions(struct iterator *self) {
   free(self->positions);
   free(self->extents);
-  self->positions = NULL, self->extents = NULL;
+  self->positions = NULL;
+  self->extents = NULL;
 }
 
 static int next(Xt_xmap_iter iter) {
@@ -40,7 +41,7 @@ static const int *get_transfer_pos(Xt_xmap_iter iter) {
   return self->positions;
 }
 
-static bool absorb(struct Xt_pos_ext *last, struct xti_span span) {
+static bool extend_extent(struct Xt_pos_ext *last, struct xti_span span) {
   if (last->size > 0 && span.start == (int64_t)last->start + last->size) {
     last->size += (int)span.length;
     return true;
@@ -66,7 +67,7 @@ static const struct Xt_pos_ext *get_transfer_pos_ext(Xt_xmap_iter iter) {
       return NULL;
     }
     for (int i = 0; i < read; i++)
-      if (count == 0 || !absorb(&extents[count - 1], spans[i]))
+      if (count == 0 || !extend_extent(&extents[count - 1], spans[i]))
         extents[count++] = (struct Xt_pos_ext){(int)spans[i].start, (int)spans[i].length};
   }
   self->num_extents = (int)count;

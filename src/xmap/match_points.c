@@ -1,25 +1,29 @@
-/* Matches point by point. All columns ascend, so the part is swept in windows, each through one
- * small table that stays in cache: addressed directly where indices are dense, hashed elsewhere. */
+/* Matches index by index, in linear time. It is used for lists without structure.
+ *
+ * All slices ascend, so the part is swept in windows of consecutive indices. The held indices of
+ * a window are entered in a table that is small enough to stay in cache, and the wanted ones are
+ * looked up in it. Where indices are dense they address the table directly. Elsewhere the window
+ * is wider than the table, and they are hashed. */
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "base/error.h"
 #include "base/search.h"
 #include "xmap/match.h"
 
-enum { USUAL_SLOTS = 4096, SLOTS_PER_COLUMN = 64, SLOTS_PER_HASHED = 4 };
+enum { USUAL_SLOTS = 4096, SLOTS_PER_SLICE = 64, SLOTS_PER_HASHED = 4 };
 
 struct cursor {
   const int64_t *points;
-  const int *handles; /* NULL if they count up from `first_handle` */
-  int first_handle, count, at, end;
-  int *holders, *held; /* what was found for a wanter's points */
+  const int *local_ids; /* NULL if they count up from `first_local_id` */
+  int first_local_id, count, at, end;
+  int *holders, *held; /* what was found for a requester's points */
   void *memory;
 };
 
 /* A slot whose index lies below the window is free, so the table is never cleared. */
 struct slot {
   int64_t index;
-  int holder, handle;
+  int holder, local_id;
 };
 
 struct window {
@@ -28,25 +32,28 @@ struct window {
   struct slot *slots;
 };
 
-static int open_cursor(const struct xti_match *match, const struct xti_column *column, bool wanter,
+static int open_cursor(const struct xti_match *match, const struct xti_slice *slice, bool requester,
                        struct cursor *cursor) {
-  int count = xti_column_size(match, column);
-  *cursor = (struct cursor){column->points, .first_handle = column->first_handle, .count = count};
-  size_t expansion = column->points ? 0 : sizeof(int64_t) + sizeof(int);
-  cursor->memory = xti_alloc(count, expansion + (wanter ? 2 * sizeof(int) : 0));
+  int count = xti_slice_size(match, slice);
+  *cursor = (struct cursor){slice->points, .first_local_id = slice->first_local_id, .count = count};
+  size_t expansion = slice->points ? 0 : sizeof(int64_t) + sizeof(int);
+  cursor->memory = xti_alloc(count, expansion + (requester ? 2 * sizeof(int) : 0));
   if (!cursor->memory) return XT_ERR_MEMORY;
-  if (wanter) {
+  if (requester) {
     cursor->holders = (int *)((char *)cursor->memory + (size_t)count * expansion);
     cursor->held = cursor->holders + count;
   }
-  if (column->points) return 0;
+  if (slice->points) return 0;
   int64_t *points = cursor->memory;
-  int *handles = (int *)(points + count);
-  cursor->points = points, cursor->handles = handles;
-  for (int k = 0; k < column->count; k++) {
-    struct xti_strand strand = xti_column_strand(match, column, k);
-    for (int i = 0; i < strand.count; i++)
-      *points++ = xti_strand_at(&strand, i), *handles++ = strand.handle + i * strand.handle_step;
+  int *local_ids = (int *)(points + count);
+  cursor->points = points;
+  cursor->local_ids = local_ids;
+  for (int k = 0; k < slice->count; k++) {
+    struct xti_index_run run = xti_slice_run(match, slice, k);
+    for (int i = 0; i < run.count; i++) {
+      *points++ = xti_index_run_at(&run, i);
+      *local_ids++ = run.local_id + i * run.local_id_step;
+    }
   }
   return 0;
 }
@@ -95,42 +102,44 @@ sweep(const struct xti_match *match, struct window window, struct cursor *cursor
     const struct cursor holder = cursors[h];
     for (int i = holder.at; i < holder.end; i++)
       *slot_for(window, holder.points[i], direct) = (struct slot){
-          holder.points[i], h, holder.handles ? holder.handles[i] : holder.first_handle + i};
+          holder.points[i], h, holder.local_ids ? holder.local_ids[i] : holder.first_local_id + i};
     total += holder.end - holder.at;
     cursors[h].at = holder.end;
   }
-  for (int w = 0; w < match->num_wanters; w++) {
-    const struct cursor wanter = cursors[nobody + w];
-    int i = wanter.at;
-    for (; i < wanter.count && wanter.points[i] <= window.last; i++) {
-      const struct slot *slot = slot_for(window, wanter.points[i], direct);
-      wanter.holders[i] = slot->index == wanter.points[i] ? slot->holder : nobody;
-      wanter.held[i] = slot->handle;
+  for (int w = 0; w < match->num_requesters; w++) {
+    const struct cursor requester = cursors[nobody + w];
+    int i = requester.at;
+    for (; i < requester.count && requester.points[i] <= window.last; i++) {
+      const struct slot *slot = slot_for(window, requester.points[i], direct);
+      requester.holders[i] = slot->index == requester.points[i] ? slot->holder : nobody;
+      requester.held[i] = slot->local_id;
     }
     cursors[nobody + w].at = i;
   }
   return total;
 }
 
-static bool next_wanted(const struct cursor *wanters, int count, int64_t *lowest) {
+static bool next_wanted(const struct cursor *requesters, int count, int64_t *lowest) {
   bool any = false;
   *lowest = INT64_MAX;
-  for (const struct cursor *wanter = wanters; wanter < wanters + count; wanter++)
-    if (wanter->at < wanter->count)
-      any = true, *lowest = xti_min(*lowest, wanter->points[wanter->at]);
+  for (const struct cursor *requester = requesters; requester < requesters + count; requester++)
+    if (requester->at < requester->count) {
+      any = true;
+      *lowest = xti_min(*lowest, requester->points[requester->at]);
+    }
   return any;
 }
 
 static int look_up_all(const struct xti_match *match, struct cursor *cursors) {
-  int64_t held = 0, columns = (int64_t)match->num_holders + match->num_wanters, slots = 16;
+  int64_t held = 0, slices = (int64_t)match->num_holders + match->num_requesters, slots = 16;
   for (int h = 0; h < match->num_holders; h++) held += cursors[h].count;
-  while (slots < xti_min(held, xti_max(USUAL_SLOTS, SLOTS_PER_COLUMN * columns))) slots *= 2;
+  while (slots < xti_min(held, xti_max(USUAL_SLOTS, SLOTS_PER_SLICE * slices))) slots *= 2;
   struct window window = {.width = (uint64_t)slots,
                           .mask = (uint64_t)slots - 1,
                           .slots = xti_alloc(slots, sizeof(struct slot))};
   if (!window.slots) return XT_ERR_MEMORY;
   for (int64_t i = 0; i < slots; i++) window.slots[i] = (struct slot){.index = INT64_MIN};
-  for (int64_t low; next_wanted(cursors + match->num_holders, match->num_wanters, &low);) {
+  for (int64_t low; next_wanted(cursors + match->num_holders, match->num_requesters, &low);) {
     place_window(&window, low, cursors, match->num_holders);
     int64_t total = is_direct(&window) ? sweep(match, window, cursors, true)
                                        : sweep(match, window, cursors, false);
@@ -141,21 +150,22 @@ static int look_up_all(const struct xti_match *match, struct cursor *cursors) {
 }
 
 void xti_match_points(struct xti_match *match) {
-  int num_holders = match->num_holders, num_cursors = num_holders + match->num_wanters;
+  int num_holders = match->num_holders, num_cursors = num_holders + match->num_requesters;
   struct cursor *cursors = xti_alloc_zeroed(num_cursors, sizeof *cursors);
   if (!cursors) return;
   for (int i = 0; i < num_cursors && !xti_status(); i++)
-    open_cursor(match, i < num_holders ? &match->holders[i] : &match->wanters[i - num_holders],
+    open_cursor(match, i < num_holders ? &match->holders[i] : &match->requesters[i - num_holders],
                 i >= num_holders, &cursors[i]);
-  struct xti_tally *tally =
-      xti_status() || look_up_all(match, cursors) ? NULL : xti_tally_new(match);
+  struct xti_reply_cursor *reply_cursors =
+      xti_status() || look_up_all(match, cursors) ? NULL : xti_reply_cursors_new(match);
   for (int i = 0; i < num_cursors; i++) {
-    struct xti_findings findings = {cursors[i].count, cursors[i].holders, cursors[i].held,
-                                    cursors[i].handles};
-    if (i >= num_holders && tally && !xti_status())
-      xti_match_reply(match, &match->wanters[i - num_holders], &findings, XTI_HANDLES, tally);
+    struct xti_matches matches = {cursors[i].count, cursors[i].holders, cursors[i].held,
+                                  cursors[i].local_ids};
+    if (i >= num_holders && reply_cursors && !xti_status())
+      xti_match_reply(match, &match->requesters[i - num_holders], &matches, XTI_SINGLE_IDS,
+                      reply_cursors);
     free(cursors[i].memory);
   }
-  free(tally);
+  free(reply_cursors);
   free(cursors);
 }

@@ -25,14 +25,14 @@ struct xti_xmap_messages {
    */
   uint64_t id;
   bool matched;  /* every message is known to have an equally long other end */
-  bool distinct; /* no incoming position is known to occur twice */
+  bool distinct; /* it is known that no incoming position occurs twice */
 };
 
 /* The id of a map's reverse. Reversing twice gives the first id back, and 0 stays 0. */
 static inline uint64_t xti_xmap_reverse_id(uint64_t id) { return id << 32 | id >> 32; }
 
 /* Reads a map without expanding the library's own. On failure `comm` and the ranks are still filled
- * in as far as they are known, so that peers can be told. Always follow with ..._clear. */
+ * in as far as they are known, so that peers can be told. Always select_entries with ..._clear. */
 int xti_xmap_read(Xt_xmap xmap, struct xti_xmap_messages *messages);
 void xti_xmap_messages_clear(struct xti_xmap_messages *messages);
 

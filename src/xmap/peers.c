@@ -2,86 +2,75 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "base/search.h"
 #include "comm/agree.h"
 
-int *xti_note_new(struct xti_notes *notes, enum xti_direction direction, int peer, int64_t count) {
-  int *values = xti_sparse_adopt(&notes->out, xti_alloc(count, sizeof *values));
+int *xti_peer_array_new(struct xti_peer_arrays *arrays, enum xti_direction direction, int peer,
+                        int64_t count) {
+  int *values = xti_sparse_adopt(&arrays->out, xti_alloc(count, sizeof *values));
   if (values)
-    xti_sparse_add(&notes->out, notes->comm->peer_base + peer, (int)xti_opposite(direction), values,
-                   count * (int64_t)sizeof *values);
+    xti_sparse_add(&arrays->out, arrays->comm->peer_base + peer, (int)xti_opposite(direction),
+                   values, count * (int64_t)sizeof *values);
   return values;
 }
 
-void xti_note_positions(struct xti_notes *notes, const struct xti_xmap_messages *messages,
-                        enum xti_direction direction) {
+void xti_peer_arrays_add_positions(struct xti_peer_arrays *arrays,
+                                   const struct xti_xmap_messages *messages,
+                                   enum xti_direction direction) {
   for (int i = 0; i < messages->count[direction] && !xti_status(); i++) {
     const struct xti_xmap_message *message = &messages->list[direction][i];
-    int *positions = xti_note_new(notes, direction, message->rank, message->positions->size);
+    int *positions = xti_peer_array_new(arrays, direction, message->rank, message->positions->size);
     if (positions) xti_pattern_to_ints(message->positions, positions);
   }
 }
 
-int xti_notes_exchange(struct xti_notes *notes) {
-  return xti_sparse_exchange(notes->comm, &notes->out, &notes->in);
+int xti_peer_arrays_exchange(struct xti_peer_arrays *arrays) {
+  return xti_sparse_exchange(arrays->comm, &arrays->out, &arrays->in);
 }
 
-const int *xti_note_from(const struct xti_notes *notes, enum xti_direction direction, int peer,
-                         int64_t *count) {
-  const struct xti_sparse_message *parcels = notes->in.messages;
-  int rank = notes->comm->peer_base + peer;
-  int64_t at = 0;
-  for (int64_t end = notes->in.count; at < end;) {
-    int64_t middle = at + (end - at) / 2;
-    if (parcels[middle].rank < rank)
-      at = middle + 1;
-    else
-      end = middle;
-  }
-  for (; at < notes->in.count && parcels[at].rank == rank; at++)
-    if (parcels[at].label == (int)direction) {
-      if (count) *count = parcels[at].bytes / (int64_t)sizeof(int);
-      return parcels[at].data;
+const int *xti_peer_array_from(const struct xti_peer_arrays *arrays, enum xti_direction direction,
+                               int peer, int64_t *count) {
+  const struct xti_sparse_message *messages = arrays->in.messages;
+  int rank = arrays->comm->peer_base + peer;
+  int64_t at = XTI_LOWER_BOUND_BY(messages, arrays->in.count, rank, rank);
+  for (; at < arrays->in.count && messages[at].rank == rank; at++)
+    if (messages[at].label == (int)direction) {
+      if (count) *count = messages[at].bytes / (int64_t)sizeof(int);
+      return messages[at].data;
     }
   return NULL;
 }
 
-struct following {
-  const struct xti_notes *notes;
+struct selection {
+  const struct xti_peer_arrays *arrays;
   enum xti_direction direction;
 };
 
-static struct xti_pattern *follow(struct xti_xmap_message message, const void *data) {
-  const struct following *following = data;
+static struct xti_pattern *select_entries(struct xti_xmap_message message, const void *data) {
+  const struct selection *selection = data;
   int64_t count;
-  const int *places = xti_note_from(following->notes, following->direction, message.rank, &count);
+  const int *places =
+      xti_peer_array_from(selection->arrays, selection->direction, message.rank, &count);
   return places ? xti_positions_pick(message.positions, count, places) : message.positions;
 }
 
-void xti_follow_notes(const struct xti_notes *notes, struct xti_xmap_messages *draft,
-                      enum xti_direction direction) {
-  xti_draft_change(draft, direction, follow, &(struct following){notes, direction});
+void xti_select_entries(const struct xti_peer_arrays *arrays, struct xti_xmap_messages *map,
+                        enum xti_direction direction) {
+  xti_xmap_transform(map, direction, select_entries, &(struct selection){arrays, direction});
 }
 
-void xti_notes_clear(struct xti_notes *notes) {
-  xti_sparse_clear(&notes->out);
-  xti_sparse_clear(&notes->in);
+void xti_peer_arrays_clear(struct xti_peer_arrays *arrays) {
+  xti_sparse_clear(&arrays->out);
+  xti_sparse_clear(&arrays->in);
 }
 
-int xti_check_same(const struct xti_comm *comm, int value, const char *name) {
-  int first = value;
-  xti_mpi(MPI_Bcast(&first, 1, MPI_INT, 0, comm->wire));
-  if (value != first)
-    xti_record(XT_ERR_MISMATCH, "passed %d for %s, where another rank passed %d", value, name,
-               first);
-  return xti_agree(comm->wire);
-}
-
-static void compare_lengths(const struct xti_notes *notes, const struct xti_xmap_messages *messages,
+static void compare_lengths(const struct xti_peer_arrays *arrays,
+                            const struct xti_xmap_messages *messages,
                             enum xti_direction direction) {
   for (int i = 0; i < messages->count[direction]; i++) {
     const struct xti_xmap_message *message = &messages->list[direction][i];
-    const int *noted = xti_note_from(notes, direction, message->rank, NULL);
-    int theirs = noted ? *noted : 0, ours = (int)message->positions->size;
+    const int *received = xti_peer_array_from(arrays, direction, message->rank, NULL);
+    int theirs = received ? *received : 0, ours = (int)message->positions->size;
     if (theirs == ours) continue;
     xti_record(XT_ERR_MISMATCH,
                direction == XTI_IN ? "expects %d positions from rank %d, which sends it %d"
@@ -92,21 +81,21 @@ static void compare_lengths(const struct xti_notes *notes, const struct xti_xmap
 
 int xti_check_ends(struct xti_xmap_messages *messages) {
   const struct xti_comm *comm = messages->comm;
-  int doubted = xti_status() || !messages->matched;
-  xti_mpi(MPI_Allreduce(MPI_IN_PLACE, &doubted, 1, MPI_INT, MPI_MAX, comm->wire));
-  if (!doubted) return 0;
-  struct xti_notes notes = {.comm = comm};
+  int unknown = xti_status() || !messages->matched;
+  xti_allreduce(comm->wire, &unknown, 1, MPI_INT, MPI_MAX);
+  if (!unknown) return 0;
+  struct xti_peer_arrays arrays = {.comm = comm};
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++)
     for (int i = 0; i < messages->count[direction] && !xti_status(); i++) {
-      int *length = xti_note_new(&notes, direction, messages->list[direction][i].rank, 1);
+      int *length = xti_peer_array_new(&arrays, direction, messages->list[direction][i].rank, 1);
       if (length) *length = (int)messages->list[direction][i].positions->size;
     }
-  if (!xti_notes_exchange(&notes)) {
-    compare_lengths(&notes, messages, XTI_IN);
-    compare_lengths(&notes, messages, XTI_OUT);
+  if (!xti_peer_arrays_exchange(&arrays)) {
+    compare_lengths(&arrays, messages, XTI_IN);
+    compare_lengths(&arrays, messages, XTI_OUT);
     messages->matched = !xti_agree(comm->wire);
   }
-  xti_notes_clear(&notes);
+  xti_peer_arrays_clear(&arrays);
   return xti_status();
 }
 

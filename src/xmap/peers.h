@@ -1,38 +1,40 @@
-/* Telling the other end of each message something, for the collective operations on maps. */
+/* Sends an array of ints to the other end of each of a map's messages, in one sparse exchange.
+ * The collective operations on maps use it for lengths, positions, masks and orders. */
 #ifndef XTI_XMAP_PEERS_H
 #define XTI_XMAP_PEERS_H
 
 #include "comm/sparse.h"
-#include "xmap/draft.h"
+#include "xmap/build.h"
 
-/* Start from {.comm = ...}, and end with xti_notes_clear. */
-struct xti_notes {
+/* Start from {.comm = ...}, and end with xti_peer_arrays_clear. */
+struct xti_peer_arrays {
   const struct xti_comm *comm;
   struct xti_sparse_list out, in;
 };
 
-/* Room for `count` ints to the other end of this rank's message in `direction`, or NULL. */
-int *xti_note_new(struct xti_notes *notes, enum xti_direction direction, int peer, int64_t count);
+/* An array for the caller to fill, which will go to the other end of this rank's message in
+ * `direction`. NULL after a failure. */
+int *xti_peer_array_new(struct xti_peer_arrays *arrays, enum xti_direction direction, int peer,
+                        int64_t count);
 
-/* Notes the positions of each message in `direction`. */
-void xti_note_positions(struct xti_notes *notes, const struct xti_xmap_messages *messages,
-                        enum xti_direction direction);
+/* Adds the positions of each message in `direction`, for its other end. */
+void xti_peer_arrays_add_positions(struct xti_peer_arrays *arrays,
+                                   const struct xti_xmap_messages *messages,
+                                   enum xti_direction direction);
 
 /* Collective, with the same status on all ranks. */
-int xti_notes_exchange(struct xti_notes *notes);
+int xti_peer_arrays_exchange(struct xti_peer_arrays *arrays);
 
-/* What the other end of this rank's message in `direction` has noted, or NULL. */
-const int *xti_note_from(const struct xti_notes *notes, enum xti_direction direction, int peer,
-                         int64_t *count);
+/* What the other end of this rank's message in `direction` has sent, or NULL. */
+const int *xti_peer_array_from(const struct xti_peer_arrays *arrays, enum xti_direction direction,
+                               int peer, int64_t *count);
 
-/* Takes each note about a message in `direction` as the entries that it is to keep, in order. */
-void xti_follow_notes(const struct xti_notes *notes, struct xti_xmap_messages *draft,
-                      enum xti_direction direction);
+/* Keeps, of each message in `direction`, the entries that its other end has listed, in that order.
+ */
+void xti_select_entries(const struct xti_peer_arrays *arrays, struct xti_xmap_messages *map,
+                        enum xti_direction direction);
 
-void xti_notes_clear(struct xti_notes *notes);
-
-/* Collective: refuses, on all ranks, an argument on which they differ. */
-int xti_check_same(const struct xti_comm *comm, int value, const char *name);
+void xti_peer_arrays_clear(struct xti_peer_arrays *arrays);
 
 /* Collective: refuses a message whose other end is missing or of another length, unless all ranks
  * know their messages to be matched. Gives the same status on all ranks. */

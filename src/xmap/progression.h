@@ -1,15 +1,12 @@
-/* Patterns from evenly spaced positions, without expanding the long stretches. */
+/* Makes a pattern from progressions of positions. Long progressions become loops and are never
+ * expanded, so the time is linear in their number. */
 #ifndef XTI_XMAP_PROGRESSION_H
 #define XTI_XMAP_PROGRESSION_H
 
 #include <crosstide/core.h>
 
+#include "index/range.h"
 #include "pattern/pattern.h"
-
-/* Positions `start`, `start + step`, and so on. */
-struct xti_progression {
-  int start, step, count;
-};
 
 /* Overwrites `progressions`. */
 struct xti_pattern *xti_pattern_from_progressions(int64_t count,

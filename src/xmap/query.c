@@ -1,11 +1,13 @@
-/* The public queries on any map: each calls the map's slot, or derives the answer. */
+/* The public queries on any map. Each calls the map's own function if its vtable has one, and
+ * otherwise derives the answer from the map's messages. */
 #include <limits.h>
 
 #include "base/arith.h"
 #include "base/error.h"
 #include "xmap/stored.h"
 
-/* One direction of a map. It never meets the communicator, so that queries stay local. */
+/* The messages of a map in one direction. Reading them must not call xti_comm_acquire, which can be
+ * collective. */
 struct view {
   int count; /* -1 after a failure */
   const struct xti_xmap_message *list;
@@ -67,7 +69,7 @@ static bool has_every_query(const struct Xt_xmap_iter_vtable *slots) {
          slots->get_num_transfer_pos_ext;
 }
 
-/* A user's iterator that leaves slots out is replaced by one of the library's. */
+/* A user's iterator that lacks some functions is replaced by one of the library's. */
 static Xt_xmap_iter iterate(Xt_xmap xmap, enum xti_direction direction) {
   if (xti_check_xmap(xmap)) return NULL;
   Xt_xmap_iter iter = direction == XTI_OUT ? xmap->vtable->get_out_iterator(xmap)

@@ -7,7 +7,7 @@
 #include "xmap/peers.h"
 #include "xmap/stored.h"
 
-/* Collective: a user's slot runs on all ranks or on none. */
+/* Collective. A user's function may communicate, so it must run on all ranks or on none. */
 static bool all_may_call(Xt_xmap xmap) {
   struct xti_comm *comm = xti_comm_acquire(xmap->vtable->get_communicator(xmap));
   bool agreed = comm && !xti_agree(comm->wire);
@@ -16,11 +16,12 @@ static bool all_may_call(Xt_xmap xmap) {
 }
 
 /* The sorting end tells the other where each entry came from. */
-static struct xti_pattern *sort_and_note(struct xti_xmap_message message,
-                                         enum xti_direction direction, struct xti_notes *notes) {
+static struct xti_pattern *sort_and_send_order(struct xti_xmap_message message,
+                                               enum xti_direction direction,
+                                               struct xti_peer_arrays *arrays) {
   int64_t count = message.positions->size;
   int *positions = xti_positions_array(message.positions);
-  int *order = xti_note_new(notes, direction, message.rank, count);
+  int *order = xti_peer_array_new(arrays, direction, message.rank, count);
   xti_pattern_release(message.positions);
   for (int i = 0; order && i < count; i++) order[i] = i;
   bool sorted = positions && order && !xti_sort_int(positions, order, count);
@@ -29,12 +30,12 @@ static struct xti_pattern *sort_and_note(struct xti_xmap_message message,
   return result;
 }
 
-static void reorder(struct xti_xmap_messages *draft, enum xti_direction sorted) {
-  struct xti_notes notes = {.comm = draft->comm};
-  for (int i = 0; i < draft->count[sorted]; i++)
-    draft->list[sorted][i].positions = sort_and_note(draft->list[sorted][i], sorted, &notes);
-  if (!xti_notes_exchange(&notes)) xti_follow_notes(&notes, draft, xti_opposite(sorted));
-  xti_notes_clear(&notes);
+static void reorder(struct xti_xmap_messages *map, enum xti_direction sorted) {
+  struct xti_peer_arrays arrays = {.comm = map->comm};
+  for (int i = 0; i < map->count[sorted]; i++)
+    map->list[sorted][i].positions = sort_and_send_order(map->list[sorted][i], sorted, &arrays);
+  if (!xti_peer_arrays_exchange(&arrays)) xti_select_entries(&arrays, map, xti_opposite(sorted));
+  xti_peer_arrays_clear(&arrays);
 }
 
 Xt_xmap xt_xmap_reorder_custom(Xt_xmap xmap, enum xt_reorder_type type, Xt_config config) {
@@ -44,11 +45,12 @@ Xt_xmap xt_xmap_reorder_custom(Xt_xmap xmap, enum xt_reorder_type type, Xt_confi
   config = xti_config_or_default(config);
   if (xmap->vtable->reorder)
     return all_may_call(xmap) ? xmap->vtable->reorder(xmap, type, config) : NULL;
-  struct xti_xmap_messages draft;
-  if (!xti_xmap_read_matched(xmap, &draft) && !xti_check_same(draft.comm, (int)type, "type") &&
+  struct xti_xmap_messages map;
+  const struct xti_named_value argument = {"value for type", type};
+  if (!xti_xmap_read_matched(xmap, &map) && !xti_agree_on_values(map.comm->wire, 1, &argument) &&
       type != XT_REORDER_NONE)
-    reorder(&draft, type == XT_REORDER_SEND_UP ? XTI_OUT : XTI_IN);
-  return xti_draft_finish(&draft);
+    reorder(&map, type == XT_REORDER_SEND_UP ? XTI_OUT : XTI_IN);
+  return xti_xmap_finish(&map);
 }
 
 Xt_xmap xt_xmap_reorder(Xt_xmap xmap, enum xt_reorder_type type) {
@@ -71,12 +73,12 @@ Xt_xmap xt_xmap_update_positions(Xt_xmap xmap, const int *src_positions, const i
   XTI_API;
   if (xti_check_xmap(xmap)) return NULL;
   if (xmap->vtable->update_pos) return xmap->vtable->update_pos(xmap, src_positions, dst_positions);
-  struct xti_xmap_messages draft;
-  xti_xmap_read(xmap, &draft);
-  if (src_positions) xti_draft_change(&draft, XTI_OUT, translate, src_positions);
-  if (dst_positions) xti_draft_change(&draft, XTI_IN, translate, dst_positions);
-  draft.distinct &= !dst_positions;
-  return xti_xmap_from_messages(&draft);
+  struct xti_xmap_messages map;
+  xti_xmap_read(xmap, &map);
+  if (src_positions) xti_xmap_transform(&map, XTI_OUT, translate, src_positions);
+  if (dst_positions) xti_xmap_transform(&map, XTI_IN, translate, dst_positions);
+  map.distinct &= !dst_positions;
+  return xti_xmap_from_messages(&map);
 }
 
 static struct xti_pattern *repeat(struct xti_xmap_message message, const void *displacements) {
@@ -94,17 +96,17 @@ Xt_xmap xt_xmap_spread(Xt_xmap xmap, int num_repetitions, const int *src_displac
   if (xmap->vtable->spread && !all_may_call(xmap)) return NULL;
   if (xmap->vtable->spread)
     return xmap->vtable->spread(xmap, num_repetitions, src_displacements, dst_displacements);
-  struct xti_xmap_messages draft;
-  xti_xmap_read(xmap, &draft);
+  struct xti_xmap_messages map;
+  xti_xmap_read(xmap, &map);
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN && !xti_status(); direction++) {
     struct xti_pattern *displacements = xti_pattern_from_ints(
         num_repetitions, direction == XTI_OUT ? src_displacements : dst_displacements);
-    xti_draft_change(&draft, direction, repeat, displacements);
+    xti_xmap_transform(&map, direction, repeat, displacements);
     xti_pattern_release(displacements);
   }
-  draft.matched = draft.distinct = false;
-  if (draft.comm) xti_check_ends(&draft);
-  return xti_draft_finish(&draft);
+  map.matched = map.distinct = false;
+  if (map.comm) xti_check_ends(&map);
+  return xti_xmap_finish(&map);
 }
 
 Xt_xmap xt_xmap_reverse(Xt_xmap xmap) {
@@ -120,17 +122,17 @@ Xt_xmap xt_xmap_reverse(Xt_xmap xmap) {
 }
 
 struct masking {
-  const struct xti_notes *notes;
+  const struct xti_peer_arrays *arrays;
   enum xti_direction direction;
   const int *mask;
 };
 
-/* Notes the mask at each entry of each message. */
-static void note_mask(struct xti_notes *notes, const struct xti_xmap_messages *draft,
+/* Tells the other end of each message the mask's value at each entry. */
+static void send_mask(struct xti_peer_arrays *arrays, const struct xti_xmap_messages *map,
                       enum xti_direction direction, const int *mask) {
-  for (int m = 0; mask && m < draft->count[direction]; m++) {
-    const struct xti_xmap_message *message = &draft->list[direction][m];
-    int *flags = xti_note_new(notes, direction, message->rank, message->positions->size);
+  for (int m = 0; mask && m < map->count[direction]; m++) {
+    const struct xti_xmap_message *message = &map->list[direction][m];
+    int *flags = xti_peer_array_new(arrays, direction, message->rank, message->positions->size);
     if (!flags) return;
     xti_pattern_to_ints(message->positions, flags);
     for (int64_t i = 0; i < message->positions->size; i++) flags[i] = mask[flags[i]];
@@ -139,7 +141,7 @@ static void note_mask(struct xti_notes *notes, const struct xti_xmap_messages *d
 
 static struct xti_pattern *apply_masks(struct xti_xmap_message message, const void *data) {
   const struct masking *masking = data;
-  const int *theirs = xti_note_from(masking->notes, masking->direction, message.rank, NULL);
+  const int *theirs = xti_peer_array_from(masking->arrays, masking->direction, message.rank, NULL);
   if (!theirs && !masking->mask) return message.positions;
   int64_t count = message.positions->size, kept = 0;
   int *positions = xti_positions_array(message.positions);
@@ -155,15 +157,15 @@ static struct xti_pattern *apply_masks(struct xti_xmap_message message, const vo
 
 Xt_xmap xt_xmap_restrict(Xt_xmap xmap, const int *src_mask, const int *dst_mask) {
   XTI_API;
-  struct xti_xmap_messages draft;
-  if (!xti_xmap_read_matched(xmap, &draft)) {
-    struct xti_notes notes = {.comm = draft.comm};
-    note_mask(&notes, &draft, XTI_OUT, src_mask);
-    note_mask(&notes, &draft, XTI_IN, dst_mask);
-    xti_notes_exchange(&notes);
-    xti_draft_change(&draft, XTI_OUT, apply_masks, &(struct masking){&notes, XTI_OUT, src_mask});
-    xti_draft_change(&draft, XTI_IN, apply_masks, &(struct masking){&notes, XTI_IN, dst_mask});
-    xti_notes_clear(&notes);
+  struct xti_xmap_messages map;
+  if (!xti_xmap_read_matched(xmap, &map)) {
+    struct xti_peer_arrays arrays = {.comm = map.comm};
+    send_mask(&arrays, &map, XTI_OUT, src_mask);
+    send_mask(&arrays, &map, XTI_IN, dst_mask);
+    xti_peer_arrays_exchange(&arrays);
+    xti_xmap_transform(&map, XTI_OUT, apply_masks, &(struct masking){&arrays, XTI_OUT, src_mask});
+    xti_xmap_transform(&map, XTI_IN, apply_masks, &(struct masking){&arrays, XTI_IN, dst_mask});
+    xti_peer_arrays_clear(&arrays);
   }
-  return xti_draft_finish(&draft);
+  return xti_xmap_finish(&map);
 }

@@ -1,4 +1,9 @@
-/* Maps made from what only the receivers know: one-sided requests, and composition. */
+/* Maps made from what only the receivers know. Each rank lists the (rank, position) pairs that
+ * it wants, and one sparse exchange tells the senders.
+ *
+ * Composition is built on that. The first map tells each rank in the middle where its values
+ * come from, the second map passes this on to the final receivers, and they make requests. Both
+ * take time linear in the number of positions. */
 #include <limits.h>
 
 #include "base/alloc.h"
@@ -26,20 +31,21 @@ static void check_requests(struct requests requests, int num_peers) {
       return;
 }
 
-static void send_requests(struct requests requests, struct xti_xmap_messages *draft,
-                          struct xti_notes *notes) {
+static void send_requests(struct requests requests, struct xti_xmap_messages *map,
+                          struct xti_peer_arrays *arrays) {
   int count = requests.count, *ranks = xti_duplicate(requests.ranks, count, sizeof *ranks);
   int *order = xti_alloc(count, sizeof *order);
   for (int i = 0; order && i < count; i++) order[i] = i;
   if (ranks && order) xti_sort_int(ranks, order, count);
   for (int first = 0, end = 0; ranks && order && first < count && !xti_status(); first = end) {
     while (end < count && ranks[end] == ranks[first]) end++;
-    int *wanted = xti_note_new(notes, XTI_IN, ranks[first], end - first);
+    int *wanted = xti_peer_array_new(arrays, XTI_IN, ranks[first], end - first);
     for (int i = first; wanted && i < end; i++) {
       wanted[i - first] = requests.src_positions[order[i]];
       if (requests.dst_positions) order[i] = requests.dst_positions[order[i]];
     }
-    xti_draft_add(draft, XTI_IN, ranks[first], xti_pattern_from_ints(end - first, order + first));
+    xti_xmap_add_message(map, XTI_IN, ranks[first],
+                         xti_pattern_from_ints(end - first, order + first));
   }
   free(ranks);
   free(order);
@@ -47,34 +53,34 @@ static void send_requests(struct requests requests, struct xti_xmap_messages *dr
 
 /* Collective. */
 static void resolve_requests(struct requests requests, int64_t src_size,
-                             struct xti_xmap_messages *draft) {
-  struct xti_notes notes = {.comm = draft->comm};
-  if (!xti_status()) send_requests(requests, draft, &notes);
-  xti_notes_exchange(&notes);
-  for (int64_t i = 0; i < notes.in.count && !xti_status(); i++) {
-    const struct xti_sparse_message *note = &notes.in.messages[i];
-    int peer = note->rank - draft->comm->peer_base;
+                             struct xti_xmap_messages *map) {
+  struct xti_peer_arrays arrays = {.comm = map->comm};
+  if (!xti_status()) send_requests(requests, map, &arrays);
+  xti_peer_arrays_exchange(&arrays);
+  for (int64_t i = 0; i < arrays.in.count && !xti_status(); i++) {
+    const struct xti_sparse_message *array = &arrays.in.messages[i];
+    int peer = array->rank - map->comm->peer_base;
     struct xti_pattern *wanted =
-        xti_pattern_from_ints(note->bytes / (int64_t)sizeof(int), note->data);
+        xti_pattern_from_ints(array->bytes / (int64_t)sizeof(int), array->data);
     if (wanted && wanted->high > src_size)
       xti_record(XT_ERR_RANGE, "is asked by rank %d for position %" PRId64 ", but has %" PRId64,
                  peer, wanted->high - 1, src_size);
-    xti_draft_add(draft, XTI_OUT, peer, wanted);
+    xti_xmap_add_message(map, XTI_OUT, peer, wanted);
   }
-  xti_notes_clear(&notes);
-  draft->matched = true;
+  xti_peer_arrays_clear(&arrays);
+  map->matched = true;
 }
 
 Xt_xmap xt_xmap_requests_new(int src_size, int count, const int *ranks, const int *src_positions,
                              const int *dst_positions, MPI_Comm comm) {
   XTI_API;
-  struct xti_xmap_messages draft = {.comm = xti_comm_acquire(comm), .distinct = !dst_positions};
-  if (!draft.comm) return NULL;
+  struct xti_xmap_messages map = {.comm = xti_comm_acquire(comm), .distinct = !dst_positions};
+  if (!map.comm) return NULL;
   struct requests requests = {count, ranks, src_positions, dst_positions};
   xti_check_count(src_size, "src_size");
-  check_requests(requests, draft.comm->num_peers);
-  resolve_requests(requests, src_size, &draft);
-  return xti_draft_finish(&draft);
+  check_requests(requests, map.comm->num_peers);
+  resolve_requests(requests, src_size, &map);
+  return xti_xmap_finish(&map);
 }
 
 /* Where the first map takes the value for a position in the middle from. */
@@ -92,19 +98,20 @@ struct middle {
 /* Collective over the first map's communicator. */
 static void find_origins(const struct xti_xmap_messages *first, struct middle *middle) {
   const struct xti_xmap_message *list = first->list[XTI_IN], *end = list + first->count[XTI_IN];
-  struct xti_notes notes = {.comm = first->comm};
-  xti_note_positions(&notes, first, XTI_OUT);
+  struct xti_peer_arrays arrays = {.comm = first->comm};
+  xti_peer_arrays_add_positions(&arrays, first, XTI_OUT);
   for (const struct xti_xmap_message *message = list; message < end; message++) {
     middle->low =
         message == list ? message->positions->low : xti_min(middle->low, message->positions->low);
     middle->high = xti_max(middle->high, message->positions->high);
   }
   int64_t size = middle->high - middle->low;
-  if (!xti_notes_exchange(&notes)) middle->origins = xti_alloc(size, sizeof *middle->origins);
+  if (!xti_peer_arrays_exchange(&arrays))
+    middle->origins = xti_alloc(size, sizeof *middle->origins);
   for (int64_t p = 0; middle->origins && p < size; p++)
     middle->origins[p] = (struct origin){UNFILLED, 0};
   for (const struct xti_xmap_message *message = list; middle->origins && message < end; message++) {
-    const int *there = xti_note_from(&notes, XTI_IN, message->rank, NULL);
+    const int *there = xti_peer_array_from(&arrays, XTI_IN, message->rank, NULL);
     int *here = xti_positions_array(message->positions);
     for (int64_t i = 0; here && i < message->positions->size; i++) {
       struct origin *origin = &middle->origins[here[i] - middle->low];
@@ -112,31 +119,32 @@ static void find_origins(const struct xti_xmap_messages *first, struct middle *m
     }
     free(here);
   }
-  xti_notes_clear(&notes);
+  xti_peer_arrays_clear(&arrays);
 }
 
-/* The note holds all ranks, and then all positions. */
-static void note_origins(const struct middle *middle, const struct xti_xmap_message *message,
-                         struct xti_notes *notes) {
+/* The array for the peer holds all ranks, and then all positions. */
+static void send_origins(const struct middle *middle, const struct xti_xmap_message *message,
+                         struct xti_peer_arrays *arrays) {
   int64_t count = message->positions->size;
-  int *note = xti_note_new(notes, XTI_OUT, message->rank, 2 * count);
-  if (!note) return;
-  xti_pattern_to_ints(message->positions, note);
+  int *array = xti_peer_array_new(arrays, XTI_OUT, message->rank, 2 * count);
+  if (!array) return;
+  xti_pattern_to_ints(message->positions, array);
   for (int64_t i = 0; i < count; i++) {
     struct origin origin = {UNFILLED, 0};
-    if (note[i] >= middle->low && note[i] < middle->high)
-      origin = middle->origins[note[i] - middle->low];
+    if (array[i] >= middle->low && array[i] < middle->high)
+      origin = middle->origins[array[i] - middle->low];
     if (origin.rank == FILLED_TWICE) {
-      xti_record(XT_ERR_COLLISION, "gets two values for position %d from the first map", note[i]);
+      xti_record(XT_ERR_COLLISION, "gets two values for position %d from the first map", array[i]);
       return;
     }
-    note[i] = origin.rank, note[count + i] = origin.position;
+    array[i] = origin.rank;
+    array[count + i] = origin.position;
   }
 }
 
 /* The three arrays lie in one, which starts at `ranks` and which the caller frees. */
 static struct requests gather_requests(const struct xti_xmap_messages *second,
-                                       const struct xti_notes *notes) {
+                                       const struct xti_peer_arrays *arrays) {
   int64_t total = 0;
   for (int m = 0; m < second->count[XTI_IN]; m++) total += second->list[XTI_IN][m].positions->size;
   if (total > INT_MAX)
@@ -146,11 +154,15 @@ static struct requests gather_requests(const struct xti_xmap_messages *second,
   int *src = ranks + total, *dst = src + total;
   for (int m = 0; m < second->count[XTI_IN]; m++) {
     const struct xti_xmap_message *message = &second->list[XTI_IN][m];
-    const int *note = xti_note_from(notes, XTI_IN, message->rank, NULL), *here = dst + count;
+    const int *array = xti_peer_array_from(arrays, XTI_IN, message->rank, NULL),
+              *here = dst + count;
     xti_pattern_to_ints(message->positions, dst + count);
     for (int64_t i = 0, size = message->positions->size; i < size; i++)
-      if (note[i] != UNFILLED)
-        ranks[count] = note[i], src[count] = note[size + i], dst[count++] = here[i];
+      if (array[i] != UNFILLED) {
+        ranks[count] = array[i];
+        src[count] = array[size + i];
+        dst[count++] = here[i];
+      }
   }
   return (struct requests){count, ranks, src, dst};
 }
@@ -170,35 +182,35 @@ static void check_composable(const struct xti_comm *first, const struct xti_comm
 }
 
 static void compose(struct xti_xmap_messages *first, struct xti_xmap_messages *second,
-                    struct xti_xmap_messages *draft) {
+                    struct xti_xmap_messages *map) {
   /* A failure on one communicator reaches the other's ranks at the next step on that one. */
   xti_check_ends(first);
   xti_check_ends(second);
   struct middle middle = {0};
-  if (!xti_agree(draft->comm->wire)) find_origins(first, &middle);
-  struct xti_notes notes = {.comm = second->comm};
+  if (!xti_agree(map->comm->wire)) find_origins(first, &middle);
+  struct xti_peer_arrays arrays = {.comm = second->comm};
   for (int m = 0; m < second->count[XTI_OUT] && !xti_status(); m++)
-    note_origins(&middle, &second->list[XTI_OUT][m], &notes);
+    send_origins(&middle, &second->list[XTI_OUT][m], &arrays);
   free(middle.origins);
-  xti_notes_exchange(&notes);
-  struct requests requests = xti_status() ? (struct requests){0} : gather_requests(second, &notes);
-  xti_notes_clear(&notes);
-  resolve_requests(requests, INT64_MAX, draft);
+  xti_peer_arrays_exchange(&arrays);
+  struct requests requests = xti_status() ? (struct requests){0} : gather_requests(second, &arrays);
+  xti_peer_arrays_clear(&arrays);
+  resolve_requests(requests, INT64_MAX, map);
   free((void *)requests.ranks);
-  draft->distinct = second->distinct;
+  map->distinct = second->distinct;
 }
 
 Xt_xmap xt_xmap_compose(Xt_xmap first, Xt_xmap second) {
   XTI_API;
-  struct xti_xmap_messages maps[2], draft = {0};
+  struct xti_xmap_messages maps[2], map = {0};
   xti_xmap_read(first, &maps[0]);
   xti_xmap_read(second, &maps[1]);
   if (maps[0].comm && maps[1].comm) check_composable(maps[0].comm, maps[1].comm);
   /* Of two communicators that go together, an intercommunicator holds all ranks concerned. */
   struct xti_comm *widest = maps[!maps[0].comm || (maps[1].comm && maps[1].comm->is_inter)].comm;
-  if (widest) draft.comm = xti_comm_retain(widest);
-  if (widest && !xti_agree(widest->wire)) compose(&maps[0], &maps[1], &draft);
+  if (widest) map.comm = xti_comm_retain(widest);
+  if (widest && !xti_agree(widest->wire)) compose(&maps[0], &maps[1], &map);
   xti_xmap_messages_clear(&maps[0]);
   xti_xmap_messages_clear(&maps[1]);
-  return xti_draft_finish(&draft);
+  return xti_xmap_finish(&map);
 }

@@ -1,23 +1,28 @@
-/* Cuts the range of indices into one part a rank, so that all parts take about the same work. */
+/* Chooses the splitters that cut the range of indices into one part a rank, as in a sample sort,
+ * so that all parts take about the same work.
+ *
+ * Each rank samples its sorted lists. Recursive doubling merges the samples in log2(ranks)
+ * steps, and thins them to at most XTI_MAX_SAMPLES at each step, so no message exceeds about 4
+ * KiB. With more ranks than samples, the splitters between two samples are evenly spaced, and
+ * indices that cluster there load the parts unevenly. */
 #ifndef XTI_XMAP_SPLITTERS_H
 #define XTI_XMAP_SPLITTERS_H
 
 #include "comm/comm.h"
-#include "xmap/side.h"
+#include "xmap/sorted_list.h"
 
-enum { XTI_MAX_KNOTS = 512 };
+enum { XTI_MAX_SAMPLES = 512 };
 
-/* A summary of bounded size, whatever the number of ranks: equal shares of the work lie around each
- * knot, and between knots it is taken to be spread evenly. */
+/* The samples ascend from `low` to `high`, and each stands for an equal share of the `work`. */
 struct xti_splitters {
   double work;
   int64_t low, high;
-  int num_parts, num_knots;
-  int64_t knots[XTI_MAX_KNOTS];
+  int num_parts, num_samples;
+  int64_t samples[XTI_MAX_SAMPLES];
 };
 
-/* Collective, needs no memory and gives all ranks the same. `sides` are by xti_direction. */
-void xti_splitters_survey(struct xti_splitters *splitters, const struct xti_side sides[2],
+/* Collective, needs no memory and gives all ranks the same. `sorted` are by xti_direction. */
+void xti_splitters_choose(struct xti_splitters *splitters, const struct xti_sorted_list sorted[2],
                           const struct xti_comm *comm);
 
 /* The part that an index belongs to. */

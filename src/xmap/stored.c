@@ -28,7 +28,7 @@ static void destroy(Xt_xmap xmap) {
   free(xmap);
 }
 
-/* What the other slots default to reads the messages directly. */
+/* The other functions are left to their defaults, which read the messages directly. */
 static const struct Xt_xmap_vtable vtable = {.get_communicator = get_communicator,
                                              .get_out_iterator = get_out_iterator,
                                              .get_in_iterator = get_in_iterator,
@@ -49,9 +49,9 @@ Xt_xmap xti_xmap_from_messages(struct xti_xmap_messages *messages) {
   return &map->base;
 }
 
-Xt_xmap xti_draft_finish(struct xti_xmap_messages *draft) {
-  struct xti_comm *comm = draft->comm ? xti_comm_retain(draft->comm) : NULL;
-  Xt_xmap xmap = xti_xmap_from_messages(draft);
+Xt_xmap xti_xmap_finish(struct xti_xmap_messages *map) {
+  struct xti_comm *comm = map->comm ? xti_comm_retain(map->comm) : NULL;
+  Xt_xmap xmap = xti_xmap_from_messages(map);
   if (comm && xti_agree(comm->wire)) {
     if (xmap) destroy(xmap);
     xmap = NULL;
@@ -75,7 +75,8 @@ void xti_xmap_messages_clear(struct xti_xmap_messages *messages) {
 static void share(const struct xti_xmap_messages *from, struct xti_xmap_messages *to) {
   to->comm = xti_comm_retain(from->comm);
   to->id = from->id;
-  to->matched = from->matched, to->distinct = from->distinct;
+  to->matched = from->matched;
+  to->distinct = from->distinct;
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     int count = to->count[direction] = from->count[direction];
     to->list[direction] = xti_resize_vital(NULL, count, sizeof **from->list);

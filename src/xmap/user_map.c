@@ -1,4 +1,4 @@
-/* Reads a map that a user has written, and trusts none of it. */
+/* Reads a user's own map through its vtable, and checks every rank and position in it. */
 #include "base/alloc.h"
 #include "base/error.h"
 #include "xmap/progression.h"
@@ -34,7 +34,7 @@ static struct xti_pattern *read_positions(Xt_xmap_iter iter) {
 }
 
 int xti_read_user_messages(Xt_xmap xmap, enum xti_direction direction, int num_peers,
-                           struct xti_xmap_messages *draft) {
+                           struct xti_xmap_messages *map) {
   Xt_xmap_iter iter = direction == XTI_OUT ? xmap->vtable->get_out_iterator(xmap)
                                            : xmap->vtable->get_in_iterator(xmap);
   if (!iter) return xti_status();
@@ -44,9 +44,10 @@ int xti_read_user_messages(Xt_xmap xmap, enum xti_direction direction, int num_p
     do {
       int rank = iter->vtable->get_rank(iter);
       if (!xti_check_below(rank, num_peers, "the rank of a message"))
-        xti_draft_add(draft, direction, rank, xti_checked_positions(read_positions(iter), IN_MAP));
+        xti_xmap_add_message(map, direction, rank,
+                             xti_checked_positions(read_positions(iter), IN_MAP));
     } while (iter->vtable->next(iter));
   xt_xmap_iterator_delete(iter);
-  xti_draft_join(draft, direction);
+  xti_xmap_join_messages(map, direction);
   return xti_status();
 }

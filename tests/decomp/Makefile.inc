@@ -20,4 +20,5 @@ check_PROGRAMS += tests/decomp/test_registry
 TESTS += tests/decomp/test_registry
 tests_decomp_test_registry_SOURCES = tests/decomp/test_registry.c
 tests_decomp_test_registry_CFLAGS = $(test_cflags)
+tests_decomp_test_registry_LDFLAGS = -Wl,--wrap=strcmp
 tests_decomp_test_registry_LDADD = tests/decomp/libmodel.la $(test_libs)

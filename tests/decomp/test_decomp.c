@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "decomp/model.h"
+#include "xmap/messages.h"
 
 START_TEST(distributions_agree_with_darray) {
   for (int round = 0; round < 60; round++) {
@@ -123,7 +124,7 @@ static void check_same_messages(Xt_xmap_iter a, Xt_xmap_iter b) {
 START_TEST(box_map_is_the_directory_map) {
   static struct model src, dst;
   static Xt_int held[MAX_POINTS], wanted[MAX_POINTS], moved[MAX_POINTS];
-  for (int round = 0; round < 60; round++) {
+  for (int round = 0; round < 150; round++) {
     const struct shape shape = random_shape(1);
     model_random(&src, shape, false, test_size, test_comm);
     model_random(&dst, shape, true, test_size, test_comm);
@@ -144,6 +145,33 @@ START_TEST(box_map_is_the_directory_map) {
     xt_xmap_delete(boxes), xt_xmap_delete(directory);
     xt_idxlist_delete(from), xt_idxlist_delete(to);
   }
+}
+END_TEST
+
+/* Each message has hundreds of boxes side by side and above each other, with 10^8 rows in all. */
+START_TEST(a_map_of_many_blocks_lists_no_rows) {
+  if (test_size > 2) return;
+  enum { ACROSS = 40, DOWN = 10, WIDTH = 2, HEIGHT = 1000000 };
+  const Xt_int sizes[] = {ACROSS * WIDTH, DOWN * HEIGHT};
+  int owners[ACROSS * DOWN];
+  for (int b = 0; b < ACROSS * DOWN; b++) owners[b] = b % test_size;
+  Xt_decomp blocks = xt_decomp_blocks_new(2, sizes, (int[]){WIDTH, HEIGHT}, owners, test_comm);
+  Xt_decomp rows = xt_decomp_new(2, sizes, "*,block", NULL, test_comm);
+  Xt_xmap xmap = xt_xmap_decomp_new(blocks, rows);
+  struct xti_xmap_messages map;
+  xti_xmap_read(xmap, &map);
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
+    ck_assert_int_eq(map.count[direction], test_size);
+    for (int m = 0; m < test_size; m++) {
+      const struct xti_pattern *positions = map.list[direction][m].positions;
+      ck_assert_int_eq(positions->size, sizes[0] * sizes[1] / test_size / test_size);
+      ck_assert_int_lt(positions->entries, 40);
+    }
+  }
+  xti_xmap_messages_clear(&map);
+  xt_xmap_delete(xmap);
+  xt_decomp_delete(blocks);
+  xt_decomp_delete(rows);
 }
 END_TEST
 
@@ -260,7 +288,8 @@ int main(int argc, char **argv) {
   return test_main(
       argc, argv,
       (struct test_plan){TESTS(distributions_agree_with_darray, queries_agree_with_a_table,
-                               box_map_is_the_directory_map, process_grids_have_the_least_border,
+                               box_map_is_the_directory_map, a_map_of_many_blocks_lists_no_rows,
+                               process_grids_have_the_least_border,
                                lists_and_land_make_decompositions, huge_arrays_cost_nothing,
                                mistakes_reach_all_ranks),
                          SIZES(1, 2, 5, 6, 12)});

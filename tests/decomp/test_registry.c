@@ -141,6 +141,80 @@ START_TEST(redists_are_cached_listed_and_dropped) {
 }
 END_TEST
 
+/* The linker sends the library's calls of strcmp here, so that they can be counted. */
+static int64_t comparisons;
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+int __real_strcmp(const char *a, const char *b);
+int __wrap_strcmp(const char *a, const char *b);
+int __wrap_strcmp(const char *a, const char *b) {
+  comparisons++;
+  return __real_strcmp(a, b);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+enum { MANY = 4000 };
+
+static const char *name_of(int number) {
+  static char names[MANY][12];
+  snprintf(names[number], sizeof names[number], "name %d", number);
+  return names[number];
+}
+
+START_TEST(many_names_keep_their_order_and_need_no_scan) {
+  if (test_size > 1) return;
+  static int live[MANY]; /* the numbers of the registered names, in order */
+  int num_live = 0, num_added = 0;
+  Xt_registry registry = xt_registry_new(test_comm);
+  Xt_decomp decomp = xt_decomp_new(1, (Xt_int[]){4}, "block", NULL, test_comm);
+  test_seed(5);
+  comparisons = 0;
+  while (num_added < MANY || num_live > 0) {
+    if (num_added < MANY && (num_live == 0 || test_random(4) > 0)) {
+      xt_registry_add(registry, name_of(num_added), decomp);
+      live[num_live++] = num_added++;
+    } else {
+      const int dropped = test_random(num_live--);
+      xt_registry_drop(registry, name_of(live[dropped]));
+      memmove(live + dropped, live + dropped + 1, (size_t)(num_live - dropped) * sizeof *live);
+    }
+    ck_assert_int_eq(xt_registry_get_num_names(registry), num_live);
+    const int probe = num_live ? test_random(num_live) : -1;
+    if (probe >= 0) ck_assert_str_eq(xt_registry_get_name(registry, probe), name_of(live[probe]));
+  }
+  /* Scanning the names would take over a thousand for each. */
+  ck_assert_int_gt(comparisons, MANY);
+  ck_assert_int_lt(comparisons, 150 * MANY);
+  xt_decomp_delete(decomp);
+  xt_registry_delete(registry);
+}
+END_TEST
+
+START_TEST(dropping_a_name_drops_just_its_redists) {
+  enum { NAMES = 5 };
+  Xt_registry registry = xt_registry_new(test_comm);
+  Xt_decomp decomp = xt_decomp_new(1, (Xt_int[]){7}, "block", NULL, test_comm);
+  for (int i = 0; i < NAMES; i++) xt_registry_add(registry, name_of(i), decomp);
+  Xt_redist made[NAMES][NAMES];
+  for (int i = 0; i < NAMES; i++)
+    for (int j = 0; j < NAMES; j++)
+      made[i][j] = xt_registry_get_redist(registry, name_of(i), name_of(j), MPI_INT, 1);
+  int order[NAMES] = {0, 1, 2, 3, 4};
+  test_seed(6);
+  test_shuffle(order, NAMES);
+  for (int left = NAMES - 1; left > 0; left--) {
+    xt_registry_drop(registry, name_of(order[left]));
+    ck_assert_int_eq(xt_registry_get_num_entries(registry), left * left);
+    for (int k = 0; k < left * left; k++) {
+      const int i = order[k / left], j = order[k % left];
+      ck_assert(xt_registry_get_redist(registry, name_of(i), name_of(j), MPI_INT, 1) == made[i][j]);
+    }
+    ck_assert_int_eq(xt_registry_get_num_entries(registry), left * left);
+  }
+  xt_decomp_delete(decomp);
+  xt_registry_delete(registry);
+}
+END_TEST
+
 START_TEST(registry_mistakes_reach_all_ranks) {
   Xt_registry registry = registry_of_two();
   const bool last = test_rank == test_size - 1;
@@ -188,6 +262,8 @@ int main(int argc, char **argv) {
   return test_main(
       argc, argv,
       (struct test_plan){TESTS(components_couple_by_name, redists_are_cached_listed_and_dropped,
+                               many_names_keep_their_order_and_need_no_scan,
+                               dropping_a_name_drops_just_its_redists,
                                registry_mistakes_reach_all_ranks),
                          SIZES(1, 2, 5)});
 }

@@ -150,7 +150,8 @@ START_TEST(mistakes_of_one_rank_reach_all) {
   assert_refused(xt_mesh_new(1, own, one, &next, 1, wrong ? MPI_DATATYPE_NULL : MPI_INT, test_comm),
                  "MPI_DATATYPE_NULL");
   if (test_size > 1)
-    assert_refused(xt_mesh_new(1, own, one, &next, 1 + wrong, MPI_INT, test_comm), "another rank");
+    assert_refused(xt_mesh_new(1, own, one, &next, 1 + wrong, MPI_INT, test_comm),
+                   "value for depth, from 1 to 2");
   Xt_mesh mesh = xt_mesh_new(1, own, one, &next, 1, MPI_INT, test_comm);
   assert_refused(xt_mesh_redist_new(mesh, 1 + wrong, MPI_INT), "2 for num_rings");
   ck_assert_int_eq(xt_mesh_get_ring_size(mesh, -1), -1);

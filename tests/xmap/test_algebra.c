@@ -196,7 +196,7 @@ START_TEST(bad_requests_and_operations_are_refused) {
   assert_refused(xt_xmap_compose(colliding, local), "two values for position 0");
   if (test_size > 1) {
     assert_refused(xt_xmap_reorder(xmap, wrong ? XT_REORDER_SEND_UP : XT_REORDER_RECV_UP),
-                   "where another rank passed");
+                   "differ in their value for type, from 1 to 2");
     assert_refused(xt_xmap_spread(xmap, 1 + wrong, zero, (int[]){0, 2}), "positions");
     Xt_xmap alone = xt_xmap_requests_new(1, 1, zero, zero, NULL, MPI_COMM_SELF);
     assert_refused(xt_xmap_compose(xmap, alone), "different groups");

@@ -1,6 +1,10 @@
-/* The directory for sections of one grid. The space that the sources span is cut into bins about
- * as large as they are, at most one a rank. Each box goes to the bins that it touches, and the bin
- * with the lowest corner of an intersection tells both ends. */
+/* The directory for the case that all lists are sections of one grid. It matches whole boxes, so
+ * its cost does not depend on their size.
+ *
+ * The space that the sources span is cut into bins about as large as the largest source, at most
+ * one a rank. Each box is sent to the bins that it touches, and a bin intersects all pairs of
+ * its boxes. Only the bin with the lowest corner of an intersection reports it, to both ends. If
+ * sources overlap, or leave a wanted point out, the general directory takes over. */
 #include <string.h>
 
 #include "base/alloc.h"
@@ -10,15 +14,16 @@
 #include "index/inspect.h"
 #include "xmap/directory.h"
 
-/* A bin compares all pairs, so a crowded one leaves the job to the general directory. */
+/* A bin compares all pairs, so it gives up if it has more sources than MOST_HOLDERS. */
 enum { DIMS = XTI_SECTION_MAX_DIMS, MOST_HOLDERS = 256 };
 
 struct box {
   int64_t low[DIMS], last[DIMS];
 };
 
-/* Reduced with MPI_MAX. A minimum is stored with its bits inverted. */
-struct census {
+/* The grid and the extent of the sources, over all ranks. One MPI_MAX finds them all, since each
+ * minimum is stored with its bits inverted. The grids are equal if minimum and maximum are. */
+struct summary {
   int64_t grid[2 + DIMS], inverted_grid[2 + DIMS];       /* its start, dimensions and sizes */
   int64_t inverted_low[DIMS], last[DIMS], largest[DIMS]; /* of the sources */
 };
@@ -31,7 +36,8 @@ struct bins {
 static bool intersect(int num_dims, const struct box *a, const struct box *b, struct box *both) {
   *both = (struct box){0};
   for (int d = 0; d < num_dims; d++) {
-    both->low[d] = xti_max(a->low[d], b->low[d]), both->last[d] = xti_min(a->last[d], b->last[d]);
+    both->low[d] = xti_max(a->low[d], b->low[d]);
+    both->last[d] = xti_min(a->last[d], b->last[d]);
     if (both->low[d] > both->last[d]) return false;
   }
   return true;
@@ -45,31 +51,37 @@ static bool is_box_or_empty(Xt_idxlist list) {
 }
 
 /* Gives whether the list has any points. */
-static bool count_in(struct census *census, Xt_idxlist list, bool is_source, struct box *box) {
+static bool add_to_summary(struct summary *summary, Xt_idxlist list, bool is_source,
+                           struct box *box) {
   struct xti_section section;
   if (!xti_idxlist_as_section(list, &section)) return false;
   int64_t grid[2 + DIMS] = {section.start, section.num_dims};
   for (int d = 0; d < section.num_dims; d++) {
     grid[2 + d] = section.global_size[d];
-    box->low[d] = section.local_start[d], box->last[d] = box->low[d] + (section.local_size[d] - 1);
+    box->low[d] = section.local_start[d];
+    box->last[d] = box->low[d] + (section.local_size[d] - 1);
     if (!is_source) continue;
-    census->inverted_low[d] = ~box->low[d], census->last[d] = box->last[d];
-    census->largest[d] = section.local_size[d];
+    summary->inverted_low[d] = ~box->low[d];
+    summary->last[d] = box->last[d];
+    summary->largest[d] = section.local_size[d];
   }
-  for (int i = 0; i < 2 + DIMS; i++)
-    raise_to(&census->grid[i], grid[i]), raise_to(&census->inverted_grid[i], ~grid[i]);
+  for (int i = 0; i < 2 + DIMS; i++) {
+    raise_to(&summary->grid[i], grid[i]);
+    raise_to(&summary->inverted_grid[i], ~grid[i]);
+  }
   return true;
 }
 
-static bool choose_bins(const struct census *census, int num_ranks, struct bins *bins) {
-  if (census->largest[0] <= 0) return false;
+static bool choose_bins(const struct summary *summary, int num_ranks, struct bins *bins) {
+  if (summary->largest[0] <= 0) return false;
   for (int i = 0; i < 2 + DIMS; i++)
-    if (census->grid[i] != ~census->inverted_grid[i]) return false;
-  bins->num_dims = (int)census->grid[1];
+    if (summary->grid[i] != ~summary->inverted_grid[i]) return false;
+  bins->num_dims = (int)summary->grid[1];
   int64_t spans[DIMS];
   for (int d = 0; d < bins->num_dims; d++) {
-    bins->origin[d] = ~census->inverted_low[d], spans[d] = census->last[d] - bins->origin[d] + 1;
-    bins->count[d] = xti_min(xti_ceil_div(spans[d], census->largest[d]), num_ranks);
+    bins->origin[d] = ~summary->inverted_low[d];
+    spans[d] = summary->last[d] - bins->origin[d] + 1;
+    bins->count[d] = xti_min(xti_ceil_div(spans[d], summary->largest[d]), num_ranks);
   }
   for (;;) {
     double total = 1;
@@ -97,26 +109,28 @@ static int bin_of(const struct bins *bins, const int64_t *point) {
 }
 
 static void post_to_bins(const struct bins *bins, int d, int64_t outer, const struct box *box,
-                         enum xti_direction direction, struct xti_sparse_list *mail) {
+                         enum xti_direction direction, struct xti_sparse_list *out) {
   if (d == bins->num_dims) {
-    xti_sparse_add(mail, (int)outer, (int)direction, box, sizeof *box);
+    xti_sparse_add(out, (int)outer, (int)direction, box, sizeof *box);
     return;
   }
   for (int64_t at = bin_along(bins, d, box->low[d]); at <= bin_along(bins, d, box->last[d]); at++)
-    post_to_bins(bins, d + 1, outer * bins->count[d] + at, box, direction, mail);
+    post_to_bins(bins, d + 1, outer * bins->count[d] + at, box, direction, out);
 }
 
-static bool meet(const struct xti_comm *comm, const struct bins *bins,
-                 const struct xti_sparse_message *a, const struct xti_sparse_message *b,
-                 struct box *both) {
-  return xti_search_of(comm, a->rank, (enum xti_direction)a->label) ==
-             xti_search_of(comm, b->rank, (enum xti_direction)b->label) &&
+/* Whether two boxes intersect, and this bin is the one to report it. */
+static bool intersect_here(const struct xti_comm *comm, const struct bins *bins,
+                           const struct xti_sparse_message *a, const struct xti_sparse_message *b,
+                           struct box *both) {
+  return xti_lookup_group(comm, a->rank, (enum xti_direction)a->label) ==
+             xti_lookup_group(comm, b->rank, (enum xti_direction)b->label) &&
          intersect(bins->num_dims, a->data, b->data, both) && bin_of(bins, both->low) == comm->rank;
 }
 
-/* A reply is labelled with its direction and peer. Gives false where sources overlap or crowd. */
-static bool answer(const struct xti_comm *comm, const struct bins *bins,
-                   const struct xti_sparse_list *boxes, struct xti_sparse_list *replies) {
+/* A reply's label is the peer, with its bits inverted for an incoming message. Gives false if
+ * sources overlap or are too many. */
+static bool match_and_reply(const struct xti_comm *comm, const struct bins *bins,
+                            const struct xti_sparse_list *boxes, struct xti_sparse_list *replies) {
   const struct xti_sparse_message *holders[MOST_HOLDERS];
   int num_holders = 0;
   struct box both;
@@ -124,16 +138,16 @@ static bool answer(const struct xti_comm *comm, const struct bins *bins,
     if (boxes->messages[i].label != XTI_OUT) continue;
     if (num_holders == MOST_HOLDERS) return false;
     for (int h = 0; h < num_holders; h++)
-      if (meet(comm, bins, holders[h], &boxes->messages[i], &both)) return false;
+      if (intersect_here(comm, bins, holders[h], &boxes->messages[i], &both)) return false;
     holders[num_holders++] = &boxes->messages[i];
   }
   for (int64_t i = 0; i < boxes->count; i++) {
-    const struct xti_sparse_message *wanter = &boxes->messages[i];
-    for (int h = 0; wanter->label == XTI_IN && h < num_holders; h++) {
-      if (!meet(comm, bins, holders[h], wanter, &both)) continue;
+    const struct xti_sparse_message *requester = &boxes->messages[i];
+    for (int h = 0; requester->label == XTI_IN && h < num_holders; h++) {
+      if (!intersect_here(comm, bins, holders[h], requester, &both)) continue;
       const struct box *kept = xti_sparse_adopt(replies, xti_duplicate(&both, 1, sizeof both));
-      xti_sparse_add(replies, holders[h]->rank, wanter->rank, kept, sizeof both);
-      xti_sparse_add(replies, wanter->rank, ~holders[h]->rank, kept, sizeof both);
+      xti_sparse_add(replies, holders[h]->rank, requester->rank, kept, sizeof both);
+      xti_sparse_add(replies, requester->rank, ~holders[h]->rank, kept, sizeof both);
     }
   }
   return true;
@@ -156,49 +170,50 @@ static struct xti_pattern *positions_within(int num_dims, const struct box *own,
   return xti_pattern_shift(positions, offset);
 }
 
-static void add_messages(struct xti_xmap_messages *draft, int num_dims, const struct box own[2],
+static void add_messages(struct xti_xmap_messages *map, int num_dims, const struct box own[2],
                          const struct xti_sparse_list *replies) {
   int *peers = xti_alloc(replies->count, 2 * sizeof(int));
   if (!peers) return;
   int *order = peers + replies->count;
   for (int i = 0; i < replies->count; i++) {
     int label = replies->messages[i].label;
-    peers[i] = label < 0 ? ~label : label, order[i] = i;
+    peers[i] = label < 0 ? ~label : label;
+    order[i] = i;
   }
   xti_sort_int(peers, order, replies->count);
   for (int i = 0; i < replies->count; i++) {
     const struct xti_sparse_message *reply = &replies->messages[order[i]];
     enum xti_direction direction = reply->label < 0 ? XTI_IN : XTI_OUT;
-    xti_draft_add(draft, direction, peers[i] - draft->comm->peer_base,
-                  positions_within(num_dims, &own[direction], reply->data));
+    xti_xmap_add_message(map, direction, peers[i] - map->comm->peer_base,
+                         positions_within(num_dims, &own[direction], reply->data));
   }
   free(peers);
 }
 
 static void reduce_max(const struct xti_comm *comm, void *values, size_t bytes) {
-  xti_mpi(MPI_Allreduce(MPI_IN_PLACE, values, (int)(bytes / sizeof(int64_t)), MPI_INT64_T, MPI_MAX,
-                        comm->wire));
+  xti_allreduce(comm->wire, values, (int)(bytes / sizeof(int64_t)), MPI_INT64_T, MPI_MAX);
 }
 
-static bool resolve(struct xti_xmap_messages *draft, const Xt_idxlist lists[2]) {
-  const struct xti_comm *comm = draft->comm;
-  int64_t lowest[sizeof(struct census) / sizeof(int64_t)];
+static bool resolve(struct xti_xmap_messages *map, const Xt_idxlist lists[2]) {
+  const struct xti_comm *comm = map->comm;
+  int64_t lowest[sizeof(struct summary) / sizeof(int64_t)];
   for (size_t i = 0; i < sizeof lowest / sizeof *lowest; i++) lowest[i] = INT64_MIN;
-  struct census census;
-  memcpy(&census, lowest, sizeof census);
+  struct summary summary;
+  memcpy(&summary, lowest, sizeof summary);
   struct box own[2] = {0};
   bool has_box[2];
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
-    has_box[direction] = count_in(&census, lists[direction], direction == XTI_OUT, &own[direction]);
-  reduce_max(comm, &census, sizeof census);
+    has_box[direction] =
+        add_to_summary(&summary, lists[direction], direction == XTI_OUT, &own[direction]);
+  reduce_max(comm, &summary, sizeof summary);
   struct bins bins;
-  if (!choose_bins(&census, comm->size, &bins)) return false;
+  if (!choose_bins(&summary, comm->size, &bins)) return false;
 
   struct xti_sparse_list out = {0}, boxes = {0}, answers = {0}, replies = {0};
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++)
     if (has_box[direction]) post_to_bins(&bins, 0, 0, &own[direction], direction, &out);
   int64_t gives_up =
-      !xti_sparse_exchange(comm, &out, &boxes) && !answer(comm, &bins, &boxes, &answers);
+      !xti_sparse_exchange(comm, &out, &boxes) && !match_and_reply(comm, &bins, &boxes, &answers);
   if (!xti_sparse_exchange(comm, &answers, &replies)) {
     int64_t missing = has_box[XTI_IN] ? volume(bins.num_dims, &own[XTI_IN]) : 0;
     for (int64_t i = 0; i < replies.count; i++)
@@ -206,7 +221,7 @@ static bool resolve(struct xti_xmap_messages *draft, const Xt_idxlist lists[2]) 
     gives_up |= missing != 0;
   }
   reduce_max(comm, &gives_up, sizeof gives_up);
-  if (!gives_up && !xti_status()) add_messages(draft, bins.num_dims, own, &replies);
+  if (!gives_up && !xti_status()) add_messages(map, bins.num_dims, own, &replies);
   xti_sparse_clear(&out);
   xti_sparse_clear(&boxes);
   xti_sparse_clear(&answers);
@@ -214,9 +229,9 @@ static bool resolve(struct xti_xmap_messages *draft, const Xt_idxlist lists[2]) 
   return !gives_up;
 }
 
-bool xti_boxes_resolve(struct xti_xmap_messages *draft, const Xt_idxlist lists[2]) {
+bool xti_directory_resolve_sections(struct xti_xmap_messages *map, const Xt_idxlist lists[2]) {
   int64_t unfit =
       xti_status() || !is_box_or_empty(lists[XTI_OUT]) || !is_box_or_empty(lists[XTI_IN]);
-  reduce_max(draft->comm, &unfit, sizeof unfit);
-  return !unfit && resolve(draft, lists);
+  reduce_max(map->comm, &unfit, sizeof unfit);
+  return !unfit && resolve(map, lists);
 }

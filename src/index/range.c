@@ -1,47 +1,47 @@
-/* Arithmetic on progressions of indices. */
-#include "index/piece.h"
-
-#include "base/arith.h"
+/* Intersects two ranges with any steps, by the Chinese remainder theorem: the common indices are
+ * a range again, whose step is the least common multiple. It takes one run of Euclid's
+ * algorithm, however long the ranges are. Index lists and the maps' directory both use it. */
+#include "index/range.h"
 
 __extension__ typedef __int128 wide;
 __extension__ typedef unsigned __int128 unsigned_wide;
 
-bool xti_piece_skip(struct xti_piece *piece, Xt_int limit) {
-  if (limit >= piece->high) return false;
-  if (limit < piece->low) return true;
-  uint64_t past = piece->step > 1 ? xti_distance(piece->low, limit) % piece->step : 0;
-  piece->low = xti_advance(limit, piece->step - past);
+bool xti_range_skip(struct xti_range *range, Xt_int limit) {
+  if (limit >= range->high) return false;
+  if (limit < range->low) return true;
+  uint64_t past = range->step > 1 ? xti_distance(range->low, limit) % range->step : 0;
+  range->low = xti_advance(limit, range->step - past);
   return true;
 }
 
-/* Euclid's algorithm: gives gcd(a, m), and a factor for which factor * a = gcd (mod m). */
+/* The extended Euclidean algorithm: gives gcd(a, m), and a factor for which factor * a = gcd (mod
+ * m). */
 static uint64_t extended_gcd(uint64_t a, uint64_t m, uint64_t *factor) {
   wide of_a = 1, of_b = 0;
   for (uint64_t b = m; b != 0;) {
     uint64_t quotient = a / b, rest = a % b;
     wide of_rest = of_a - quotient * of_b;
-    a = b, b = rest;
-    of_a = of_b, of_b = of_rest;
+    a = b;
+    b = rest;
+    of_a = of_b;
+    of_b = of_rest;
   }
   *factor = (uint64_t)(of_a < 0 ? of_a + m : of_a);
   return a;
 }
 
-bool xti_piece_overlap(const struct xti_piece *a, const struct xti_piece *b,
-                       struct xti_piece *common) {
-  if (a->step == 1 && b->step == 1) {
-    common->low = xti_max(a->low, b->low), common->high = xti_min(a->high, b->high),
-    common->step = 1;
-    return common->low <= common->high;
-  }
+bool xti_range_intersect_strided(const struct xti_range *a, const struct xti_range *b,
+                                 struct xti_range *common) {
   if (a->step < b->step) {
-    const struct xti_piece *coarser = b;
-    b = a, a = coarser;
+    const struct xti_range *coarser = b;
+    b = a;
+    a = coarser;
   }
   *common = *a;
   Xt_int high = xti_min(a->high, b->high);
-  if (!xti_piece_skip(common, b->low - 1) || common->low > high) return false;
-  if (b->step > 1) { /* solve low + steps * a.step = b.low (mod b.step) */
+  if (!xti_range_skip(common, b->low - 1) || common->low > high) return false;
+  if (b->step > 1) {
+    /* Find the least k for which low + k * a.step = b.low (mod b.step). */
     uint64_t factor, gcd = extended_gcd(a->step, b->step, &factor), period = b->step / gcd;
     uint64_t shortfall = b->step - xti_distance(b->low, common->low) % b->step;
     if (shortfall % gcd) return false;

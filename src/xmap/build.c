@@ -1,4 +1,4 @@
-#include "xmap/draft.h"
+#include "xmap/build.h"
 
 #include <limits.h>
 
@@ -8,26 +8,27 @@
 
 static bool is_empty(const struct xti_pattern *positions) { return positions && !positions->size; }
 
-void xti_draft_add(struct xti_xmap_messages *draft, enum xti_direction direction, int rank,
-                   struct xti_pattern *positions) {
+void xti_xmap_add_message(struct xti_xmap_messages *map, enum xti_direction direction, int rank,
+                          struct xti_pattern *positions) {
   enum { FIRST_CAPACITY = 8 };
-  int64_t count = draft->count[direction], capacity = count;
+  /* The capacity is not stored: it is the next power of two. */
+  int64_t count = map->count[direction], capacity = count;
   bool full = count == 0 || (count >= FIRST_CAPACITY && (count & (count - 1)) == 0);
   if (is_empty(positions) ||
-      (full && xti_reserve(&draft->list[direction], &capacity, count ? 2 * count : FIRST_CAPACITY,
+      (full && xti_reserve(&map->list[direction], &capacity, count ? 2 * count : FIRST_CAPACITY,
                            sizeof(struct xti_xmap_message)))) {
     xti_pattern_release(positions);
     return;
   }
-  draft->list[direction][draft->count[direction]++] = (struct xti_xmap_message){rank, positions};
+  map->list[direction][map->count[direction]++] = (struct xti_xmap_message){rank, positions};
 }
 
-static void drop_marked(struct xti_xmap_messages *draft, enum xti_direction direction) {
-  struct xti_xmap_message *list = draft->list[direction];
+static void drop_marked(struct xti_xmap_messages *map, enum xti_direction direction) {
+  struct xti_xmap_message *list = map->list[direction];
   int kept = 0;
-  for (int i = 0; i < draft->count[direction]; i++)
+  for (int i = 0; i < map->count[direction]; i++)
     if (list[i].rank >= 0) list[kept++] = list[i];
-  draft->count[direction] = kept;
+  map->count[direction] = kept;
 }
 
 static void join_sorted(struct xti_xmap_message *list, int count, const int *ranks,
@@ -43,33 +44,36 @@ static void join_sorted(struct xti_xmap_message *list, int count, const int *ran
   }
 }
 
-void xti_draft_join(struct xti_xmap_messages *draft, enum xti_direction direction) {
-  struct xti_xmap_message *list = draft->list[direction];
-  int count = draft->count[direction], ascending = 1;
+void xti_xmap_join_messages(struct xti_xmap_messages *map, enum xti_direction direction) {
+  struct xti_xmap_message *list = map->list[direction];
+  int count = map->count[direction], ascending = 1;
   while (ascending < count && list[ascending - 1].rank < list[ascending].rank) ascending++;
   if (ascending >= count) return;
   int *ranks = xti_alloc(count, 2 * sizeof(int));
   struct xti_pattern **parts = xti_alloc(count, sizeof *parts);
   if (ranks && parts) {
     int *order = ranks + count;
-    for (int i = 0; i < count; i++) ranks[i] = list[i].rank, order[i] = i;
+    for (int i = 0; i < count; i++) {
+      ranks[i] = list[i].rank;
+      order[i] = i;
+    }
     if (!xti_sort_int(ranks, order, count)) join_sorted(list, count, ranks, order, parts);
-    drop_marked(draft, direction);
+    drop_marked(map, direction);
   }
   free(ranks);
   free(parts);
 }
 
-void xti_draft_change(struct xti_xmap_messages *draft, enum xti_direction direction,
-                      xti_change *change, const void *data) {
-  for (int i = 0; i < draft->count[direction] && !xti_status(); i++) {
-    struct xti_xmap_message *message = &draft->list[direction][i];
+void xti_xmap_transform(struct xti_xmap_messages *map, enum xti_direction direction,
+                        xti_positions_transform *change, const void *data) {
+  for (int i = 0; i < map->count[direction] && !xti_status(); i++) {
+    struct xti_xmap_message *message = &map->list[direction][i];
     message->positions = change(*message, data);
     if (!is_empty(message->positions)) continue;
     xti_pattern_release(message->positions);
     message->rank = -1;
   }
-  drop_marked(draft, direction);
+  drop_marked(map, direction);
 }
 
 struct xti_pattern *xti_checked_positions(struct xti_pattern *positions, const char *what) {
