@@ -46,6 +46,11 @@ int xt_context_size(Xt_context context);
 /** 1 on the master and 0 elsewhere. *Local.* */
 int xt_context_is_master(Xt_context context);
 
+/** A communicator with the context's ranks, valid while the context lives. It serves for
+ * collectives and as input to any constructor; duplicate it for messages of your own. Do not free
+ * it. *Local.* */
+MPI_Comm xt_context_get_MPI_Comm(Xt_context context);
+
 /** With `strict` not 0, the ranks compare their arguments before each later collective, at the cost
  * of two small reductions. Every mistake in an argument then fails on all ranks, different roots,
  * distances and even different calls included. *Collective.* */
@@ -98,6 +103,10 @@ int xt_context_broadcast_tree(Xt_context context, void *data, int count, MPI_Dat
 int xt_context_collect(Xt_context context, const void *data, int count, MPI_Datatype datatype,
                        void *all);
 
+/** xt_context_collect() to any root. *Collective.* */
+int xt_context_collect_to(Xt_context context, const void *data, int count, MPI_Datatype datatype,
+                          void *all, int root);
+
 /** xt_context_collect() for objects, and for counts that differ. The master gets new memory in
  * `*all`, which it releases with `free`, and each rank's count in `counts`. Other ranks may pass
  * NULL for both. The datatype's bytes must lie within its extent. *Collective.* */
@@ -108,7 +117,7 @@ int xt_context_collect_varying(Xt_context context, const void *data, int count,
 int xt_context_collect_all(Xt_context context, const void *value, MPI_Datatype datatype, void *all);
 
 /** Combines all ranks' arrays, element by element and in rank order, and gives every rank the same
- * result. `data` and `result` may be the same array. *Collective.* */
+ * bits. `data` and `result` may be the same array. *Collective.* */
 int xt_context_reduce(Xt_context context, const void *data, void *result, int count,
                       MPI_Datatype datatype, Xt_op op);
 
@@ -122,7 +131,7 @@ int xt_context_shift_object(Xt_context context, const void *object, int size, vo
                             int *result_size, int distance);
 
 /** `tiles` holds one tile of `count` elements for each rank. Tile j of rank i trades places with
- * tile i of rank j, through one tile of workspace. *Collective.* */
+ * tile i of rank j, through one tile of workspace, or 256 KiB for small tiles. *Collective.* */
 int xt_context_transpose(Xt_context context, void *tiles, int count, MPI_Datatype datatype);
 
 /** Derives the receiving side of xt_context_transpose_varying(): each rank's count, the offsets of
@@ -188,6 +197,8 @@ int xt_print_ordered(Xt_context context, const char *format, ...) XT_PRINTF_LIKE
   xt_context_broadcast_tree(context, data, count, XT_DATATYPE_OF(data), root, function, user_data)
 #define xt_collect(context, data, count, all)                                                      \
   xt_context_collect(context, data, count, XT_DATATYPE_OF_BOTH(data, all), all)
+#define xt_collect_to(context, data, count, all, root)                                             \
+  xt_context_collect_to(context, data, count, XT_DATATYPE_OF_BOTH(data, all), all, root)
 #define xt_collect_all(context, value, all)                                                        \
   xt_context_collect_all(context, value, XT_DATATYPE_OF_BOTH(value, all), all)
 #define xt_global_reduce(context, data, result, count, op)                                         \

@@ -35,7 +35,7 @@ struct xti_named_value {
 enum { XTI_MAX_NAMED_VALUES = 3 };
 
 /* Collective: gives 0 if no rank has recorded a failure in its current call. Otherwise every rank
- * fails, with its own message or that of the lowest rank that failed. One MPI_Iallreduce. */
+ * fails, with its own message or that of the lowest rank that failed. One small reduction. */
 int xti_agree(MPI_Comm wire);
 
 /* These two are xti_agree at the same cost, and also fail on all ranks if any two differ. */

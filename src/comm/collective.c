@@ -3,12 +3,56 @@
 #include "base/error.h"
 #include "comm/wait.h"
 
+/* On few ranks, setting up an MPI_Iallreduce takes longer than the messages of a short one. */
+enum { FEW_RANKS = 64, SHORT_BYTES = 1024 };
+
+static int swap(MPI_Comm wire, int tag, const int to[2], const void *sent, int sent_bytes, int from,
+                void *received, int capacity) {
+  MPI_Request requests[3];
+  int count = 0, status = 0;
+  for (int i = 0; i < 2 && !status; i++) {
+    if (to[i] == MPI_PROC_NULL) continue;
+    status = xti_mpi(MPI_Isend(sent, sent_bytes, MPI_BYTE, to[i], tag, wire, &requests[count]));
+    count += !status;
+  }
+  if (!status)
+    status = xti_mpi(MPI_Irecv(received, capacity, MPI_BYTE, from, tag, wire, &requests[count]));
+  const int waited = xti_wait_all(count + !status, requests);
+  return status ? status : waited;
+}
+
+int xti_sendrecv(const struct xti_comm *comm, int tag, int to, const void *sent, int sent_bytes,
+                 int from, void *received, int capacity) {
+  return swap(comm->wire, tag, (const int[]){to, MPI_PROC_NULL}, sent, sent_bytes, from, received,
+              capacity);
+}
+
+int xti_swap_halves(const struct xti_comm *comm, int tag, const struct xti_rank_level *level,
+                    const void *sent, int sent_bytes, void *received, int capacity) {
+  return swap(comm->wire, tag, level->destinations, sent, sent_bytes, level->source, received,
+              capacity);
+}
+
 int xti_allreduce(MPI_Comm wire, void *values, int count, MPI_Datatype datatype, MPI_Op op) {
-  MPI_Request request;
+  int rank, size, item_bytes, status = 0;
+  MPI_Comm_rank(wire, &rank);
+  MPI_Comm_size(wire, &size);
+  MPI_Type_size(datatype, &item_bytes);
   xti_begin_collective(wire);
-  const int status =
-      xti_mpi(MPI_Iallreduce(MPI_IN_PLACE, values, count, datatype, op, wire, &request));
-  return status ? status : xti_wait_all(1, &request);
+  if (size > FEW_RANKS || count > SHORT_BYTES / item_bytes) {
+    MPI_Request request;
+    status = xti_mpi(MPI_Iallreduce(MPI_IN_PLACE, values, count, datatype, op, wire, &request));
+    return status ? status : xti_wait_all(1, &request);
+  }
+  struct xti_rank_tree tree;
+  xti_rank_tree_init(&tree, rank, size, 0);
+  for (int i = 0; i < tree.num_levels && !status; i++) {
+    int64_t other[SHORT_BYTES / sizeof(int64_t)];
+    status = swap(wire, XTI_TAG_REDUCE, tree.levels[i].destinations, values, count * item_bytes,
+                  tree.levels[i].source, other, sizeof other);
+    if (!status) status = xti_mpi(MPI_Reduce_local(other, values, count, datatype, op));
+  }
+  return status;
 }
 
 /* The root may return before the others arrive, so this is no case for xti_begin_collective. */
@@ -18,12 +62,8 @@ int xti_broadcast(MPI_Comm wire, void *data, int count, MPI_Datatype datatype, i
   return status ? status : xti_wait_all(1, &request);
 }
 
-int xti_sendrecv(const struct xti_comm *comm, int tag, int to, const void *sent, int sent_bytes,
-                 int from, void *received, int capacity) {
-  MPI_Request requests[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
-  int status = xti_mpi(MPI_Isend(sent, sent_bytes, MPI_BYTE, to, tag, comm->wire, &requests[0]));
-  if (!status)
-    status = xti_mpi(MPI_Irecv(received, capacity, MPI_BYTE, from, tag, comm->wire, &requests[1]));
-  const int waited = xti_wait_all(2, requests);
-  return status ? status : waited;
+int xti_receive(MPI_Comm wire, void *data, int count, MPI_Datatype datatype, int source, int tag) {
+  MPI_Request request;
+  const int result = MPI_Irecv(data, count, datatype, source, tag, wire, &request);
+  return result == MPI_SUCCESS ? xti_wait_all(1, &request) : xti_mpi(result);
 }

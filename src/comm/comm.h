@@ -15,6 +15,8 @@ enum {
   XTI_TAG_ORDER,
   XTI_TAG_XMAP, /* eight for the map builders */
   XTI_TAG_ARRAY = XTI_TAG_XMAP + 8,
+  XTI_TAG_CONTEXT,
+  XTI_TAG_REDUCE,
   XTI_TAG_NEVER_SENT,
   XTI_TAG_CENSUS, /* the hellos of constructors that take a census, in turn */
   XTI_TAG_FIRST_FREE = XTI_TAG_CENSUS + 1024

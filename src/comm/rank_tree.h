@@ -9,11 +9,19 @@
 #ifndef XTI_COMM_RANK_TREE_H
 #define XTI_COMM_RANK_TREE_H
 
-#include "comm/comm.h"
+#include <mpi.h>
+#include <stdbool.h>
 
 struct xti_rank_range {
   int first, count;
 };
+
+/* The lower half is never the smaller. */
+static inline struct xti_rank_range xti_rank_half(struct xti_rank_range range, bool lower) {
+  const int lower_count = range.count - range.count / 2;
+  return lower ? (struct xti_rank_range){range.first, lower_count}
+               : (struct xti_rank_range){range.first + lower_count, range.count / 2};
+}
 
 struct xti_rank_level {
   struct xti_rank_range own, other; /* the half that holds this rank, and the one that does not */
@@ -38,9 +46,5 @@ void xti_rank_tree_init(struct xti_rank_tree *tree, int rank, int size, int root
 static inline bool xti_is_lower_half(const struct xti_rank_level *level) {
   return level->own.first < level->other.first;
 }
-
-/* One level of recursive doubling on bytes: all ranks of a half pass the same `sent`. */
-int xti_swap_halves(const struct xti_comm *comm, int tag, const struct xti_rank_level *level,
-                    const void *sent, int sent_bytes, void *received, int capacity);
 
 #endif

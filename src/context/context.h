@@ -5,25 +5,51 @@
 #include <crosstide/context.h>
 
 #include "base/error.h"
-#include "context/items.h"
+#include "comm/comm.h"
+#include "comm/rank_tree.h"
+#include "context/type.h"
 
-/* Halving the ranks again and again gives a tree that keeps their order. At each of its levels a
- * rank lies in [low, high), whose halves meet at `middle`. The lower half is never the smaller. */
-struct xti_level {
-  int low, middle, high;
+enum {
+  XTI_INLINE_BYTES = 2048, /* up to here, copying data costs less than a second MPI message */
+  XTI_MAX_SENDS = 32       /* that a collective has in flight */
+};
+
+/* Starts each message of a collective: see call.h. */
+struct xti_packet_header {
+  int64_t bytes;
+  int choice;
+  uint8_t collective;
+  bool failed, size_only;
+};
+
+struct xti_packet {
+  struct xti_packet_header header;
+  union {
+    char data[XTI_INLINE_BYTES];
+    struct xti_failure failure;
+  };
+};
+
+/* What a rank has sent to itself and not yet received. */
+struct xti_self_message {
+  struct xti_self_message *next;
+  int tag;
+  int64_t bytes;
+  char packed[];
 };
 
 struct Xt_context_ {
-  MPI_Comm collectives, messages; /* both return MPI's errors */
+  struct xti_comm *comm; /* a private twin, for the collectives */
+  MPI_Comm messages;     /* for xt_context_send, whose tags and wildcards take all that MPI has */
   int rank, size;
   bool owns_mpi, strict;
-  int depth;      /* of the whole tree */
-  int num_levels; /* of this rank's branch, from the leaf upwards */
-  struct xti_level levels[31];
-  struct xti_type last_predefined;
-  struct xti_space workspace;
-  int *counts;                                             /* two for each rank */
-  struct xti_own_message *own_messages, *last_own_message; /* oldest first */
+  struct xti_type type; /* of the last call */
+  struct xti_workspace workspace;
+  struct xti_self_message *self_messages, **self_messages_end; /* oldest first */
+  struct xti_rank_tree tree;                                   /* for `tree_root` */
+  int tree_root;
+  struct xti_packet received, sent[XTI_MAX_SENDS];
+  int counts[]; /* workspace: two for each rank */
 };
 
 static inline int xti_context_check(Xt_context context) {
@@ -31,22 +57,11 @@ static inline int xti_context_check(Xt_context context) {
   return xti_check_pointer(context, "context");
 }
 
-/* Open MPI writes past the buffer when it truncates a long message, so there a probe comes first.
- */
-#ifdef OPEN_MPI
-enum { XTI_TRUNCATES_SAFELY = 0 };
-#else
-enum { XTI_TRUNCATES_SAFELY = 1 };
-#endif
-
-/* MPI_Recv that stays within its buffer. */
-int xti_receive(void *data, int count, const struct xti_type *type, int source, int tag,
-                MPI_Comm comm, MPI_Status *status);
-
-/* Receives a message only for its status. */
-void xti_drop_message(MPI_Comm comm, int source, int tag, MPI_Status *status);
-
-/* Drops what this rank sent to itself and never received. */
-void xti_context_drop_own_messages(Xt_context context);
+static inline const struct xti_rank_tree *xti_context_tree(Xt_context context, int root) {
+  if (root != context->tree_root)
+    xti_rank_tree_init(&context->tree, context->rank, context->size, root);
+  context->tree_root = root;
+  return &context->tree;
+}
 
 #endif

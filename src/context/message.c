@@ -1,158 +1,139 @@
-/* Tagged messages between two ranks. */
+/* Tagged messages between two ranks. A receive probes first, so MPI never has to truncate. A rank
+ * cannot receive while it waits in a send, so what it sends to itself is packed and queued. */
 #include <limits.h>
 
 #include "base/alloc.h"
-#include "context/context.h"
+#include "comm/wait.h"
+#include "context/call.h"
 
-/* A rank cannot receive while it waits in a send, so what it sends to itself is copied. */
-struct xti_own_message {
-  struct xti_own_message *next;
-  struct xti_space copy;
-  MPI_Request request;
-};
-
-/* MPI matches in order, so one that was received is nearly always among the oldest. */
-static void free_received(Xt_context context) {
-  for (struct xti_own_message **link = &context->own_messages, *message; (message = *link);) {
-    int received;
-    if (MPI_Test(&message->request, &received, MPI_STATUS_IGNORE) == MPI_SUCCESS && !received)
-      return;
-    *link = message->next;
-    free(message->copy.memory);
-    free(message);
-  }
-}
-
-void xti_drop_message(MPI_Comm comm, int source, int tag, MPI_Status *status) {
-  int bytes = 0;
-  if (MPI_Probe(source, tag, comm, status) == MPI_SUCCESS) MPI_Get_count(status, MPI_BYTE, &bytes);
-  void *room = bytes > 0 ? xti_alloc(bytes, 1) : NULL;
-  MPI_Recv(room, room ? bytes : 0, MPI_BYTE, source, tag, comm, status);
-  free(room);
-}
-
-int xti_receive(void *data, int count, const struct xti_type *type, int source, int tag,
-                MPI_Comm comm, MPI_Status *status) {
-  if (!XTI_TRUNCATES_SAFELY) {
-    MPI_Count bytes;
-    int result = MPI_Probe(source, tag, comm, status);
-    if (result != MPI_SUCCESS) return result;
-    MPI_Get_elements_x(status, MPI_BYTE, &bytes);
-    source = status->MPI_SOURCE, tag = status->MPI_TAG;
-    if (bytes > count * type->size) {
-      xti_drop_message(comm, source, tag, status);
-      return MPI_ERR_TRUNCATE;
-    }
-  }
-  return MPI_Recv(data, count, type->datatype, source, tag, comm, status);
-}
-
-void xti_context_drop_own_messages(Xt_context context) {
-  for (free_received(context); context->own_messages; free_received(context)) {
-    int waiting;
-    MPI_Status status;
-    MPI_Iprobe(context->rank, MPI_ANY_TAG, context->messages, &waiting, &status);
-    if (waiting) xti_drop_message(context->messages, context->rank, MPI_ANY_TAG, &status);
-  }
-}
-
-static int send_to_self(Xt_context context, const struct xti_type *type, const void *data,
-                        int count, int tag) {
-  struct xti_own_message *message = xti_alloc_zeroed(1, sizeof *message);
-  if (!message) return XT_ERR_MEMORY;
-  char *copy = xti_items_make_room(&message->copy, type, count);
-  if (copy) xti_items_copy(context, type, copy, data, count);
-  if (xti_status() || xti_mpi(MPI_Issend(copy, count, type->datatype, context->rank, tag,
-                                         context->messages, &message->request))) {
-    free(message->copy.memory);
+static int send_to_self(Xt_context context, const void *data, int count, int tag) {
+  const int64_t bytes = count * context->type.size;
+  struct xti_self_message *message = xti_alloc((int64_t)sizeof *message + bytes, 1);
+  if (message) xti_type_pack(&context->type, XTI_PACK, data, count, message->packed);
+  if (!message || xti_status()) {
     free(message);
     return xti_status();
   }
-  *(context->own_messages ? &context->last_own_message->next : &context->own_messages) = message;
-  context->last_own_message = message;
+  *message = (struct xti_self_message){NULL, tag, bytes};
+  *context->self_messages_end = message;
+  context->self_messages_end = &message->next;
   return 0;
 }
 
 int xt_context_send(Xt_context context, const void *data, int count, MPI_Datatype datatype,
                     int destination, int tag) {
   XTI_API;
-  struct xti_type type;
-  if (xti_context_check(context) || xti_type_describe(context, datatype, &type) ||
+  if (xti_context_check(context) || xti_type_describe(&context->type, datatype) ||
       xti_check_array(data, count, "data") ||
       xti_check_below(destination, context->size, "destination") ||
       xti_check_below(tag, XT_MAX_TAG + 1, "tag"))
     return xti_status();
-  if (type.size == 0) count = 0;
-  if (destination == context->rank) return send_to_self(context, &type, data, count, tag);
-  return xti_mpi(MPI_Send(data, count, type.datatype, destination, tag, context->messages));
+  if (destination == context->rank) return send_to_self(context, data, count, tag);
+  MPI_Request request;
+  const int status = xti_mpi(MPI_Isend(data, context->type.size ? count : 0, context->type.handle,
+                                       destination, tag, context->messages, &request));
+  return status ? status : xti_wait_all(1, &request);
 }
 
-/* Checks a source and a tag, and turns the wildcards into MPI's. */
-static int address_of(Xt_context context, int *source, int *tag) {
-  if (xti_context_check(context) ||
-      (*source != XT_ANY_SOURCE && xti_check_below(*source, context->size, "source")) ||
-      (*tag != XT_ANY_TAG && xti_check_below(*tag, XT_MAX_TAG + 1, "tag")))
-    return xti_status();
-  if (*source == XT_ANY_SOURCE) *source = MPI_ANY_SOURCE;
-  if (*tag == XT_ANY_TAG) *tag = MPI_ANY_TAG;
-  if (*source == context->rank && !context->own_messages)
-    return xti_fail(XT_ERR_STATE, "waits for a message from itself, but has sent none");
-  return 0;
+/* MPI_Mprobe, or without `claimed` MPI_Probe. */
+static int probe(Xt_context context, int source, int tag, MPI_Message *claimed,
+                 MPI_Status *status) {
+  for (unsigned polls = 0;; xti_idle(context->comm, &polls)) {
+    int found = 0;
+    const int result = claimed
+                           ? MPI_Improbe(source, tag, context->messages, &found, claimed, status)
+                           : MPI_Iprobe(source, tag, context->messages, &found, status);
+    if (result != MPI_SUCCESS) return xti_mpi(result);
+    if (found) return 0;
+  }
 }
 
-static int receive(Xt_context context, const struct xti_type *type, void *data, int capacity,
-                   int source, int tag, struct Xt_envelope *envelope) {
+struct match {
+  int source, tag;
+  int64_t bytes;
+  struct xti_self_message **queued; /* what points to it, if it is from this rank */
+};
+
+/* Waits for a message, and without `claimed` leaves it for a later receive. */
+static int find(Xt_context context, int source, int tag, MPI_Message *claimed,
+                struct match *match) {
+  if ((source != XT_ANY_SOURCE && xti_check_below(source, context->size, "source")) ||
+      (tag != XT_ANY_TAG && xti_check_below(tag, XT_MAX_TAG + 1, "tag")))
+    return XT_ERR_ARGUMENT;
+  if (source == context->rank || source == XT_ANY_SOURCE)
+    for (struct xti_self_message **link = &context->self_messages; *link; link = &(*link)->next)
+      if (tag == XT_ANY_TAG || tag == (*link)->tag) {
+        *match = (struct match){context->rank, (*link)->tag, (*link)->bytes, link};
+        return 0;
+      }
+  if (source == context->rank || context->size == 1)
+    return xti_fail(XT_ERR_STATE, "waits for a message from itself, but has sent none that fits");
+  if (source == XT_ANY_SOURCE) source = MPI_ANY_SOURCE;
+  if (tag == XT_ANY_TAG) tag = MPI_ANY_TAG;
   MPI_Status status;
-  int count = 0, class = MPI_SUCCESS;
-  int result =
-      xti_receive(data, type->size ? capacity : 0, type, source, tag, context->messages, &status);
-  if (context->own_messages) free_received(context);
-  if (result != MPI_SUCCESS) MPI_Error_class(result, &class);
-  if (class == MPI_ERR_TRUNCATE)
-    return xti_fail(XT_ERR_MISMATCH, "has room for %d elements, and rank %d sent more", capacity,
-                    status.MPI_SOURCE);
-  if (result != MPI_SUCCESS) return xti_mpi(result);
-  MPI_Get_count(&status, type->datatype, &count);
-  if (count == MPI_UNDEFINED)
-    return xti_fail(XT_ERR_MISMATCH, "got part of an element from rank %d", status.MPI_SOURCE);
-  if (envelope)
-    *envelope = (struct Xt_envelope){status.MPI_SOURCE, status.MPI_TAG, count};
-  else if (count < capacity && type->size > 0)
-    return xti_fail(XT_ERR_MISMATCH, "expects %d elements, and rank %d sent %d", capacity,
-                    status.MPI_SOURCE, count);
+  if (probe(context, source, tag, claimed, &status)) return XT_ERR_SYSTEM;
+  MPI_Count bytes;
+  MPI_Get_elements_x(&status, MPI_BYTE, &bytes);
+  *match = (struct match){status.MPI_SOURCE, status.MPI_TAG, bytes, NULL};
   return 0;
+}
+
+/* Takes the message, which is dropped if the call has failed. */
+static int take(Xt_context context, const struct match *match, MPI_Message *claimed, void *data,
+                int count) {
+  if (match->queued) {
+    struct xti_self_message *message = *match->queued;
+    xti_type_pack(&context->type, XTI_UNPACK, data, count, message->packed);
+    *match->queued = message->next;
+    if (!message->next) context->self_messages_end = match->queued;
+    free(message);
+  } else if (xti_status()) {
+    void *room = match->bytes <= INT_MAX ? xti_alloc(match->bytes, 1) : NULL;
+    MPI_Mrecv(room, room ? (int)match->bytes : 0, MPI_BYTE, claimed, MPI_STATUS_IGNORE);
+    free(room);
+  } else {
+    xti_mpi(MPI_Mrecv(data, count, context->type.handle, claimed, MPI_STATUS_IGNORE));
+  }
+  return xti_status();
 }
 
 int xt_context_recv(Xt_context context, void *data, int capacity, MPI_Datatype datatype, int source,
                     int tag, struct Xt_envelope *envelope) {
   XTI_API;
-  struct xti_type type;
-  if (address_of(context, &source, &tag) || xti_type_describe(context, datatype, &type) ||
-      xti_check_array(data, capacity, "data"))
+  struct match match;
+  MPI_Message claimed;
+  if (xti_context_check(context) || xti_type_describe(&context->type, datatype) ||
+      xti_check_array(data, capacity, "data") || find(context, source, tag, &claimed, &match))
     return xti_status();
-  return receive(context, &type, data, capacity, source, tag, envelope);
+  const int64_t size = context->type.size;
+  const int count = size ? (int)(match.bytes / size) : 0;
+  if (match.bytes > capacity * size)
+    xti_record(XT_ERR_MISMATCH, "has room for %d elements, and rank %d sent more", capacity,
+               match.source);
+  else if (match.bytes != count * size)
+    xti_record(XT_ERR_MISMATCH, "got part of an element from rank %d", match.source);
+  else if (envelope)
+    *envelope = (struct Xt_envelope){match.source, match.tag, count};
+  else if (match.bytes < capacity * size)
+    xti_record(XT_ERR_MISMATCH, "expects %d elements, and rank %d sent %d", capacity, match.source,
+               count);
+  return take(context, &match, &claimed, data, count);
 }
 
 int xt_context_recv_object(Xt_context context, void **object, int source, int tag,
                            struct Xt_envelope *envelope) {
   XTI_API;
-  struct xti_type bytes;
-  MPI_Status status;
-  int size;
+  struct match match;
   if (xti_check_pointer(object, "object")) return xti_status();
   *object = NULL;
-  if (xti_check_pointer(envelope, "envelope") || address_of(context, &source, &tag) ||
-      xti_type_describe(context, MPI_BYTE, &bytes) ||
-      xti_mpi(MPI_Probe(source, tag, context->messages, &status)))
+  if (xti_check_pointer(envelope, "envelope") || xti_context_check(context) ||
+      find(context, source, tag, NULL, &match))
     return xti_status();
-  MPI_Get_count(&status, MPI_BYTE, &size);
-  if (size == MPI_UNDEFINED)
+  if (match.bytes > INT_MAX)
     return xti_fail(XT_ERR_RANGE, "was sent an object of more than %d bytes", INT_MAX);
-  void *memory = xti_alloc(size, 1);
-  if (memory &&
-      !receive(context, &bytes, memory, size, status.MPI_SOURCE, status.MPI_TAG, envelope))
-    *object = memory;
-  else
-    free(memory);
+  void *memory = xti_alloc(match.bytes, 1);
+  if (memory)
+    xt_context_recv(context, memory, (int)match.bytes, MPI_BYTE, match.source, match.tag, envelope);
+  xti_return_object(memory, 0, object, NULL);
   return xti_status();
 }

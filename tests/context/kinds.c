@@ -163,6 +163,9 @@ Xt_op operator_new(int which, const struct kind *kind) {
 
 int failing_function(const void *in, void *inout, int count, MPI_Datatype datatype,
                      void *user_data) {
-  (void)in, (void)inout, (void)count, (void)datatype;
+  (void)in;
+  (void)inout;
+  (void)count;
+  (void)datatype;
   return user_data ? 42 : 0;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arith.h"
 #include "kinds.h"
 #include "op/floats.h"
 
@@ -28,15 +29,19 @@ static void run_trial(void (*run)(struct trial *), const struct kind *kind, int 
       kind, count, array_new(kind, room), array_new(kind, room), array_new(kind, room), room};
   fill_bytes(kind, t.data, count, test_rank);
   run(&t);
-  array_delete(t.data), array_delete(t.got), array_delete(t.wanted);
+  array_delete(t.data);
+  array_delete(t.got);
+  array_delete(t.wanted);
 }
 
-/* One long array of doubles takes the paths that hand over to MPI. */
+/* One long array of doubles takes the algorithms for long data. */
 static void for_all_kinds(void (*run)(struct trial *), int long_count) {
   context = xt_context_new(test_comm);
   const struct kind *kinds = kinds_new();
   for (const struct kind *kind = kinds; kind->extent; kind++)
     for (int count = 0; count <= 37; count += 37) run_trial(run, kind, count);
+  for (const struct kind *kind = kinds; kind->extent; kind++)
+    if (kind->derived) run_trial(run, kind, 300); /* too long to share its header's message */
   run_trial(run, kinds, long_count);
   xt_context_set_strict(context, 1);
   run_trial(run, kinds, 1);
@@ -91,6 +96,14 @@ static void try_collects(struct trial *t) {
     fill_bytes(kind, element(kind, t->wanted, rank * t->count), t->count, rank);
   check(t);
 
+  for (int root = 0; root < test_size; root++) {
+    xt_context_collect_to(context, t->data, t->count, kind->datatype,
+                          test_rank == root ? t->got : NULL, root);
+    for (int rank = 0; rank < test_size && test_rank == root; rank++)
+      fill_bytes(kind, element(kind, t->wanted, rank * t->count), t->count, rank);
+    check(t);
+  }
+
   if (kind->first == 0 && kind->used) {
     void *all = NULL;
     int counts[8], total = 0;
@@ -114,7 +127,8 @@ static void try_collects(struct trial *t) {
 
 static void try_reductions(struct trial *t) {
   const struct kind *kind = t->kind;
-  for (int which = 0; which < (t->count > 1000 ? ORDERED : NUM_OPERATORS); which++) {
+  for (int which = 0; which < (t->count > 1000 && !kind->derived ? ORDERED : NUM_OPERATORS);
+       which++) {
     if (!operator_suits(which, kind)) continue;
     fill_for(which, kind, t->wanted, t->count, 0);
     for (int rank = 1; rank < test_size; rank++) {
@@ -201,7 +215,8 @@ START_TEST(objects) {
   void *object;
   int size;
   for (int root = 0; root < test_size; root++) {
-    object = (char *)TEXT + test_rank, size = 2 * test_rank;
+    object = (char *)TEXT + test_rank;
+    size = 2 * test_rank;
     xt_context_broadcast_object(context, &object, &size, root);
     if (test_rank != root) assert_object_of(root, object, size);
     xt_context_shift_object(context, TEXT + test_rank, 2 * test_rank, &object, &size, -root);
@@ -270,6 +285,96 @@ START_TEST(all_ranks_get_the_same_bits) {
 }
 END_TEST
 
+/* Of very different sizes, so that nearly every other order of adding them rounds differently. */
+static double term(int rank, int index) {
+  const uint64_t bits = xti_hash(xti_hash(1, rank), index);
+  return ldexp((double)(int64_t)bits, (int)(bits % 8));
+}
+
+/* The documented order: the lower half of the ranks, plus the upper half. */
+static double sum_by_halves(int first, int count, int index) {
+  if (count == 1) return term(first, index);
+  const int lower = (count + 1) / 2;
+  return sum_by_halves(first, lower, index) + sum_by_halves(first + lower, count - lower, index);
+}
+
+START_TEST(sums_have_one_order_at_every_length) {
+  enum { LONGEST = 40001 };
+  static double terms[LONGEST], sums[LONGEST];
+  static const int lengths[] = {1, 100, 5000, 17001, LONGEST};
+  context = xt_context_new(test_comm);
+  for (int trial = 0; trial < 10; trial++) {
+    const int count = lengths[trial / 2];
+    double *result = trial % 2 ? terms : sums;
+    for (int i = 0; i < count; i++) terms[i] = term(test_rank, i);
+    xt_global_sum(context, terms, result, count);
+    int wrong = 0;
+    for (int i = 0; i < count; i++) wrong += result[i] != sum_by_halves(0, test_size, i);
+    ck_assert_int_eq(wrong, 0);
+
+    /* Hardware keeps the payload of one operand, so even this sum does not commute. */
+    const uint64_t nan_bits = UINT64_C(0x7ff8000000000001) + test_rank;
+    for (int i = 0; i < count; i++) memcpy(&terms[i], &nan_bits, sizeof nan_bits);
+    xt_global_sum(context, terms, result, count);
+    uint64_t mine = 0, all[8];
+    for (int i = 0; i < count; i++) {
+      uint64_t bits;
+      memcpy(&bits, &result[i], sizeof bits);
+      mine = xti_hash(mine, bits);
+    }
+    MPI_Allgather(&mine, 1, MPI_UINT64_T, all, 1, MPI_UINT64_T, test_comm);
+    ck_assert(mine == all[0]);
+  }
+  xt_context_finish(context);
+}
+END_TEST
+
+/* Elements with holes, under each operator: two of them do not commute. */
+START_TEST(long_reductions_keep_the_order) {
+  context = xt_context_new(test_comm);
+  for (const struct kind *kind = kinds_new(); kind->extent; kind++)
+    if (kind->first < 0 || !kind->family) run_trial(try_reductions, kind, 33001);
+  kinds_delete();
+  xt_context_finish(context);
+}
+END_TEST
+
+START_TEST(messages_to_self_wait_in_order) {
+  context = xt_context_new(test_comm);
+  for (int value = 0; value < 4; value++) xt_send(context, &value, 1, test_rank, value % 2);
+  static const int tags[] = {1, 1, XT_ANY_TAG, 0, 5}, wanted[] = {1, 3, 0, 2, 9};
+  for (int i = 0; i < 5; i++) {
+    int value;
+    if (i == 2) xt_send(context, &wanted[4], 1, test_rank, 5);
+    xt_recv(context, &value, 1, i % 2 ? XT_ANY_SOURCE : test_rank, tags[i], NULL);
+    ck_assert_int_eq(value, wanted[i]);
+  }
+  xt_context_finish(context);
+}
+END_TEST
+
+START_TEST(the_communicator_serves_constructors) {
+  context = xt_context_new(test_comm);
+  MPI_Comm comm = xt_context_get_MPI_Comm(context);
+  int relation;
+  MPI_Comm_compare(comm, test_comm, &relation);
+  ck_assert_int_eq(relation, MPI_CONGRUENT);
+  Xt_idxlist held = xt_idxvec_new(&(Xt_int){test_rank}, 1);
+  Xt_idxlist wanted = xt_idxvec_new(&(Xt_int){(test_rank + 1) % test_size}, 1);
+  Xt_xmap xmap = xt_xmap_dist_dir_new(held, wanted, comm);
+  Xt_redist redist = xt_redist_p2p_new(xmap, MPI_INT);
+  int shifted, moved;
+  xt_shift(context, &test_rank, &shifted, 1, -1);
+  xt_context_finish(context);
+  xt_redist_s_exchange1(redist, &test_rank, &moved);
+  ck_assert(moved == (test_rank + 1) % test_size && moved == shifted);
+  xt_redist_delete(redist);
+  xt_xmap_delete(xmap);
+  xt_idxlist_delete(held);
+  xt_idxlist_delete(wanted);
+}
+END_TEST
+
 START_TEST(intercommunicator) {
   if (test_size == 1) return;
   MPI_Comm half, inter;
@@ -278,7 +383,8 @@ START_TEST(intercommunicator) {
   context = xt_context_new(inter);
   double one = 1, sum;
   xt_sum_exact(&one, 1, &sum, inter);
-  MPI_Comm_free(&inter), MPI_Comm_free(&half);
+  MPI_Comm_free(&inter);
+  MPI_Comm_free(&half);
   xt_global_sum(context, &one, &one, 1);
   ck_assert(one == test_size && sum == test_size);
   xt_context_finish(context);
@@ -288,8 +394,11 @@ END_TEST
 int main(int argc, char **argv) {
   return test_main(
       argc, argv,
-      (struct test_plan){.tests = TESTS(messages, broadcasts, collects, reductions, shifts,
-                                        transposes, objects, printing, traffic_is_private,
-                                        all_ranks_get_the_same_bits, intercommunicator),
-                         .sizes = SIZES(1, 2, 3, 5, 8)});
+      (struct test_plan){.tests =
+                             TESTS(messages, broadcasts, collects, reductions, shifts, transposes,
+                                   objects, printing, traffic_is_private,
+                                   all_ranks_get_the_same_bits, sums_have_one_order_at_every_length,
+                                   long_reductions_keep_the_order, messages_to_self_wait_in_order,
+                                   the_communicator_serves_constructors, intercommunicator),
+                         .sizes = SIZES(1, 2, 3, 5, 7, 8)});
 }

@@ -31,7 +31,10 @@ static void end(void) {
 
 static int make_call(enum call call, int *array, int count, MPI_Datatype type) {
   int counts[MAX_RANKS], offsets[MAX_RANKS];
-  for (int rank = 0; rank < test_size; rank++) counts[rank] = count, offsets[rank] = rank * count;
+  for (int rank = 0; rank < test_size; rank++) {
+    counts[rank] = count;
+    offsets[rank] = rank * count;
+  }
   switch (call) {
   case BROADCAST: return xt_context_broadcast(context, array, count, type, 1);
   case TREE: return xt_context_broadcast_tree(context, array, count, type, 1, NULL, NULL);
@@ -106,6 +109,8 @@ START_TEST(roots_and_distances) {
   expect(xt_broadcast(context, data, 1, test_size), true, "for root");
   expect(xt_broadcast(context, data, 1, last ? -1 : 0), last, "passed -1 for root");
   expect(xt_broadcast(context, data, 1, test_rank ? 0 : 99), true, "passed 99 for root");
+  expect(xt_collect_to(context, data, 1, result, -1), true, "passed -1 for root");
+  expect(xt_collect_to(context, last ? NULL : data, 1, result, 1), last || test_rank == 1, "NULL");
   expect(xt_context_set_strict(context, last), true, "for strict");
   xt_context_set_strict(context, 1);
   expect(xt_broadcast(context, data, 1, last ? -1 : 1), true, "passed -1 for root");
@@ -139,7 +144,10 @@ START_TEST(operators) {
 END_TEST
 
 static int fail_at_root(void *array, int count, MPI_Datatype type, int stage, void *user_data) {
-  (void)array, (void)count, (void)type, (void)user_data;
+  (void)array;
+  (void)count;
+  (void)type;
+  (void)user_data;
   return stage == 0 ? 9 : 0;
 }
 
@@ -184,7 +192,8 @@ START_TEST(messages) {
   expect(xt_send(context, data, 1, 0, XT_MAX_TAG + 1), true, "for tag");
   expect(xt_recv(context, data, 1, -2, 0, NULL), true, "for source");
   expect(xt_recv(context, data, 1, test_rank, 0, NULL), true, "has sent none");
-  data[1] = 1, result[1] = 0;
+  data[1] = 1;
+  result[1] = 0;
   expect(xt_shift(context, data, result, test_rank ? LONG_COUNT : 1, 1), test_rank == 0, "bytes");
   ck_assert(test_rank || result[1] == 0); /* beyond its count */
   for (int tag = 0; tag < 3 && test_rank == 1; tag++) xt_send(context, data, 3, 0, tag);
@@ -201,6 +210,7 @@ START_TEST(no_context) {
   test_catch_errors();
   expect(!xt_context_new(MPI_COMM_NULL), true, "MPI_COMM_NULL");
   expect(!xt_context_start(NULL, NULL), true, "after MPI_Init");
+  expect(xt_context_get_MPI_Comm(NULL) == MPI_COMM_NULL, true, "NULL for context");
   expect(xt_context_rank(NULL) == -1, true, "NULL for context");
   expect(xt_print_ordered(NULL, "%d", 1), true, "xt_print_ordered");
   context = NULL;
