@@ -8,6 +8,10 @@ enum { SPANS = 64 };
 
 static int check_elements(Xt_op op, const struct xti_pattern *pattern) {
   if (pattern->size == 0) return 0;
+  if (pattern->element && pattern->element->is_fragment && op->function)
+    return xti_fail(
+        XT_ERR_ARGUMENT,
+        "passed an operator of its own for an array whose strides cut through its elements");
   if (pattern->element)
     return op->function || xti_op_kernel(op, pattern->element->scalar) ? 0 : XT_ERR_ARGUMENT;
   if (pattern->child) return check_elements(op, pattern->child);

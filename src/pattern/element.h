@@ -11,7 +11,8 @@ struct xti_element {
   MPI_Datatype datatype; /* the user's type if predefined, otherwise a committed duplicate */
   MPI_Datatype scalar;   /* the one predefined type that it is made of, or MPI_DATATYPE_NULL */
   bool is_duplicate;
-  bool dense; /* no holes, bytes in order from offset 0, and `size` equal to `extent` */
+  bool is_fragment; /* one number of a user's element, which an array's strides have torn apart */
+  bool dense;       /* no holes, bytes in order from offset 0, and `size` equal to `extent` */
   int64_t size, extent;
 };
 

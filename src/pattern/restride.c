@@ -1,7 +1,12 @@
-/* Patterns for strided arrays, such as Fortran's sections. */
+/* Turns a pattern for a contiguous array into one for a strided array, such as a Fortran section.
+ * Loops that step along the last dimension stay loops. Anything else is located run by run, or
+ * element by element, in time proportional to their number. The result keeps its elements, so that
+ * operators work on it. */
 #include "pattern/restride.h"
+
 #include "base/alloc.h"
 #include "base/arith.h"
+#include "base/error.h"
 #include "pattern/element.h"
 #include "pattern/node.h"
 
@@ -44,38 +49,133 @@ static int64_t locate(const struct strides *strides, int64_t place) {
   return offset + index * shape->dims[shape->ndims - 1].stride;
 }
 
+/* Whether a pattern at `origin` lies within bytes that the strides leave together. */
+static bool stays_whole(const struct xti_pattern *pattern, int64_t origin,
+                        const struct strides *strides) {
+  const int64_t first = xti_floor_div(origin + pattern->low, strides->solid);
+  return origin + pattern->high <= (first + 1) * strides->solid;
+}
+
+struct spans {
+  struct xti_span *list;
+  int64_t count, capacity;
+};
+
+static bool add_span(struct spans *spans, int64_t start, int64_t length) {
+  if (xti_reserve(&spans->list, &spans->capacity, spans->count + 1, sizeof *spans->list))
+    return false;
+  spans->list[spans->count++] = (struct xti_span){start, length};
+  return true;
+}
+
+/* Consumes `bytes`, in which the strides have torn elements apart. Built-in operators can still
+ * work on the numbers that these are made of. */
+static struct xti_pattern *as_numbers(struct xti_pattern *bytes, MPI_Datatype scalar) {
+  if (scalar == MPI_DATATYPE_NULL) return bytes;
+  int64_t extent;
+  struct xti_pattern *number = xti_pattern_of_element(scalar, &extent);
+  if (!number) {
+    xti_pattern_release(bytes);
+    return NULL;
+  }
+  number->element->is_fragment = true;
+  if (number->element->dense && xti_pattern_common_divisor(bytes) % extent == 0)
+    bytes = xti_pattern_expand(bytes, 1, xti_pattern_element_run(0, 1, number->element));
+  xti_pattern_release(number);
+  return bytes;
+}
+
 static struct xti_pattern *run_by_run(const struct xti_pattern *pattern, int64_t origin,
                                       const struct strides *strides) {
-  struct xti_span batch[BATCH], *spans = NULL;
-  int64_t count = 0, capacity = 0;
+  struct xti_span batch[BATCH];
+  struct spans spans = {0};
   for (int64_t position = 0; position < pattern->size;) {
     int read = xti_pattern_read_spans(pattern, &position, pattern->size, batch, BATCH);
     for (const struct xti_span *span = batch; span < batch + read; span++)
       for (int64_t place = origin + span->start, end = place + span->length, next; place < end;
            place = next) {
         next = xti_min(end, (xti_floor_div(place, strides->solid) + 1) * strides->solid);
-        if (xti_reserve(&spans, &capacity, count + 1, sizeof *spans)) {
-          free(spans);
-          return NULL;
-        }
-        spans[count++] = (struct xti_span){locate(strides, place), next - place};
+        if (add_span(&spans, locate(strides, place), next - place)) continue;
+        free(spans.list);
+        return NULL;
       }
   }
-  struct xti_pattern *bytes = xti_pattern_from_spans(count, spans);
-  free(spans);
-  /* An element that the strides tear apart is no longer one. */
-  const struct xti_element *element = pattern->element;
-  if (!bytes || !element || !element->dense || xti_pattern_common_divisor(bytes) % element->size)
-    return bytes;
-  return xti_pattern_expand(bytes, 1, xti_pattern_element_run(0, 1, pattern->element));
+  struct xti_element *element = pattern->element;
+  bool is_whole = element && element->dense;
+  for (int64_t i = 0; is_whole && i < spans.count; i++)
+    is_whole = spans.list[i].length % element->size == 0;
+  struct xti_pattern *bytes = xti_pattern_from_spans(spans.count, spans.list);
+  free(spans.list);
+  if (!bytes || !element) return bytes;
+  if (!is_whole) return as_numbers(bytes, element->scalar);
+  return xti_pattern_expand(bytes, 1, xti_pattern_element_run(0, 1, element));
+}
+
+/* Lists the new address of each element with holes, and gives one of them. Gives NULL if the
+ * strides tear one apart, and after a failure. */
+static const struct xti_pattern *locate_items(const struct xti_pattern *pattern, int64_t origin,
+                                              const struct strides *strides,
+                                              struct spans *addresses) {
+  origin += pattern->offset;
+  if (pattern->is_item) {
+    const int64_t low = pattern->child->low;
+    const bool added = stays_whole(pattern->child, origin, strides) &&
+                       add_span(addresses, locate(strides, origin + low) - low, 1);
+    return added ? pattern : NULL;
+  }
+  const struct xti_pattern *item = NULL;
+  for (int64_t i = 0; i < pattern->count; i++) {
+    if (pattern->kind == XTI_SEQUENCE) {
+      item = locate_items(pattern->parts[i].pattern, origin, strides, addresses);
+    } else {
+      const int64_t steps = pattern->kind == XTI_LIST ? pattern->table->values[i] : i;
+      item = locate_items(pattern->child, origin + steps * pattern->stride, strides, addresses);
+    }
+    if (!item) break;
+  }
+  return item;
+}
+
+static struct xti_pattern *item_by_item(const struct xti_pattern *pattern, int64_t origin,
+                                        const struct strides *strides) {
+  struct spans addresses = {0};
+  const struct xti_pattern *item = locate_items(pattern, origin, strides, &addresses);
+  struct xti_pattern *moved = NULL;
+  if (item)
+    moved = xti_pattern_expand(xti_pattern_from_spans(addresses.count, addresses.list), 1,
+                               xti_pattern_shift(xti_pattern_retain(item), -item->offset));
+  free(addresses.list);
+  return item || xti_status() ? moved : run_by_run(pattern, origin, strides);
+}
+
+static struct xti_pattern *restride(const struct xti_pattern *pattern, int64_t origin,
+                                    const struct strides *strides);
+
+/* For a sequence whose parts differ in their elements. */
+static struct xti_pattern *part_by_part(const struct xti_pattern *sequence, int64_t origin,
+                                        const struct strides *strides) {
+  struct xti_pattern **parts = xti_alloc(sequence->count, sizeof *parts);
+  if (!parts) return NULL;
+  for (int64_t i = 0; i < sequence->count; i++)
+    parts[i] = restride(sequence->parts[i].pattern, origin + sequence->offset, strides);
+  struct xti_pattern *whole = xti_pattern_concat(sequence->count, parts);
+  free(parts);
+  return whole;
+}
+
+static struct xti_pattern *piece_by_piece(const struct xti_pattern *pattern, int64_t origin,
+                                          const struct strides *strides) {
+  if (!pattern->element && pattern->kind == XTI_SEQUENCE)
+    return part_by_part(pattern, origin, strides);
+  if (pattern->element && !pattern->element->dense) return item_by_item(pattern, origin, strides);
+  return run_by_run(pattern, origin, strides);
 }
 
 /* A step of whole slabs is a constant step in memory too, so such loops stay loops. */
 static struct xti_pattern *restride(const struct xti_pattern *pattern, int64_t origin,
                                     const struct strides *strides) {
   const int64_t slab = strides->slab, step = strides->shape.dims[strides->shape.ndims - 1].stride;
-  int64_t first = xti_floor_div(origin + pattern->low, strides->solid);
-  if (origin + pattern->high <= (first + 1) * strides->solid)
+  if (stays_whole(pattern, origin, strides))
     return xti_pattern_shift(xti_pattern_retain(pattern),
                              locate(strides, origin + pattern->low) - pattern->low);
   origin += pattern->offset;
@@ -87,7 +187,7 @@ static struct xti_pattern *restride(const struct xti_pattern *pattern, int64_t o
                          pattern->stride / slab * step, restride(pattern->child, origin, strides));
   if (pattern->kind != XTI_RUN || pattern->size <= slab || pattern->size % slab != 0 ||
       (pattern->element && slab % pattern->element->size != 0))
-    return run_by_run(pattern, origin - pattern->offset, strides);
+    return piece_by_piece(pattern, origin - pattern->offset, strides);
   struct xti_pattern *one = xti_pattern_element_run(0, slab, pattern->element);
   struct xti_pattern *moved = one ? restride(one, origin, strides) : NULL;
   xti_pattern_release(one);
