@@ -5,9 +5,9 @@
  * 2. runs of consecutive places, which are then searched as a shorter list
  * 3. a few lattices (nested loops), one after another
  *
- * What has none of these stays a table. The time is linear, and a scattered list fails the first
- * and the last test within a few entries. The aim is a small description; plan/plan.c decides which
- * parts of the structure also make copying faster. */
+ * What has none of these stays a table. The time is linear. A scattered list fails each test on a
+ * sample, and is read only once, for its bounds. The aim is a small description; plan/plan.c
+ * decides which parts of the structure also make copying faster. */
 #include "pattern/find.h"
 
 #include <limits.h>
@@ -179,11 +179,22 @@ static struct xti_pattern *find_in_runs(struct flat runs) {
   return lattices_or_table(runs);
 }
 
+/* Whether a sample of a long list has so few consecutive places that it is not worth reading on. */
+static bool looks_scattered(struct flat flat) {
+  enum { WINDOWS = 16, WINDOW = 8, SAMPLE = WINDOWS * WINDOW };
+  if (flat.count < 4 * SAMPLE) return false;
+  int consecutive = 0;
+  for (int64_t window = 0; window < WINDOWS; window++)
+    for (int64_t i = 0; i < WINDOW; i++)
+      consecutive += step(&flat, window * (flat.count / WINDOWS) + i, 1) == 1;
+  return consecutive < SAMPLE / 8;
+}
+
 /* Joins consecutive places into runs, if that at least halves the list. */
 static struct xti_pattern *find_in_places(struct flat flat) {
+  if (looks_scattered(flat)) return lattices_or_table(flat);
   int64_t count = 1;
-  for (int64_t i = 1; i < flat.count && 2 * count <= flat.count; i++)
-    count += step(&flat, i - 1, 1) != 1;
+  for (int64_t i = 1; i < flat.count; i++) count += step(&flat, i - 1, 1) != 1;
   if (2 * count > flat.count) return lattices_or_table(flat);
   int *starts = xti_alloc(2 * count, sizeof *starts);
   if (!starts) return NULL;

@@ -5,7 +5,6 @@
 #include "pattern/pattern.h"
 
 struct xti_place_table *xti_place_table_retain(struct xti_place_table *table);
-void xti_place_table_release(struct xti_place_table *table);
 
 /* Each consumes its table, its child or its parts, and retains its element. */
 struct xti_pattern *xti_node_list(struct xti_place_table *table, int64_t count, int64_t stride,

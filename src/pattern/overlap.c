@@ -1,116 +1,37 @@
-/* Whether places coincide: settled from the structure where that is quick, else run by run. */
-#include "base/alloc.h"
+/* Whether a pattern has a place twice, and whether two patterns share one.
+ *
+ * The search opens the wider of two nodes and drops the parts whose bounds lie apart. For nested
+ * loops that takes a few steps, however many places they have. It cannot see into tables, and it
+ * gives up after an eighth as many steps as there are runs; then occupancy.c visits each run. */
 #include "base/arith.h"
-#include "base/error.h"
-#include "base/sort.h"
-#include "pattern/pattern.h"
+#include "pattern/occupancy.h"
 
 enum { NO, YES, UNKNOWN };
-enum { BATCH = 256, MIN_BUDGET = 64, BITS_PER_RUN = 512 };
+enum { MIN_BUDGET = 64 };
 
-/* What is marked first, and what is then looked up; with no probe, the marks meet each other. */
-struct question {
-  const struct xti_pattern *marked, *probe;
-  int64_t distance; /* of the probe */
-};
-
-struct bitmap {
-  uint64_t *words;
-  int64_t low, high, granule;
-};
-
-/* Tests the bits of the runs that fall in the bitmap, and sets them if `mark`. */
-static bool visit_bits(const struct bitmap *bitmap, const struct xti_pattern *pattern,
-                       int64_t distance, bool mark) {
-  struct xti_span spans[BATCH];
-  const int64_t granule = bitmap->granule, length = bitmap->high - bitmap->low;
-  const int shift = granule & (granule - 1) ? -1 : __builtin_ctzll((uint64_t)granule);
-  uint64_t met = 0;
-  for (int64_t position = 0; position < pattern->size;) {
-    int count = xti_pattern_read_spans(pattern, &position, pattern->size, spans, BATCH);
-    for (const struct xti_span *span = spans; span < spans + count; span++) {
-      int64_t start = span->start + distance - bitmap->low;
-      int64_t first = xti_max(start, 0), end = xti_min(start + span->length, length);
-      if (first >= end) continue;
-      first = shift < 0 ? first / granule : first >> shift;
-      end = shift < 0 ? end / granule : end >> shift;
-      for (int64_t next; first < end; first = next) {
-        next = xti_min((first | 63) + 1, end);
-        uint64_t bits = ~UINT64_C(0) >> (64 - (next - first)) << (first & 63);
-        met |= bitmap->words[first >> 6] & bits;
-        if (mark) bitmap->words[first >> 6] |= bits;
-      }
-    }
-    if (met && !mark) break;
-  }
-  return met != 0;
+static int intersects_by_runs(const struct xti_pattern *a, const struct xti_pattern *b,
+                              int64_t distance) {
+  const struct xti_access accesses[] = {{a, 0, true}, {b, distance, false}};
+  const int conflicts = xti_conflicts_by_runs(accesses, 2, xti_max(a->low, b->low + distance),
+                                              xti_min(a->high, b->high + distance));
+  return conflicts < 0 ? -1 : (conflicts & XTI_READ_MEETS_WRITE) != 0;
 }
 
-static int by_bitmap(struct question question, struct bitmap bitmap) {
-  bitmap.words =
-      xti_alloc_zeroed((bitmap.high - bitmap.low) / bitmap.granule / 64 + 1, sizeof(uint64_t));
-  if (!bitmap.words) return -1;
-  bool met = visit_bits(&bitmap, question.marked, 0, true);
-  if (question.probe) met = visit_bits(&bitmap, question.probe, question.distance, false);
-  free(bitmap.words);
-  return met;
+static int repeats_by_runs(const struct xti_pattern *pattern) {
+  const struct xti_access access = {pattern, 0, true};
+  const int conflicts = xti_conflicts_by_runs(&access, 1, pattern->low, pattern->high);
+  return conflicts < 0 ? -1 : conflicts != 0;
 }
 
-/* For runs too far apart for a bitmap. */
-static int by_sorting(struct question question, int64_t num_runs) {
-  if (num_runs > INT32_MAX) {
-    xti_record(XT_ERR_RANGE, "has %" PRId64 " scattered runs, which is over 2^31", num_runs);
-    return -1;
-  }
-  struct xti_span *spans = xti_alloc(num_runs, sizeof *spans);
-  int64_t *starts = xti_alloc(num_runs, sizeof *starts);
-  int *order = starts ? xti_alloc(num_runs, sizeof *order) : NULL, met = -1;
-  if (spans && order) {
-    int64_t position = 0, reach[2] = {INT64_MIN, INT64_MIN};
-    int marks = xti_pattern_read_spans(question.marked, &position, question.marked->size, spans,
-                                       (int)num_runs);
-    int count = marks;
-    position = 0;
-    if (question.probe)
-      count += xti_pattern_read_spans(question.probe, &position, question.probe->size,
-                                      spans + marks, (int)num_runs - marks);
-    for (int i = 0; i < count; i++)
-      order[i] = i, starts[i] = spans[i].start + (i < marks ? 0 : question.distance);
-    met = xti_sort_int64(starts, order, count) ? -1 : NO;
-    for (int i = 0; met == NO && i < count; i++) {
-      bool is_probe = order[i] >= marks;
-      met = starts[i] < reach[question.probe && !is_probe];
-      reach[is_probe] = xti_max(reach[is_probe], starts[i] + spans[order[i]].length);
-    }
-  }
-  free(spans), free(starts), free(order);
-  return met;
-}
-
-static int run_by_run(struct question question) {
-  const struct xti_pattern *marked = question.marked, *probe = question.probe;
-  struct bitmap bitmap = {NULL, marked->low, marked->high, xti_pattern_common_divisor(marked)};
-  int64_t num_runs = xti_pattern_num_runs(marked);
-  if (probe) {
-    int64_t low = probe->low + question.distance;
-    bitmap.granule =
-        xti_gcd(xti_gcd(bitmap.granule, xti_pattern_common_divisor(probe)), low - bitmap.low);
-    bitmap.low = xti_max(bitmap.low, low);
-    bitmap.high = xti_min(bitmap.high, probe->high + question.distance);
-    num_runs += xti_pattern_num_runs(probe);
-  }
-  bool sparse = (bitmap.high - bitmap.low) / bitmap.granule / BITS_PER_RUN > num_runs + BATCH;
-  return sparse ? by_sorting(question, num_runs) : by_bitmap(question, bitmap);
-}
-
-/* The values of k from `*first` to `*last` for which `k * stride` lies strictly between two ends.
- */
+/* Narrows the range of k, from `*first` to `*last`, to where above < k * stride < below. With a
+ * stride of 0 all k are alike, so it keeps at most one. */
 static void narrow(int64_t stride, int64_t above, int64_t below, int64_t *first, int64_t *last) {
   if (stride == 0) {
     *last = above < 0 && below > 0 ? *first : *first - 1;
     return;
   }
-  int64_t lower = stride > 0 ? above : -below, upper = stride > 0 ? below : -above;
+  int64_t lower = stride > 0 ? above : -below;
+  int64_t upper = stride > 0 ? below : -above;
   *first = xti_max(*first, xti_floor_div(lower, xti_abs(stride)) + 1);
   *last = xti_min(*last, xti_ceil_div(upper, xti_abs(stride)) - 1);
 }
@@ -120,15 +41,17 @@ static bool are_apart(const struct xti_pattern *a, const struct xti_pattern *b, 
          b->high + distance <= a->low;
 }
 
-static bool in_step(const struct xti_pattern *a, const struct xti_pattern *b) {
+static bool have_one_stride(const struct xti_pattern *a, const struct xti_pattern *b) {
   return a->kind == XTI_LOOP && b->kind == XTI_LOOP && a->stride == b->stride;
 }
 
-/* Two loops in step meet only where their bodies do, moved by a multiple of the stride. */
+/* Two loops with one stride meet only where their bodies do, when one is moved by k strides. Sets
+ * the range of k for which the bodies' bounds overlap, and gives their distance for k = 0. */
 static int64_t body_distances(const struct xti_pattern *a, const struct xti_pattern *b,
                               int64_t distance, int64_t *first, int64_t *last) {
   distance += b->offset - a->offset;
-  *first = 1 - a->count, *last = b->count - 1;
+  *first = 1 - a->count;
+  *last = b->count - 1;
   narrow(a->stride, a->child->low - b->child->high - distance,
          a->child->high - b->child->low - distance, first, last);
   return distance;
@@ -147,7 +70,7 @@ static int by_structure(const struct xti_pattern *a, const struct xti_pattern *b
   if (width(a) > width(b)) return by_structure(b, a, -distance, budget);
   int answer = NO;
   int64_t first = 0, last = b->count - 1;
-  if (in_step(a, b)) {
+  if (have_one_stride(a, b)) {
     distance = body_distances(a, b, distance, &first, &last);
     for (int64_t k = first; answer == NO && k <= last; k++)
       answer = by_structure(a->child, b->child, distance + k * b->stride, budget);
@@ -170,7 +93,7 @@ static int by_structure(const struct xti_pattern *a, const struct xti_pattern *b
   }
 }
 
-/* An attempt on the structure may cost about as much as the sure way would. */
+/* An attempt on the structure may cost about as much as visiting each run would. */
 static int64_t budget_for(const struct xti_pattern *pattern) {
   return MIN_BUDGET + xti_pattern_num_runs(pattern) / 8;
 }
@@ -178,8 +101,9 @@ static int64_t budget_for(const struct xti_pattern *pattern) {
 int xti_pattern_intersects(const struct xti_pattern *a, const struct xti_pattern *b,
                            int64_t distance) {
   if (are_apart(a, b, distance)) return NO;
-  if (in_step(a, b)) {
-    int64_t first, last, between = body_distances(a, b, distance, &first, &last);
+  if (have_one_stride(a, b)) {
+    int64_t first, last;
+    int64_t between = body_distances(a, b, distance, &first, &last);
     if (last - first < xti_min(a->count, b->count)) {
       int answer = NO;
       for (int64_t k = first; answer == NO && k <= last; k++)
@@ -189,7 +113,7 @@ int xti_pattern_intersects(const struct xti_pattern *a, const struct xti_pattern
   }
   int64_t budget = budget_for(a) + budget_for(b);
   int answer = by_structure(a, b, distance, &budget);
-  return answer == UNKNOWN ? run_by_run((struct question){a, b, distance}) : answer;
+  return answer == UNKNOWN ? intersects_by_runs(a, b, distance) : answer;
 }
 
 /* Whether the repetitions or the parts of the top node meet one another. */
@@ -197,7 +121,8 @@ static int children_meet(const struct xti_pattern *pattern) {
   int64_t budget = budget_for(pattern);
   int answer = NO;
   if (pattern->kind == XTI_LOOP) {
-    int64_t first = 1, last = pattern->count - 1, span = pattern->child->high - pattern->child->low;
+    int64_t first = 1, last = pattern->count - 1;
+    int64_t span = pattern->child->high - pattern->child->low;
     if (pattern->is_item) return NO;
     narrow(pattern->stride, -span, span, &first, &last);
     for (int64_t k = first; answer == NO && k <= last; k++)
@@ -226,7 +151,7 @@ static int repeats_by_structure(const struct xti_pattern *pattern) {
 int xti_pattern_repeats(const struct xti_pattern *pattern) {
   if (pattern->known_distinct) return NO;
   int answer = repeats_by_structure(pattern);
-  if (answer == UNKNOWN) answer = run_by_run((struct question){pattern, NULL, 0});
+  if (answer == UNKNOWN) answer = repeats_by_runs(pattern);
   if (answer == NO) ((struct xti_pattern *)pattern)->known_distinct = true;
   return answer;
 }

@@ -90,6 +90,7 @@ struct xti_pattern *xti_pattern_from_ints(int64_t count, const int *places);
 /* The same without a copy: fill the `values` of a new table, and then hand it over. */
 struct xti_place_table *xti_place_table_new(int64_t count);
 struct xti_pattern *xti_pattern_from_table(int64_t count, struct xti_place_table *places);
+void xti_place_table_release(struct xti_place_table *table);
 struct xti_pattern *xti_pattern_from_spans(int64_t count, const struct xti_span *spans);
 /* Blocks of `length` items, `extent` apart, from each `start`. Overwrites the blocks. */
 struct xti_pattern *xti_pattern_from_blocks(int64_t count, struct xti_span *blocks, int64_t extent,

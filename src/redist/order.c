@@ -1,6 +1,18 @@
+/* Reorders a message's elements so that both ends can copy them fast. A constructor does this once,
+ * with its peers. A map lists a message by ascending index, which need not suit either end's
+ * memory.
+ *
+ * LOOPS    Both ends are nested loops. They are nested anew, to follow the destination's memory, or
+ *          as tiles if the message is a transpose. This takes constant time and no communication.
+ * SORT     The destination is scattered. The receiver sorts its places and sends the permutation,
+ * so that only the reads are scattered, which costs less than scattered writes. This takes linear
+ * time, and one message of an int for each element. COLUMNS  A repeat's copies lie side by side at
+ * both ends. Each point then travels with all its levels, as one run. This takes time linear in the
+ * points of one level. */
 #include "redist/order.h"
 
 #include <limits.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/arith.h"
@@ -15,13 +27,21 @@ enum {
   MAX_LOOPS = 2 * XTI_OUTLINE_DIMS + 1
 };
 
-/* One loop of the nest that both ends share. */
+/* One loop of the nest that both ends share. Its strides are by xti_direction. */
 struct joint_loop {
   int64_t count, strides[2];
 };
 
 static struct xti_pattern *pattern_of(const struct xti_route *route) {
   return route->message.segments->pattern;
+}
+
+static bool has_one_plain_segment(const struct xti_route *route) {
+  return route->message.num_segments == 1 && !xti_is_weighted(route->message.segments->weight);
+}
+
+static int64_t mean_run_of(const struct xti_pattern *pattern) {
+  return pattern->size / xti_pattern_num_runs(pattern);
 }
 
 static bool is_ascending(const struct xti_pattern *pattern) {
@@ -40,21 +60,23 @@ static bool is_ascending(const struct xti_pattern *pattern) {
          is_ascending(pattern->child);
 }
 
-static int outline_loops(const struct xti_pattern *pattern, int64_t unit, struct xti_loop *loops) {
+/* Writes the loops, innermost first, and gives how many; 0 if it is not a short nest of loops. */
+static int outline_loops(const struct xti_pattern *pattern, int64_t unit,
+                         struct xti_order_loop *loops) {
   if (pattern->kind == XTI_RUN) {
-    loops[0] = (struct xti_loop){pattern->size / unit, unit};
+    loops[0] = (struct xti_order_loop){pattern->size / unit, unit};
     return 1;
   }
   int inner = pattern->kind == XTI_LOOP ? outline_loops(pattern->child, unit, loops) : 0;
   if (inner == 0 || inner == XTI_OUTLINE_DIMS) return 0;
   if (loops[inner - 1].count == 1) inner--;
-  loops[inner] = (struct xti_loop){pattern->count, pattern->stride};
+  loops[inner] = (struct xti_order_loop){pattern->count, pattern->stride};
   return inner + 1;
 }
 
 void xti_order_outline(const struct xti_route *route, struct xti_outline *outline) {
   *outline = (struct xti_outline){0};
-  if (route->message.num_segments != 1 || route->message.has_weights) return;
+  if (!has_one_plain_segment(route)) return;
   const struct xti_pattern *pattern = pattern_of(route);
   const struct xti_element *element = pattern->element;
   if (!element || !element->dense || xti_pattern_common_divisor(pattern) % element->size != 0)
@@ -62,7 +84,7 @@ void xti_order_outline(const struct xti_route *route, struct xti_outline *outlin
   outline->unit = element->size;
   outline->count = pattern->size / element->size;
   outline->ndims = outline_loops(pattern, element->size, outline->loops);
-  outline->mean_run = route->message.mean_run;
+  outline->mean_run = mean_run_of(pattern);
   outline->ascending = is_ascending(pattern);
   bool fits =
       outline->count <= INT_MAX && (pattern->high - pattern->low) / element->size <= INT_MAX;
@@ -71,22 +93,22 @@ void xti_order_outline(const struct xti_route *route, struct xti_outline *outlin
 
 void xti_order_outline_levels(const struct xti_route *route, struct xti_outline *outline) {
   *outline = (struct xti_outline){0};
-  if (route->message.num_segments != 1 || route->message.has_weights) return;
-  const struct xti_pattern *pattern = pattern_of(route), *level = pattern->child;
+  if (!has_one_plain_segment(route)) return;
+  const struct xti_pattern *pattern = pattern_of(route);
+  const struct xti_pattern *level = pattern->child;
   const int64_t unit = pattern->stride;
   if (pattern->kind != XTI_LOOP || pattern->is_item || !pattern->element ||
-      !pattern->element->dense || unit != pattern->element->size ||
-      route->message.mean_run != unit || xti_pattern_common_divisor(level) != unit ||
-      (level->high - level->low) / unit > INT_MAX)
+      !pattern->element->dense || unit != pattern->element->size || mean_run_of(pattern) != unit ||
+      xti_pattern_common_divisor(level) != unit || (level->high - level->low) / unit > INT_MAX)
     return;
   *outline =
       (struct xti_outline){.unit = unit, .count = level->size / unit, .levels = pattern->count};
 }
 
 /* Splits the loops of both ends until they have the same counts. Gives how many, or 0. */
-static int refine(const struct xti_outline *const outlines[2], struct joint_loop *joint) {
+static int split_to_match(const struct xti_outline *const outlines[2], struct joint_loop *joint) {
   int count = 0, next[2] = {0, 0};
-  struct xti_loop rest[2] = {{1, 0}, {1, 0}};
+  struct xti_order_loop rest[2] = {{1, 0}, {1, 0}};
   for (;;) {
     for (int end = 0; end < 2; end++)
       while (rest[end].count == 1 && next[end] < outlines[end]->ndims)
@@ -95,43 +117,56 @@ static int refine(const struct xti_outline *const outlines[2], struct joint_loop
     int64_t shared = xti_min(rest[0].count, rest[1].count);
     if (rest[0].count % shared || rest[1].count % shared) return 0;
     joint[count++] = (struct joint_loop){shared, {rest[0].stride, rest[1].stride}};
-    for (int end = 0; end < 2; end++) rest[end].count /= shared, rest[end].stride *= shared;
+    for (int end = 0; end < 2; end++) {
+      rest[end].count /= shared;
+      rest[end].stride *= shared;
+    }
   }
 }
 
 enum xti_order xti_order_choose(const struct xti_outline *const outlines[2]) {
-  const struct xti_outline *from = outlines[XTI_OUT], *to = outlines[XTI_IN];
+  const struct xti_outline *from = outlines[XTI_OUT];
+  const struct xti_outline *to = outlines[XTI_IN];
   struct joint_loop joint[MAX_LOOPS];
   if (from->unit == 0 || from->unit != to->unit) return XTI_ORDER_KEEP;
   if (from->levels || to->levels)
     return from->levels == to->levels ? XTI_ORDER_COLUMNS : XTI_ORDER_KEEP;
-  if (from->ndims && to->ndims && refine(outlines, joint) > 1) return XTI_ORDER_LOOPS;
+  if (from->ndims && to->ndims && split_to_match(outlines, joint) > 1) return XTI_ORDER_LOOPS;
   if (to->ascending || from->mean_run >= DENSE_RUN || from->entries < 0 || to->entries < 0)
     return XTI_ORDER_KEEP;
   bool is_listed = xti_max(from->entries, to->entries) >= to->count / 16;
   return is_listed || to->count <= SMALL_COUNT ? XTI_ORDER_SORT : XTI_ORDER_KEEP;
 }
 
-/* Consumes the pattern, which holds the same places as the route's. */
+/* Consumes the pattern, which holds the route's places in the order with that hash. */
 static void replace(struct xti_route *route, struct xti_pattern *pattern, uint64_t order) {
   if (!pattern) return;
   xti_pattern_release(pattern_of(route));
   route->message.segments->pattern = pattern;
   route->order = order;
-  xti_message_measure(&route->message);
+}
+
+/* The places of a pattern, in elements from its lowest. */
+static struct xti_place_table *list_places(const struct xti_pattern *pattern,
+                                           const struct xti_outline *outline) {
+  struct xti_place_table *places = xti_place_table_new(outline->count);
+  if (places) xti_pattern_to_units(pattern, pattern->low, outline->unit, places->values);
+  return places;
+}
+
+/* Gives the route a run of `length` bytes at each of those places. Consumes the table. */
+static void set_places(struct xti_route *route, const struct xti_outline *outline,
+                       struct xti_place_table *places, int64_t length, uint64_t order) {
+  const struct xti_pattern *old = pattern_of(route);
+  struct xti_pattern *bytes =
+      xti_pattern_expand(xti_pattern_from_table(outline->count, places), outline->unit,
+                         xti_pattern_element_run(0, length, old->element));
+  replace(route, xti_pattern_shift(bytes, old->low), order);
 }
 
 void xti_order_columns(struct xti_route *route, const struct xti_outline *outline) {
-  const struct xti_pattern *old = pattern_of(route);
-  int *places = xti_alloc(outline->count, sizeof *places);
-  if (!places) return;
-  xti_pattern_to_units(old->child, old->child->low, outline->unit, places);
-  struct xti_pattern *column =
-      xti_pattern_element_run(old->low, outline->levels * outline->unit, old->element);
-  replace(route,
-          xti_pattern_expand(xti_pattern_from_ints(outline->count, places), outline->unit, column),
-          xti_hash(route->order, (uint64_t)outline->levels));
-  free(places);
+  set_places(route, outline, list_places(pattern_of(route)->child, outline),
+             outline->levels * outline->unit, xti_hash(route->order, (uint64_t)outline->levels));
 }
 
 /* Sorts the loops from `first` on by the stride of one end, keeping equals in order. */
@@ -140,7 +175,8 @@ static void sort_loops(struct joint_loop *loops, int first, int count, int end) 
     for (int j = i;
          j > first && xti_abs(loops[j].strides[end]) < xti_abs(loops[j - 1].strides[end]); j--) {
       struct joint_loop held = loops[j];
-      loops[j] = loops[j - 1], loops[j - 1] = held;
+      loops[j] = loops[j - 1];
+      loops[j - 1] = held;
     }
 }
 
@@ -156,7 +192,8 @@ static struct xti_pattern *nest(const struct joint_loop *loops, int count, int e
 static struct xti_pattern *nest_tiles(struct joint_loop *loops, int count, int end, int64_t start,
                                       struct xti_element *element) {
   const struct joint_loop row = loops[0];
-  int64_t width = xti_max(TILE_ROW / element->size, 1), tiles = row.count / width;
+  int64_t width = xti_max(TILE_ROW / element->size, 1);
+  int64_t tiles = row.count / width;
   loops[0].count = row.count % width;
   struct xti_pattern *rest =
       nest(loops, count, end, start + tiles * width * row.strides[end], element);
@@ -170,7 +207,7 @@ static struct xti_pattern *nest_tiles(struct joint_loop *loops, int count, int e
 void xti_order_loops(struct xti_route *route, enum xti_direction direction,
                      const struct xti_outline *const outlines[2]) {
   struct joint_loop loops[MAX_LOOPS];
-  const int count = refine(outlines, loops);
+  const int count = split_to_match(outlines, loops);
   const struct xti_pattern *old = pattern_of(route);
   const int64_t unit = old->element->size;
   int64_t start = 0;
@@ -198,13 +235,6 @@ void xti_order_loops(struct xti_route *route, enum xti_direction direction,
           order);
 }
 
-static int *read_places(const struct xti_route *route, const struct xti_outline *outline) {
-  const struct xti_pattern *pattern = pattern_of(route);
-  int *places = xti_alloc(outline->count, sizeof *places);
-  if (places) xti_pattern_to_units(pattern, pattern->low, outline->unit, places);
-  return places;
-}
-
 /* A sample is enough to tell two orders apart. */
 static uint64_t hash_permutation(const int *permutation, int64_t count) {
   uint64_t hash = 0;
@@ -213,34 +243,25 @@ static uint64_t hash_permutation(const int *permutation, int64_t count) {
   return hash;
 }
 
-static void write_places(struct xti_route *route, const struct xti_outline *outline,
-                         const int *places, uint64_t order) {
-  const struct xti_pattern *old = pattern_of(route);
-  struct xti_pattern *bytes =
-      xti_pattern_expand(xti_pattern_from_ints(outline->count, places), outline->unit,
-                         xti_pattern_element_run(0, outline->unit, old->element));
-  replace(route, xti_pattern_shift(bytes, old->low), order);
-}
-
 int *xti_order_sort(struct xti_route *route, const struct xti_outline *outline) {
-  int *places = read_places(route, outline);
   int *permutation = xti_alloc(outline->count, sizeof *permutation);
-  if (places && permutation) {
-    for (int i = 0; i < outline->count; i++) permutation[i] = i;
-    if (!xti_sort_int(places, permutation, outline->count))
-      write_places(route, outline, places, hash_permutation(permutation, outline->count));
-  }
-  free(places);
+  struct xti_place_table *places = permutation ? list_places(pattern_of(route), outline) : NULL;
+  for (int i = 0; places && i < outline->count; i++) permutation[i] = i;
+  if (places && !xti_sort_int(places->values, permutation, outline->count))
+    set_places(route, outline, places, outline->unit,
+               hash_permutation(permutation, outline->count));
+  else
+    xti_place_table_release(places);
   if (!xti_status()) return permutation;
   free(permutation);
   return NULL;
 }
 
 void xti_order_apply(struct xti_route *route, const struct xti_outline *outline, int *permutation) {
-  int *places = read_places(route, outline);
+  struct xti_place_table *places = list_places(pattern_of(route), outline);
   if (!places) return;
-  uint64_t order = hash_permutation(permutation, outline->count);
-  for (int64_t i = 0; i < outline->count; i++) permutation[i] = places[permutation[i]];
-  free(places);
-  write_places(route, outline, permutation, order);
+  const uint64_t order = hash_permutation(permutation, outline->count);
+  for (int64_t i = 0; i < outline->count; i++) permutation[i] = places->values[permutation[i]];
+  memcpy(places->values, permutation, (size_t)outline->count * sizeof *permutation);
+  set_places(route, outline, places, outline->unit, order);
 }

@@ -8,12 +8,14 @@
 enum { XTI_OUTLINE_DIMS = 8 };
 
 struct xti_outline {
-  int64_t unit; /* the size of its elements; 0 if it must keep its order */
-  int64_t count, entries, mean_run;
-  int64_t levels; /* of a repeat whose copies lie side by side, or 0 */
-  int ascending;
-  int ndims; /* if it is plain nested loops, innermost first; else 0 */
-  struct xti_loop {
+  int64_t unit;     /* the size of its elements; 0 if it must keep its order */
+  int64_t count;    /* of elements; with `levels`, of points */
+  int64_t entries;  /* as in xti_pattern; -1 if ints cannot list its places */
+  int64_t mean_run; /* in bytes */
+  int64_t levels;   /* of a repeat whose copies lie side by side, or 0 */
+  int ascending;    /* whether its places already are */
+  int ndims;        /* if it is plain nested loops, innermost first; else 0 */
+  struct xti_order_loop {
     int64_t count, stride;
   } loops[XTI_OUTLINE_DIMS];
 };
@@ -25,7 +27,8 @@ void xti_order_outline_levels(const struct xti_route *route, struct xti_outline 
 
 enum xti_order { XTI_ORDER_KEEP, XTI_ORDER_COLUMNS, XTI_ORDER_LOOPS, XTI_ORDER_SORT };
 
-/* The outlines are by xti_direction: the sender's, then the receiver's. */
+/* The functions below change a route that is not yet measured. The outlines are by xti_direction:
+ * the sender's, then the receiver's. */
 enum xti_order xti_order_choose(const struct xti_outline *const outlines[2]);
 
 /* Sends each point with all its levels, as one run. */

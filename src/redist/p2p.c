@@ -82,8 +82,9 @@ static int check_cover(const struct side *side, const struct xti_pattern *positi
 
 static struct xti_pattern *look_up_offsets(const struct xti_pattern *positions,
                                            const int *offsets) {
-  int *places = xti_alloc(positions->size, sizeof *places), *next = places;
+  struct xti_place_table *places = xti_place_table_new(positions->size);
   if (!places) return NULL;
+  int *next = places->values;
   struct xti_span spans[BATCH];
   for (int64_t position = 0; position < positions->size;) {
     int count = xti_pattern_read_spans(positions, &position, positions->size, spans, BATCH);
@@ -93,9 +94,7 @@ static struct xti_pattern *look_up_offsets(const struct xti_pattern *positions,
       else
         memcpy(next, offsets + span->start, (size_t)span->length * sizeof *next);
   }
-  struct xti_pattern *pattern = xti_pattern_from_ints(positions->size, places);
-  free(places);
-  return pattern;
+  return xti_pattern_from_table(positions->size, places);
 }
 
 static const struct extent *extent_at(const struct side *side, int64_t position) {

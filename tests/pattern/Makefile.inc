@@ -4,3 +4,10 @@ tests_pattern_test_pattern_SOURCES = tests/pattern/test_pattern.c
 tests_pattern_test_pattern_CFLAGS = $(test_cflags)
 tests_pattern_test_pattern_LDADD = $(test_libs)
 
+
+check_PROGRAMS += tests/pattern/test_alias
+TESTS += tests/pattern/test_alias
+tests_pattern_test_alias_SOURCES = tests/pattern/test_alias.c
+tests_pattern_test_alias_CFLAGS = $(test_cflags)
+tests_pattern_test_alias_LDADD = $(test_libs)
+tests_pattern_test_alias_LDFLAGS = -Wl,--wrap=xti_pattern_read_spans,--wrap=xti_pattern_intersects
