@@ -1,4 +1,4 @@
-/* The contender in C of from_fortran.f90. */
+/* The C loop that from_fortran.f90 compares its Fortran calls with. */
 #include <crosstide.h>
 
 struct job {

@@ -1,3 +1,4 @@
+/* Times several variants of a job in turns, and measures the latency between two cores. */
 #include "timing.h"
 
 #include <mpi.h>

@@ -1,4 +1,5 @@
-/* Timing for the benchmarks: contenders take turns, so that all of them meet the same machine. */
+/* Timing for the benchmarks: the variants being compared (contenders) are timed in turns, so that a
+ * change in the machine's load affects them all alike. */
 #ifndef BENCH_TIMING_H
 #define BENCH_TIMING_H
 

@@ -41,7 +41,7 @@ static void run_alltoallw(void *data) {
                 state->counts, state->displacements, state->types + state->ranks, MPI_COMM_WORLD);
 }
 
-/* A peer's stretch of one dimension, within a slab that is whole in that dimension. */
+/* A peer's range of one dimension, within a slab that is whole in that dimension. */
 static MPI_Datatype stretch_of(const struct state *state, int dim, int peer, MPI_Datatype element) {
   const int size = state->job.sizes[dim], block = (size + state->ranks - 1) / state->ranks;
   const int *extents = state->extents[dim], start = peer * block;

@@ -1,3 +1,4 @@
+/* Growing arrays of indices, and tables whose rows differ in length. */
 #include "arrays.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-/* Memory grows with what the file holds, never with what its header claims. */
+/* Reads a ParallelIO decomposition dump. Memory is allocated as data is read, so a header that
+ * claims a huge size cannot exhaust it. */
 #include "dump.h"
 
 #include <ctype.h>

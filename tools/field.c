@@ -1,3 +1,4 @@
+/* Fills test fields with values that are hashed from their indices, and checks them. */
 #include "field.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Turns the input files into each running rank's source and destination indices. */
 #include "input.h"
 
 #include <limits.h>
@@ -7,7 +8,7 @@
 #include "progress.h"
 #include "text.h"
 
-/* Neighbouring ranks of a file share a running rank. */
+/* Where a file has more ranks than the job, consecutive ones are merged into one. */
 static int64_t fold(int64_t file_rank, int64_t file_ranks, int num_ranks) {
   return file_ranks > num_ranks ? file_rank * num_ranks / file_ranks : file_rank;
 }

@@ -1,3 +1,4 @@
+/* Times and checks the exchange under each transport, and counts its messages and bytes. */
 #include "measure.h"
 
 #include <math.h>

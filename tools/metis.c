@@ -1,4 +1,5 @@
-/* Memory grows with what the file holds, never with what its header claims. */
+/* Reads METIS graph and partition files. Memory is allocated as data is read, so a header that
+ * claims a huge size cannot exhaust it. */
 #include "metis.h"
 
 #include <limits.h>

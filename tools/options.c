@@ -1,3 +1,4 @@
+/* Parses the command line of crosstide-replay. */
 #include "options.h"
 
 #include <getopt.h>

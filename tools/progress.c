@@ -1,3 +1,4 @@
+/* Shows the progress line, where the standard error stream ends at a terminal. */
 #include "progress.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
-/* crosstide-replay: tries the library on a model's own decomposition. Rank 0 reads the files, deals
- * the job out and reports. */
+/* crosstide-replay: tries the library on a model's own decomposition. Rank 0 reads the files,
+ * scatters the job and reports. */
 #include <errno.h>
 #include <locale.h>
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Prints the results as text or as JSON. */
 #include "report.h"
 
 #include "text.h"

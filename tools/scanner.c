@@ -1,3 +1,4 @@
+/* Splits a text file into words and numbers, and keeps the line of the first error. */
 #include "scanner.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-/* Reads a text file word by word, and says where it is at fault. */
+/* Reads a text file word by word, and records the line of any error. */
 #ifndef TOOLS_SCANNER_H
 #define TOOLS_SCANNER_H
 

@@ -1,3 +1,4 @@
+/* Scatters the job from rank 0, and builds each rank's map and redist from its part. */
 #include "share.h"
 
 #include <stdlib.h>

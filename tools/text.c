@@ -1,3 +1,4 @@
+/* Escapes text for the terminal, JSON and XML, and formats counts, sizes and times. */
 #include "text.h"
 
 #include <limits.h>

@@ -39,7 +39,9 @@ static const struct library *load_yaxt(void) {
   if (yaxt.xt_initialize) return &yaxt;
   void *handle = dlopen(YAXT_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND), *symbol;
   require(handle != NULL, "loading " YAXT_LIBRARY);
-#define LOAD(name) symbol = dlsym(handle, #name), memcpy(&yaxt.name, &symbol, sizeof symbol);
+#define LOAD(name)                                                                                 \
+  symbol = dlsym(handle, #name);                                                                   \
+  memcpy(&yaxt.name, &symbol, sizeof symbol);
   CALLS(LOAD)
   yaxt.xt_initialize(MPI_COMM_WORLD);
   return &yaxt;

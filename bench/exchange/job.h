@@ -1,4 +1,4 @@
-/* What the exchange benchmark moves, and who moves it. */
+/* The exchange benchmark's jobs, and the interface (a mover) of each library that runs them. */
 #ifndef BENCH_EXCHANGE_JOB_H
 #define BENCH_EXCHANGE_JOB_H
 
