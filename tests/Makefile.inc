@@ -23,6 +23,9 @@ tests_libleaks_la_LDFLAGS = $(tests_libyield_la_LDFLAGS)
 tests_libleaks_la_LIBADD = -ldl
 EXTRA_DIST += tests/support/launch.sh tests/support/mpirun.sh
 
+TESTS += tests/support/test_headers.sh tests/support/test_real_data.sh
+EXTRA_DIST += tests/support/test_headers.sh tests/support/test_real_data.sh
+
 include tests/index/Makefile.inc
 include tests/pattern/Makefile.inc
 include tests/op/Makefile.inc
@@ -45,3 +48,11 @@ kernel_tests = tests/pattern/test_pattern tests/redist/test_random tests/array/t
 .PHONY: check-kernels
 check-kernels:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(kernel_tests)'
+
+# "make check-only ONLY=PATTERN" builds and runs the tests whose paths match a regular expression.
+matching = $(shell printf '%s\n' $(1) | grep -E '$(ONLY)')
+.PHONY: check-only
+check-only:
+	@test -n '$(call matching,$(TESTS))' || { echo 'No test matches $(ONLY)'; exit 1; }
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(call matching,$(TESTS))' \
+	  check_PROGRAMS='$(call matching,$(check_PROGRAMS))'

@@ -280,9 +280,10 @@ START_TEST(mistakes_reach_all_ranks) {
 END_TEST
 
 int main(int argc, char **argv) {
-  return test_main(argc, argv,
-                   (struct test_plan){TESTS(halos, folds, gathers_and_scatters, transposes,
-                                            transposes_from_index_lists, exact_sums,
-                                            gx1_without_land_blocks, mistakes_reach_all_ranks),
-                                      SIZES(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12)});
+  return test_main(
+      argc, argv,
+      (struct test_plan){TESTS(halos, folds, gathers_and_scatters, transposes,
+                               transposes_from_index_lists, exact_sums, mistakes_reach_all_ranks),
+                         SIZES(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12),
+                         .data_tests = TESTS(gx1_without_land_blocks)});
 }

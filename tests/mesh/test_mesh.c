@@ -163,8 +163,8 @@ START_TEST(mistakes_of_one_rank_reach_all) {
 END_TEST
 
 int main(int argc, char **argv) {
-  return test_main(
-      argc, argv,
-      (struct test_plan){TESTS(random_graphs, three_rings_of_mpas, mistakes_of_one_rank_reach_all),
-                         SIZES(1, 2, 3, 4, 5, 8, 16)});
+  return test_main(argc, argv,
+                   (struct test_plan){TESTS(random_graphs, mistakes_of_one_rank_reach_all),
+                                      SIZES(1, 2, 3, 4, 5, 8, 16),
+                                      .data_tests = TESTS(three_rings_of_mpas)});
 }

@@ -1,3 +1,4 @@
+/* Runs a test plan under MPI, and gives tests seeded random numbers and caught errors. */
 #include "harness.h"
 
 #include <stdio.h>
@@ -119,7 +120,10 @@ static int run_transports(const struct test_plan *plan) {
 static void sleep_until_all_arrive(void) {
   MPI_Request request;
   MPI_Ibarrier(MPI_COMM_WORLD, &request);
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;) usleep(2000);
+  for (int done = 0; !done;) {
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (!done) usleep(2000);
+  }
 }
 
 int test_main(int argc, char **argv, struct test_plan plan) {
@@ -128,6 +132,7 @@ int test_main(int argc, char **argv, struct test_plan plan) {
                   &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
   MPI_Comm_size(MPI_COMM_WORLD, &world_size);
+  if (plan.data_tests && getenv("TEST_DATA")) plan.tests = plan.data_tests;
   const int whole_job[] = {world_size, 0};
   for (const int *size = plan.sizes ? plan.sizes : whole_job; *size; size++) {
     if (*size > world_size) continue;

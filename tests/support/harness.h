@@ -16,6 +16,9 @@ struct test_plan {
   const int *sizes;          /* ended by 0; NULL: the whole job only */
   bool each_transport;       /* repeat for each value of CROSSTIDE_TRANSPORT, unless it is set */
   bool threads;              /* ask for MPI_THREAD_MULTIPLE */
+  /* Those that need test_data_path. They run only under TEST_DATA=1, in place of the others;
+   * test_real_data.sh does that, or is skipped. */
+  const TTest *const *data_tests;
 };
 
 #define TESTS(...) ((const TTest *const[]){__VA_ARGS__, NULL})

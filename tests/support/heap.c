@@ -1,3 +1,4 @@
+/* Wrappers of the allocator that count blocks and bytes, and fail on request. */
 #include "heap.h"
 
 #include <errno.h>

@@ -88,10 +88,3 @@ replay 0 1 --help
 sed -n 's/^  --\([a-z]*\) .*/\1/p' out >options
 expect options svg
 while read -r option; do expect "$top_srcdir/tools/crosstide-replay.1" "\\-\\-$option"; done <options
-
-data=$top_srcdir/../shared/data
-[ -d "$data" ] || exit 0
-replay 0 4 "$data"/e3sm/*_514.dat "$data"/e3sm/*_516.dat
-expect out '866 points' 'values are right'
-replay 0 4 --depth 3 "$data/mpas/oQU240.graph.info" "$data/mpas/oQU240.graph.info.part.16"
-expect out '7,153 cells' 'values are right'
