@@ -1,10 +1,17 @@
 #!/bin/sh
 # Holds each #include against the table of folders in docs/architecture.md. A folder may use those
 # that its row names, which stand above it, and whatever they may use. The programs around the
-# library may use only its public headers.
+# library may use only its public headers. A header whose first lines say "for the files of this
+# folder" is private, and no other folder may include it.
 set -eu
 cd "$(dirname "$0")/.."
-grep -rn --include='*.[ch]' '^ *# *include *["<]' src include tools examples bench | awk '
+private=$(find src -name '*.h' | while read -r header; do
+  if head -n 5 "$header" | tr -s '\n* ' ' ' | grep -qi 'for the files of this folder'; then
+    printf ' %s ' "${header#src/}"
+  fi
+done)
+grep -rn --include='*.[ch]' '^ *# *include *["<]' src include tools examples bench |
+  awk -v private="$private" '
   function fail(text) { print text; failed = 1 }
   function read_row(cells, names, folder, i, other) {
     gsub(/`|src\//, ""); split($0, cells, "|")
@@ -34,5 +41,6 @@ grep -rn --include='*.[ch]' '^ *# *include *["<]' src include tools examples ben
     else if (path[1] != "src") { if (used in known) fail(where header " is not public") }
     else if (!(path[2] in known)) fail(where "the table has no row for " path[2])
     else if (used in known && !((path[2], used) in may)) fail(where path[2] " may not use " used)
+    else if (used != path[2] && index(private, " " header " ")) fail(where header " is private")
   }
   END { exit failed }' docs/architecture.md -
