@@ -1,3 +1,4 @@
 pkginclude_HEADERS += include/crosstide/array.h
-libcore_la_SOURCES += src/array/binomial.c src/array/gather.c src/array/halo.c src/array/layout.c \
-  src/array/layout.h src/array/sum.c src/array/transpose.c src/array/tree.c src/array/tree.h
+libcore_la_SOURCES += src/array/binomial.c src/array/flat.c src/array/gather.c src/array/halo.c \
+  src/array/layout.c src/array/layout.h src/array/sum.c src/array/transpose.c src/array/tree.c \
+  src/array/tree.h

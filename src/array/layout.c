@@ -1,3 +1,4 @@
+/* Layouts: how a rank's part of a decomposition lies in memory, with its borders and padding. */
 #include "array/layout.h"
 
 #include <limits.h>
@@ -181,11 +182,11 @@ struct xti_array_form xti_layout_form(const struct Xt_layout_ *layout) {
 
 struct xti_builder xti_layout_builder(const struct Xt_layout_ *layout) {
   const struct xti_pattern *item = layout->item;
-  const bool solid = item->element && item->element->dense;
+  const bool dense = item->element && item->element->dense;
   return (struct xti_builder){.comm = layout->decomp->comm,
                               .forms = {xti_layout_form(layout), xti_layout_form(layout)},
                               .distinct =
-                                  solid || (item->high - item->low <= layout->storage.unit &&
+                                  dense || (item->high - item->low <= layout->storage.unit &&
                                             xti_pattern_repeats(item) == 0)};
 }
 

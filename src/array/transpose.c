@@ -43,14 +43,18 @@ static Xt_redist through_directory(Xt_layout src, Xt_layout dst,
   struct extents from = {0}, to = {0};
   Xt_redist redist = NULL;
   Xt_xmap xmap = xt_xmap_decomp_new(src->decomp, dst->decomp);
-  if (xmap) list_rows(src, &from), list_rows(dst, &to);
+  if (xmap) {
+    list_rows(src, &from);
+    list_rows(dst, &to);
+  }
   if (!xti_agree(wire))
     redist = xt_redist_p2p_aext_custom_new(xmap, (int)from.count, from.list, (int)to.count, to.list,
                                            src->item->element->datatype, &src->config);
   struct xti_array_form forms[2];
   set_forms(forms, src, dst);
   if (redist) xti_redist_set_forms(redist, forms);
-  free(from.list), free(to.list);
+  free(from.list);
+  free(to.list);
   xt_xmap_delete(xmap);
   if (!xti_agree(wire)) return redist;
   xt_redist_delete(redist);

@@ -1,11 +1,11 @@
-/* Choosing, running and freeing trees, and the stages of the flat one. */
+/* Choosing, running and freeing trees. flat.c and binomial.c make their stages. */
 #include "array/tree.h"
 
 #include <crosstide/exchange.h>
 
 #include "base/alloc.h"
 #include "comm/agree.h"
-#include "pattern/element.h"
+#include "comm/collective.h"
 
 enum {
   MAX_MESSAGES = 32,    /* in flight at the root of a flat tree */
@@ -15,47 +15,10 @@ enum {
   FEW_RANKS = 8
 };
 
-void xti_tree_add_stage(struct xti_tree_plan *plan, struct xti_builder *builder,
-                        enum xti_buffer src, enum xti_buffer dst) {
-  plan->tree->stages[plan->tree->num_stages++] =
-      (struct xti_stage){xti_redist_build(builder, &plan->layout->config), {src, dst}};
-}
-
-/* Without leave to send, all ranks' messages would queue at the root at once. */
-static void add_permits(struct xti_tree_plan *plan, const int64_t first[2], const int64_t end[2]) {
-  struct xti_builder builder = {.comm = plan->blank.comm, .distinct = true};
-  for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
-    const struct xti_box *boxes = plan->boxes[direction].list;
-    for (int64_t i = first[direction], extent; i < end[direction]; i++)
-      if (i == first[direction] || boxes[i].rank != boxes[i - 1].rank)
-        xti_builder_add(&builder, direction == XTI_OUT ? XTI_IN : XTI_OUT, boxes[i].rank,
-                        xti_pattern_of_element(MPI_BYTE, &extent));
-  }
-  xti_tree_add_stage(plan, &builder, XTI_PERMIT, XTI_PERMIT);
-}
-
-/* Each stage has the messages of `width` distances; the first has the copy to self too. */
-static void plan_flat(struct xti_tree_plan *plan, int width) {
-  const bool is_gather = plan->tree->is_gather;
-  int64_t end[2] = {0, 0};
-  while (end[XTI_OUT] < plan->boxes[XTI_OUT].count || end[XTI_IN] < plan->boxes[XTI_IN].count) {
-    const int64_t first[] = {end[XTI_OUT], end[XTI_IN]};
-    int64_t nearest = INT64_MAX;
-    for (int side = 0; side < 2; side++)
-      if (first[side] < plan->boxes[side].count)
-        nearest = xti_min(nearest, plan->boxes[side].list[first[side]].sort_key);
-    const int64_t furthest = xti_max(1, xti_ceil_div(nearest, width)) * width;
-
-    struct xti_builder builder = plan->blank;
-    for (enum xti_direction side = XTI_OUT; side <= XTI_IN; side++)
-      for (const struct xti_boxes *boxes = &plan->boxes[side];
-           end[side] < boxes->count && boxes->list[end[side]].sort_key <= furthest; end[side]++)
-        xti_builder_add(&builder, side, boxes->list[end[side]].rank,
-                        xti_pattern_retain(boxes->list[end[side]].places));
-    if (is_gather && !plan->to_all && furthest > width) add_permits(plan, first, end);
-    xti_tree_add_stage(plan, &builder, is_gather ? XTI_LOCAL : XTI_GLOBAL,
-                       is_gather ? XTI_GLOBAL : XTI_LOCAL);
-  }
+/* How many ranks the receiver lies beyond the sender, counting round the end. */
+static int distance_to(const struct xti_comm *comm, enum xti_direction direction, int peer) {
+  const int distance = direction == XTI_OUT ? peer - comm->rank : comm->rank - peer;
+  return distance < 0 ? distance + comm->size : distance;
 }
 
 /* Collective: the most bytes that one rank sends to the root or receives from it. */
@@ -64,7 +27,7 @@ static int64_t largest_block(const struct xti_tree_plan *plan, bool is_gather) {
   int64_t bytes = 0;
   for (int64_t i = 0; i < own->count && own->list[i].rank == plan->root; i++)
     bytes += own->list[i].places->size;
-  xti_mpi(MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_INT64_T, MPI_MAX, plan->blank.comm->wire));
+  xti_allreduce(plan->blank.comm->wire, &bytes, 1, MPI_INT64_T, MPI_MAX);
   return bytes;
 }
 
@@ -87,8 +50,10 @@ static void plan_stages(struct xti_tree_plan *plan, bool is_gather, int shape,
 
   for (enum xti_direction side = XTI_OUT; side <= XTI_IN; side++) {
     struct xti_boxes *boxes = &plan->boxes[side];
-    for (int64_t i = 0; i < boxes->count; i++)
-      boxes->list[i].sort_key = xti_tree_distance(comm, side, boxes->list[i].rank);
+    for (int64_t i = 0; i < boxes->count; i++) {
+      const int rank = boxes->list[i].rank;
+      boxes->list[i].sort_key = shape == XT_TREE_FLAT ? distance_to(comm, side, rank) : rank;
+    }
     xti_boxes_sort(boxes);
   }
   int64_t room = XTI_MAX_BINOMIAL_STAGES;
@@ -103,7 +68,7 @@ static void plan_stages(struct xti_tree_plan *plan, bool is_gather, int shape,
   if (plan->to_all || comm->rank == plan->root)
     plan->tree->bytes[XTI_GLOBAL] = global_size * layout->storage.unit;
   if (shape == XT_TREE_FLAT)
-    plan_flat(plan, width);
+    xti_tree_plan_flat(plan, width);
   else
     xti_tree_plan_binomial(plan);
   xti_agree(comm->wire);
@@ -122,7 +87,8 @@ static Xt_tree tree_new(Xt_layout layout, bool is_gather, int root, int with_bor
   xti_arguments_add(&arguments, " in a tree of shape %d", shape);
   if (!xti_agree_on(plan.blank.comm->wire, &arguments))
     plan_stages(&plan, is_gather, shape, global_size);
-  xti_boxes_free(&plan.boxes[XTI_OUT]), xti_boxes_free(&plan.boxes[XTI_IN]);
+  xti_boxes_free(&plan.boxes[XTI_OUT]);
+  xti_boxes_free(&plan.boxes[XTI_IN]);
   xti_pattern_release(plan.gathered);
   if (!xti_status()) return plan.tree;
   xt_tree_delete(plan.tree);
@@ -144,7 +110,7 @@ int xt_tree_run(Xt_tree tree, const void *src_data, void *dst_data) {
   if (xti_check_running() || xti_check_pointer(tree, "the tree")) return xti_status();
   void *const buffers[XTI_NUM_BUFFERS] = {tree->is_gather ? (void *)src_data : dst_data,
                                           tree->is_gather ? dst_data : (void *)src_data,
-                                          tree->forwarded, &tree->permit};
+                                          tree->forwarded, &tree->ready};
   for (const struct xti_stage *stage = tree->stages; stage < tree->stages + tree->num_stages;
        stage++)
     /* After a failure, a missing array makes the later stages fail on their receivers too. */

@@ -4,7 +4,7 @@
 
 #include "array/layout.h"
 
-enum xti_buffer { XTI_LOCAL, XTI_GLOBAL, XTI_FORWARDED, XTI_PERMIT, XTI_NUM_BUFFERS };
+enum xti_buffer { XTI_LOCAL, XTI_GLOBAL, XTI_FORWARDED, XTI_READY, XTI_NUM_BUFFERS };
 
 struct xti_stage {
   Xt_redist redist;
@@ -15,8 +15,8 @@ struct Xt_tree_ {
   int shape, num_stages;
   bool is_gather;
   char *storage, *forwarded; /* for other ranks' data: the allocation, and its first element */
-  char permit;
-  int64_t bytes[2]; /* of the local and the global array, by xti_buffer */
+  char ready;                /* the byte by which the root asks for the next blocks */
+  int64_t bytes[2];          /* of the local and the global array, by xti_buffer */
   struct xti_stage stages[];
 };
 
@@ -24,24 +24,22 @@ struct Xt_tree_ {
  * every stage whatever fails, and the failure travels with the stages. */
 struct xti_tree_plan {
   const struct Xt_layout_ *layout;
-  struct xti_builder blank;
-  struct xti_boxes boxes[2];    /* by xti_direction, and sorted by xti_tree_distance */
+  struct xti_builder blank;     /* what each stage's builder starts from */
+  struct xti_boxes boxes[2];    /* by xti_direction, sorted by distance if flat, or by rank */
   struct xti_pattern *gathered; /* the global array's held points, if all ranks get them */
   int root;                     /* 0 if all ranks get them */
   bool to_all;
   struct Xt_tree_ *tree;
 };
 
-/* How many ranks the receiver lies beyond the sender, counting round the end. */
-static inline int xti_tree_distance(const struct xti_comm *comm, enum xti_direction direction,
-                                    int peer) {
-  int distance = direction == XTI_OUT ? peer - comm->rank : comm->rank - peer;
-  return distance < 0 ? distance + comm->size : distance;
+/* Builds a redist and appends it. */
+static inline void xti_tree_add_stage(struct xti_tree_plan *plan, struct xti_builder *builder,
+                                      enum xti_buffer src, enum xti_buffer dst) {
+  plan->tree->stages[plan->tree->num_stages++] =
+      (struct xti_stage){xti_redist_build(builder, &plan->layout->config), {src, dst}};
 }
 
-/* Builds a redist and appends it. */
-void xti_tree_add_stage(struct xti_tree_plan *plan, struct xti_builder *builder,
-                        enum xti_buffer src, enum xti_buffer dst);
+void xti_tree_plan_flat(struct xti_tree_plan *plan, int width);
 
 enum { XTI_MAX_BINOMIAL_STAGES = 2 * 33 };
 void xti_tree_plan_binomial(struct xti_tree_plan *plan);

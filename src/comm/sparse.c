@@ -79,7 +79,8 @@ static void append(const struct xti_comm *comm, const struct xti_sparse_message 
   if (inline_words) memcpy(words + HEADER_WORDS, message->data, (size_t)message->bytes);
 }
 
-/* The first word of `leaving` is its length in words. */
+/* Moves what this round forwards from `held` to `leaving`, whose first word is its length in words.
+ */
 static void pick_leaving(const struct xti_comm *comm, int64_t distance, struct batch *held,
                          struct batch *leaving) {
   leaving->count = 0;
@@ -91,9 +92,13 @@ static void pick_leaving(const struct xti_comm *comm, int64_t distance, struct b
     struct header header = header_at(held->words + at);
     words = HEADER_WORDS + header.inline_words;
     bool leaves = ((int64_t)header.to - comm->rank + comm->size) % comm->size & distance;
-    memmove(leaves ? leaving->words + leaving->count : held->words + staying, held->words + at,
-            (size_t)words * WORD);
-    *(leaves ? &leaving->count : &staying) += words;
+    if (leaves) {
+      memcpy(leaving->words + leaving->count, held->words + at, (size_t)words * WORD);
+      leaving->count += words;
+    } else {
+      memmove(held->words + staying, held->words + at, (size_t)words * WORD);
+      staying += words;
+    }
   }
   held->count = staying;
   leaving->words[0] = leaving->count;
@@ -101,8 +106,8 @@ static void pick_leaving(const struct xti_comm *comm, int64_t distance, struct b
     xti_record(XT_ERR_RANGE, "would forward more than 2 GiB of small messages at once");
 }
 
-/* A rank that has failed still takes its turn, for which it needs no memory: the first piece fits
- * the stack, and the rest is sent only to a rank that is ready for it. */
+/* One round. A rank that has failed still takes part, for which it needs no memory: the first piece
+ * fits the stack, and the rest is sent only to a rank that is ready for it. */
 static void hop(const struct xti_comm *comm, int64_t distance, const struct batch *leaving,
                 struct batch *held) {
   int to = (int)((comm->rank + distance) % comm->size);
@@ -159,7 +164,7 @@ static void sort_by_sender(struct xti_sparse_list *in) {
   free(unsorted);
 }
 
-/* Starts the messages of the large messages, or only counts them if `requests` is NULL. */
+/* Starts the MPI requests for the large messages, or only counts them if `requests` is NULL. */
 static int start_direct(const struct xti_comm *comm, const struct xti_sparse_list *list,
                         bool sending, MPI_Request *requests) {
   int count = 0;

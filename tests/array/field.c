@@ -31,7 +31,8 @@ double value_at(const struct shape *shape, const Xt_int *global) {
   Xt_int shifted[XT_MAX_DIMS];
   for (int d = 0; d < shape->ndims; d++) {
     const int room = shape->ndims > 3 ? 1 : 4;
-    roomy.sizes[d] += 2 * room, shifted[d] = global[d] + room;
+    roomy.sizes[d] += 2 * room;
+    shifted[d] = global[d] + room;
   }
   return 1 + shape_index(&roomy, shifted);
 }
@@ -110,7 +111,8 @@ void field_random(struct field *field, enum element element) {
     const bool none = field->model.cyclic[d] || (ndims > 3 && test_random(ndims) > 2);
     const int padding = ndims > 3 || test_random(3) ? 0 : 1 + test_rank % 2;
     field->borders[d] = none ? 0 : test_random(widest[ndims] + 1);
-    field->order[d] = d, field->allocated[d] = padding;
+    field->order[d] = d;
+    field->allocated[d] = padding;
   }
   if (test_random(2)) test_shuffle(field->order, ndims);
   field_lay_out(field, test_random(XT_TRANSPORT_SHARED + 1));
@@ -118,5 +120,7 @@ void field_random(struct field *field, enum element element) {
 
 void field_free(struct field *field) {
   xt_layout_delete(field->layout);
-  free(field->points), free(field->data), free(field->expected);
+  free(field->points);
+  free(field->data);
+  free(field->expected);
 }

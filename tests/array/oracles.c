@@ -27,7 +27,8 @@ static bool halo_value(const struct model *model, const struct Xt_halo_spec *spe
   const Xt_int mirror_i = wrap(a - spec->stagger[0] - i - 1, n) + 1;
   const Xt_int mirror_j = b - spec->stagger[1] - j;
   memcpy(mirror, own, sizeof mirror);
-  mirror[0] = mirror_i - 1, mirror[1] = mirror_j - 1;
+  mirror[0] = mirror_i - 1;
+  mirror[1] = mirror_j - 1;
   const double image = (spec->is_vector ? -1 : 1) * held_value(model, mirror);
   if (j > mirror_j || (j == mirror_j && spec->seam == XT_SEAM_COPY && i > mirror_i)) *value = image;
   const bool written = *value != 0;
@@ -40,7 +41,8 @@ void check_halo(struct field *field, const struct Xt_halo_spec *spec) {
   const int ndims = field->model.shape.ndims;
   bool any_depth = false;
   for (int d = 0; d < ndims; d++) any_depth |= spec->depth[d] > 0;
-  field_fill(field, field->data), field_fill(field, field->expected);
+  field_fill(field, field->data);
+  field_fill(field, field->expected);
   for (int i = 0; i < field->size; i++) {
     const struct point *point = &field->points[i];
     bool reached = !point->is_padding && (!spec->skip_corners || point->num_outside < 2);
@@ -111,7 +113,8 @@ void check_gather(struct field *field, int root, bool with_borders, int route) {
   }
   run(field, true, root, with_borders, route, field->data, count ? got : NULL);
   check_elements(field->element, got, expected, count);
-  free(got), free(expected);
+  free(got);
+  free(expected);
 }
 
 void check_scatter(struct field *field, int root, bool with_borders, int route) {
@@ -145,5 +148,6 @@ void check_transpose(struct field *src, struct field *dst, bool in_place) {
   xt_redist_s_exchange1(transpose, in_place ? both : src->data, both);
   xt_redist_delete(transpose);
   check_elements(dst->element, both, expected, size);
-  free(both), free(expected);
+  free(both);
+  free(expected);
 }

@@ -48,9 +48,12 @@ START_TEST(folds) {
     if (shape.sizes[1] < 2) shape.sizes[1] = 2;
     random_field(&field, shape, test_random(NUM_ELEMENTS));
     struct Xt_halo_spec spec = random_spec();
-    spec.periodic[1] = 0, spec.is_vector = test_random(2);
+    spec.periodic[1] = 0;
+    spec.is_vector = test_random(2);
     spec.fold = round % 2 ? XT_FOLD_T_PIVOT : XT_FOLD_F_PIVOT;
-    spec.stagger[0] = round / 2 % 2, spec.stagger[1] = round / 4 % 2, spec.seam = round / 8;
+    spec.stagger[0] = round / 2 % 2;
+    spec.stagger[1] = round / 4 % 2;
+    spec.seam = round / 8;
     check_halo(&field, &spec);
     field_free(&field);
   }
@@ -78,7 +81,8 @@ START_TEST(transposes) {
     random_field(&field, shape, round % NUM_ELEMENTS);
     random_field(&other, shape, field.element);
     check_transpose(&field, &other, round % 2);
-    field_free(&field), field_free(&other);
+    field_free(&field);
+    field_free(&other);
   }
 }
 END_TEST
@@ -93,8 +97,10 @@ START_TEST(transposes_from_index_lists) {
   for (int index = shape_points(&shape) - 1; index >= 0; index--) {
     Xt_int global[XT_MAX_DIMS];
     shape_coordinates(&shape, index, global);
-    if (test_random(test_size) == test_rank)
-      indices[count] = index, values[count++] = value_at(&shape, global);
+    if (test_random(test_size) == test_rank) {
+      indices[count] = index;
+      values[count++] = value_at(&shape, global);
+    }
   }
   Xt_idxlist list = xt_idxvec_new(indices, count);
   Xt_decomp decomp = xt_decomp_idxlist_new(list, test_comm);
@@ -108,8 +114,10 @@ START_TEST(transposes_from_index_lists) {
   test_catch_errors();
   ck_assert_ptr_null(xt_halo_new(scattered, NULL));
   test_expect_error("made from index lists");
-  xt_redist_delete(transpose), xt_layout_delete(scattered);
-  xt_decomp_delete(decomp), xt_idxlist_delete(list);
+  xt_redist_delete(transpose);
+  xt_layout_delete(scattered);
+  xt_decomp_delete(decomp);
+  xt_idxlist_delete(list);
   field_free(&field);
 }
 END_TEST
@@ -127,7 +135,10 @@ static int *mask_new(int mask_ndims) {
     int rest = i, at = 0, stride = 1;
     for (int k = 0; k < field.model.shape.ndims; rest /= field.allocated[field.order[k++]]) {
       const int d = field.order[k];
-      if (d < mask_ndims) at += rest % field.allocated[d] * stride, stride *= field.allocated[d];
+      if (d < mask_ndims) {
+        at += rest % field.allocated[d] * stride;
+        stride *= field.allocated[d];
+      }
     }
     if (!field.points[i].is_padding)
       mask[at + rest * stride] = is_wet(field.points[i].global, mask_ndims);
@@ -148,8 +159,12 @@ START_TEST(exact_sums) {
       Xt_int global[XT_MAX_DIMS];
       shape_coordinates(&shape, index, global);
       if (model_owner(&field.model, global) == XT_NO_RANK || !is_wet(global, mask_ndims)) continue;
-      expected += ends[1] = value_at(&shape, global), last = index;
-      if (first < 0) first = index, ends[0] = ends[1];
+      expected += ends[1] = value_at(&shape, global);
+      last = index;
+      if (first < 0) {
+        first = index;
+        ends[0] = ends[1];
+      }
     }
     field_fill(&field, field.data);
     for (int i = 0; first != last && i < field.size; i++) {
@@ -274,8 +289,10 @@ START_TEST(mistakes_reach_all_ranks) {
   ck_assert_int_eq(test_take_errors(), status != 0);
   if (last || test_rank == 0) ck_assert_int_ne(status, 0);
   xt_tree_delete(tree);
-  xt_layout_delete(layout), xt_layout_delete(integers);
-  xt_decomp_delete(decomp), xt_decomp_delete(larger);
+  xt_layout_delete(layout);
+  xt_layout_delete(integers);
+  xt_decomp_delete(decomp);
+  xt_decomp_delete(larger);
 }
 END_TEST
 

@@ -18,13 +18,19 @@ START_TEST(flat_trees_run_in_stages) {
   for (int i = 0; i < row; i++) local[i] = test_rank * row + i;
   xt_tree_run(gather, local, global);
   int wrong = 0;
-  for (int i = 0; global && i < row * test_size; i++) wrong += global[i] != i, global[i] = -i;
+  for (int i = 0; global && i < row * test_size; i++) {
+    wrong += global[i] != i;
+    global[i] = -i;
+  }
   xt_tree_run(scatter, global, local);
   for (int i = 0; i < row; i++) wrong += local[i] != -(test_rank * row + i);
   ck_assert_int_eq(wrong, 0);
-  xt_tree_delete(gather), xt_tree_delete(scatter);
-  xt_layout_delete(layout), xt_decomp_delete(decomp);
-  free(local), free(global);
+  xt_tree_delete(gather);
+  xt_tree_delete(scatter);
+  xt_layout_delete(layout);
+  xt_decomp_delete(decomp);
+  free(local);
+  free(global);
 }
 END_TEST
 
@@ -37,7 +43,8 @@ START_TEST(transposes_stay_structured) {
   Xt_layout dst = xt_layout_custom_new(dealt, MPI_DOUBLE, NULL, (int[]){1, 0, 2}, NULL, NULL);
   int allocated[3];
   int64_t strides[3];
-  xt_layout_get_allocated(dst, allocated), xt_layout_get_strides(dst, strides);
+  xt_layout_get_allocated(dst, allocated);
+  xt_layout_get_strides(dst, strides);
   ck_assert(allocated[0] == 32768 && strides[0] == 65536 && strides[1] == 1);
   ck_assert_int_eq(xt_layout_get_ndims(dst), 3);
 
@@ -49,8 +56,10 @@ START_TEST(transposes_stay_structured) {
     ck_assert_int_eq(info.bytes, sizes[0] * sizes[1] * sizes[2] * 8 / 16);
   }
   xt_redist_delete(transpose);
-  xt_layout_delete(src), xt_layout_delete(dst);
-  xt_decomp_delete(pencils), xt_decomp_delete(dealt);
+  xt_layout_delete(src);
+  xt_layout_delete(dst);
+  xt_decomp_delete(pencils);
+  xt_decomp_delete(dealt);
 }
 END_TEST
 
@@ -70,7 +79,9 @@ START_TEST(empty_arrays_and_elements_move_nothing) {
     }
     Xt_tree tree = xt_tree_gather_new(layout, XT_ALL_RANKS, 0, XT_TREE_BINOMIAL);
     ck_assert_int_eq(xt_tree_run(tree, NULL, NULL), 0);
-    xt_tree_delete(tree), xt_layout_delete(layout), xt_decomp_delete(decomp);
+    xt_tree_delete(tree);
+    xt_layout_delete(layout);
+    xt_decomp_delete(decomp);
   }
   MPI_Type_free(&nothing);
 }
