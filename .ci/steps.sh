@@ -17,17 +17,6 @@ build() { make -s -j"$jobs" "$@"; }
 # check_only PATTERN: builds and runs the tests whose paths match that regular expression.
 check_only() { build check-only ONLY="$1"; }
 
-# fortran_wrapper NAME COMPILER...: writes build-ci/NAME/mpifort, which runs that compiler with
-# Debian's MPICH. MPICH's own wrapper adds flags that only gfortran takes.
-fortran_wrapper() {
-  local wrapper=build-ci/$1/mpifort include
-  shift
-  include=$(mpifort.mpich -show | grep -o -m1 -- '-I[^ ]*' | head -n 1)
-  mkdir -p "${wrapper%/*}"
-  printf '#!/bin/sh\nexec %s "$@" %s -lmpichfort -lmpich\n' "$*" "$include" >"$wrapper"
-  chmod +x "$wrapper"
-}
-
 # count RESULT LOG: the test programs with that result.
 count() { sed -n "s/^$1: \([^ ]*\)$/\1/p" "$2" | sed 's/\.sh$//' | sort -u | wc -l; }
 
