@@ -5,7 +5,8 @@
 # ARITHMETIC_LDFLAGS serve the same end when linking. With -Ofast or -ffast-math, compilers add
 # start-up code (crtfastmath.o) that turns on flush-to-zero in each program that loads the library.
 AC_DEFUN([XT_STRICT_ARITHMETIC],
-[AC_CHECK_DECL([__INTEL_LLVM_COMPILER], [xt_flags="-fp-model=precise -no-ftz"],
+[dnl icx would warn of -fopenmp, which is the spelling that AC_OPENMP finds.
+AC_CHECK_DECL([__INTEL_LLVM_COMPILER], [xt_flags="-fp-model=precise -Wno-recommended-option"],
    [AC_CHECK_DECL([__clang__], [xt_flags=-fdenormal-fp-math=ieee],
       dnl Clang would take the first of these as an order to give up vectorising.
       [xt_flags="-fno-unsafe-math-optimizations -fno-cx-limited-range -fno-cx-fortran-rules"
