@@ -15,24 +15,25 @@
 #define INLINE static inline __attribute__((always_inline))
 
 /* Loops of a fixed length are the ones that compilers vectorise under plain -O2. */
-enum { BLOCK = 32, LINE = 64 };
+enum { VECTOR = 32, LINE = 64 };
 
 typedef void step_function(char *restrict to, const char *restrict from, int64_t bytes);
 
 INLINE void combine_run(step_function *step, int64_t size, char *to, const char *from,
                         int64_t bytes) {
-  const int64_t block = size > 8 ? size : BLOCK;
+  const int64_t width = size > 8 ? size : VECTOR;
   int64_t at = 0;
-  for (; at + block <= bytes; at += block) step(to + at, from + at, block);
+  for (; at + width <= bytes; at += width) step(to + at, from + at, width);
   for (; at < bytes; at += size) step(to + at, from + at, size);
 }
 
 /* The rows of a transpose are neighbours in memory, so a band of them fills whole cache lines. No
  * place repeats, so the order is free. Returns how many rows it took. */
-INLINE int64_t combine_bands(step_function *step, int64_t size, char *base, struct xti_face f,
+INLINE int64_t combine_bands(step_function *step, int64_t size, char *base, struct xti_block f,
                              const char *from) {
   const int64_t band = LINE / size, rows = f.rows - f.rows % band, pitch = f.count * size;
-  if (f.run != size || f.list || f.row_stride != size || xti_abs(f.stride) < f.rows * size)
+  if (f.run != size || f.list || f.row_list || f.row_stride != size ||
+      xti_abs(f.stride) < f.rows * size)
     return 0;
   for (int64_t row = 0; row < rows; row += band)
     for (int64_t i = 0; i < f.count; i++) {
@@ -44,15 +45,15 @@ INLINE int64_t combine_bands(step_function *step, int64_t size, char *base, stru
   return rows;
 }
 
-INLINE void combine_face(step_function *step, int64_t size, char *base, const struct xti_face *face,
-                         const char *from) {
-  const struct xti_face f = *face;
+INLINE void combine_block(step_function *step, int64_t size, char *base,
+                          const struct xti_block *block, const char *from) {
+  const struct xti_block f = *block;
   int64_t row = size == 4 || size == 8 ? combine_bands(step, size, base, f, from) : 0;
   for (from += row * f.count * f.run; row < f.rows; row++, from += f.count * f.run) {
-    char *to = xti_place(base, f.offset + row * f.row_stride);
+    char *to = xti_place(base, xti_block_row_start(&f, row));
     if (f.run != size)
       for (int64_t i = 0; i < f.count; i++)
-        combine_run(step, size, to + (f.list ? f.list[i] : i) * f.stride, from + i * f.run, f.run);
+        combine_run(step, size, to + xti_block_run_start(&f, i), from + i * f.run, f.run);
     else if (f.list)
       for (int64_t i = 0; i < f.count; i++) step(to + f.list[i] * f.stride, from + i * size, size);
     else
@@ -67,9 +68,9 @@ INLINE void combine_face(step_function *step, int64_t size, char *base, const st
     for (int64_t i = 0; i < bytes / (int64_t)sizeof(type); i++)                                    \
       ((loose *)to)[i] = (type)formula(((loose *)to)[i], ((const loose *)from)[i]);                \
   }                                                                                                \
-  static __attribute__((attributes)) void name(char *base, const struct xti_face *face,            \
+  static __attribute__((attributes)) void name(char *base, const struct xti_block *block,          \
                                                const char *stream) {                               \
-    combine_face(name##_step, sizeof(type), base, face, stream);                                   \
+    combine_block(name##_step, sizeof(type), base, block, stream);                                 \
   }
 #define KERNEL(name, type, formula) KERNEL_WITH(, name, type, formula)
 
@@ -152,8 +153,8 @@ INTEGER_KERNELS(128, __int128_t, __uint128_t)
       a[1] = re_im + im_re;                                                                        \
     }                                                                                              \
   }                                                                                                \
-  static void name(char *base, const struct xti_face *face, const char *stream) {                  \
-    combine_face(name##_step, 2 * sizeof(type), base, face, stream);                               \
+  static void name(char *base, const struct xti_block *block, const char *stream) {                \
+    combine_block(name##_step, 2 * sizeof(type), base, block, stream);                             \
   }
 
 /* `compared` is the type that lesser_name and greater_name take. */

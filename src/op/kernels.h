@@ -4,19 +4,14 @@
 
 #include "base/fpenv.h"
 #include "op/number.h"
-#include "pattern/face.h"
+#include "pattern/block.h"
 
 /* As in Xt_op_builtin. */
 enum xti_operation { XTI_SUM, XTI_PROD, XTI_MIN, XTI_MAX, XTI_NUM_OPERATIONS };
 
-/* Combines `stream` into the runs of `face`, in order. Neither needs to be aligned, and they do not
- * overlap. Call it after xti_fp_keep_subnormals. */
-typedef void xti_kernel(char *base, const struct xti_face *face, const char *stream);
-
-/* The base may be MPI_BOTTOM, on which C allows no pointer arithmetic. */
-static inline char *xti_place(const void *base, int64_t offset) {
-  return (char *)((uintptr_t)base + (uintptr_t)offset);
-}
+/* Combines `stream` into the runs of an even `block`, in order. Neither needs to be aligned, and
+ * they do not overlap. Call it after xti_fp_keep_subnormals. */
+typedef void xti_kernel(char *base, const struct xti_block *block, const char *stream);
 
 /* NULL where the operation is not defined for the number. */
 xti_kernel *xti_kernel_for(enum xti_operation operation, enum xti_number number);
@@ -24,7 +19,7 @@ xti_kernel *xti_kernel_for(enum xti_operation operation, enum xti_number number)
 /* Combines one contiguous array into another, whatever the processor's modes. */
 static inline void xti_kernel_run(xti_kernel *kernel, char *inout, const char *in, int64_t bytes) {
   const uint64_t flushing = xti_fp_keep_subnormals();
-  kernel(inout, &(struct xti_face){.run = bytes, .count = 1, .rows = 1}, in);
+  kernel(inout, &(struct xti_block){.run = bytes, .count = 1, .rows = 1}, in);
   xti_fp_restore_flushing(flushing);
 }
 

@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 
 #include "op/kernels.h"
-#include "pattern/copy.h"
 #include "pattern/element.h"
 
 struct Xt_op_ {
@@ -23,9 +22,5 @@ xti_kernel *xti_op_kernel(Xt_op op, MPI_Datatype scalar);
 /* Calls a user's function on `count` elements that take up `bytes` of each buffer. */
 int xti_op_call(Xt_op op, const void *in, void *inout, int count, MPI_Datatype datatype,
                 int64_t bytes);
-
-/* xti_combine with a user's operator, for a stretch that holds only one kind of element. */
-int xti_combine_in_batches(Xt_op op, const struct xti_element *element, struct xti_cursor to,
-                           const char *stream, int64_t bytes);
 
 #endif

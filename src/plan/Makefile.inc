@@ -1,3 +1,12 @@
-libcore_la_SOURCES += src/plan/message.c src/plan/message.h src/plan/weigh.c src/plan/weigh.h \
-  src/plan/weight.h
-libcore_la_SOURCES += src/plan/serialize.c src/plan/serialize.h
+libcore_la_SOURCES += src/plan/batch.c src/plan/batch.h src/plan/combine.c src/plan/combine.h \
+  src/plan/copy.c src/plan/copy.h src/plan/kernels.c src/plan/kernels.h src/plan/message.c \
+  src/plan/message.h src/plan/plan.c src/plan/plan.h src/plan/seek.c src/plan/seek.h \
+  src/plan/serialize.c src/plan/serialize.h src/plan/tiles.h src/plan/view.c src/plan/weigh.c \
+  src/plan/weigh.h src/plan/weight.h
+
+if AVX2
+noinst_LTLIBRARIES += libkernels_avx2.la
+libkernels_avx2_la_SOURCES = src/plan/kernels.c
+libkernels_avx2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -DKERNELS=xti_avx2_kernels
+libcore_la_LIBADD += libkernels_avx2.la
+endif

@@ -1,18 +1,13 @@
+/* Builds and measures a message. view.c moves its bytes. */
 #include "plan/message.h"
 
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "base/error.h"
-#include "op/combine.h"
 #include "pattern/element.h"
+#include "plan/plan.h"
 
-enum {
-  LINE = 64,
-  MAX_LOOP_ENTRIES = 64,
-  MAX_GRAIN = 32 * 1024,
-  THREAD_SHARE = 64 * 1024, /* worth waking a thread for */
-  COMBINE_BATCH = 8 * 1024
-};
+enum { MAX_LOOP_ENTRIES = 64, MAX_GRAIN = 32 * 1024 };
 
 int xti_message_append(struct xti_message *message, int array, struct xti_weight weight,
                        struct xti_pattern *pattern) {
@@ -28,40 +23,40 @@ int xti_message_append(struct xti_message *message, int array, struct xti_weight
   return 0;
 }
 
-/* A transpose wants whole bands of rows. */
-static int64_t grain_of(const struct xti_pattern *pattern) {
-  for (const struct xti_pattern *node = pattern; node;) {
-    const struct xti_pattern *row = node->child;
-    if (node->kind == XTI_LOOP && row->kind == XTI_LOOP && row->child->kind == XTI_RUN &&
-        node->stride == row->child->size && node->stride < LINE && row->size < MAX_GRAIN) {
-      int64_t band = row->size * (LINE / xti_gcd(LINE, node->stride));
-      if (band <= MAX_GRAIN) return band;
-    }
-    node = node->kind == XTI_SEQUENCE ? node->parts->pattern : row;
-  }
-  return LINE;
+/* If the first kernel call is a transpose, it wants enough rows to fill a cache line. */
+static int64_t grain_of(const struct xti_plan *plan) {
+  const struct xti_step *step = plan->steps;
+  while (step->body_count > 0) step = plan->steps + step->body_first;
+  const struct xti_block *block = &step->block;
+  if (block->list || block->row_list || block->row_stride != block->run ||
+      block->run >= XTI_CACHE_LINE || step->row_size >= MAX_GRAIN)
+    return XTI_CACHE_LINE;
+  const int64_t band = step->row_size * (XTI_CACHE_LINE / xti_gcd(XTI_CACHE_LINE, block->run));
+  return band <= MAX_GRAIN ? band : XTI_CACHE_LINE;
 }
 
-void xti_message_measure(struct xti_message *message) {
-  int64_t runs = 0, segment_runs = 0;
-  message->whole_lines = true, message->has_weights = message->is_listed = false,
-  message->combines_in_chunks = true, message->grain = LINE;
+int xti_message_measure(struct xti_message *message) {
+  int64_t runs = 0;
+  message->grain = XTI_CACHE_LINE;
+  message->has_weights = false;
+  message->is_listed = false;
+  message->whole_lines = true;
+  message->combines_in_chunks = true;
   for (int i = 0; i < message->num_segments; i++) {
     const struct xti_segment *segment = &message->segments[i];
     const struct xti_element *element = segment->pattern->element;
-    if (i == 0 || segment->pattern != segment[-1].pattern) {
-      segment_runs = xti_pattern_num_runs(segment->pattern);
-      message->is_listed |= segment->pattern->entries > MAX_LOOP_ENTRIES;
-      message->whole_lines &=
-          (segment->pattern->low | xti_pattern_common_divisor(segment->pattern)) % LINE == 0;
-    }
-    runs += segment_runs;
-    if (i == 0) message->grain = grain_of(segment->pattern);
+    const struct xti_plan *plan = xti_plan_of(segment->pattern);
+    if (!plan) return xti_status();
+    runs += plan->num_runs;
+    if (i == 0) message->grain = grain_of(plan);
     message->has_weights |= xti_is_weighted(segment->weight);
+    message->is_listed |= segment->pattern->entries > MAX_LOOP_ENTRIES;
+    message->whole_lines &= plan->whole_lines;
     message->combines_in_chunks &=
         element && XTI_CUT % element->size == 0 && segment->end % element->size == 0;
   }
   message->mean_run = runs > 0 ? message->size / runs : 0;
+  return 0;
 }
 
 void xti_message_clear(struct xti_message *message) {
@@ -73,85 +68,4 @@ void xti_message_clear(struct xti_message *message) {
     cache->destroy(cache);
   }
   *message = (struct xti_message){0};
-}
-
-char *xti_view_contiguous(const struct xti_view *view) {
-  if (view->flat) return view->flat;
-  const struct xti_segment *segment = view->message->segments;
-  if (view->message->num_segments != 1 || segment->pattern->kind != XTI_RUN) return NULL;
-  return (char *)((uintptr_t)view->bases[segment->array] + (uintptr_t)segment->pattern->offset);
-}
-
-/* Also lowers `*end` to where the cursor's segment stops. */
-static inline struct xti_cursor cursor_at(const struct xti_view *view, int64_t position,
-                                          int64_t *end) {
-  if (view->flat)
-    return (struct xti_cursor){view->flat, NULL, position - view->flat_start, view->past_cache};
-  const struct xti_segment *segment = view->message->segments;
-  for (int count = view->message->num_segments; count > 1; count -= count / 2)
-    if (segment[count / 2 - 1].end <= position) segment += count / 2;
-  *end = xti_min(*end, segment->end);
-  return (struct xti_cursor){view->bases[segment->array], segment->pattern,
-                             position - (segment->end - segment->pattern->size), view->past_cache};
-}
-
-static void copy_range(const struct xti_view *to, const struct xti_view *from, int64_t begin,
-                       int64_t end) {
-  for (int64_t stop; begin < end; begin = stop) {
-    stop = end;
-    struct xti_cursor target = cursor_at(to, begin, &stop), source = cursor_at(from, begin, &stop);
-    xti_copy_on(&target, &source, stop - begin);
-  }
-  if (to->past_cache) xti_copy_fence();
-}
-
-void xti_view_copy(const struct xti_view *to, const struct xti_view *from, int64_t begin,
-                   int64_t end, bool threads) {
-  if (!threads || end - begin < 2 * THREAD_SHARE) {
-    copy_range(to, from, begin, end);
-    return;
-  }
-#ifdef _OPENMP
-#pragma omp parallel for schedule(static)
-#endif
-  for (int64_t first = begin; first < end; first += THREAD_SHARE)
-    copy_range(to, from, first, xti_min(first + THREAD_SHARE, end));
-}
-
-int xti_view_combine(Xt_op op, const struct xti_view *to, const struct xti_view *from,
-                     int64_t begin, int64_t end) {
-  _Alignas(LINE) char batch[COMBINE_BATCH];
-  for (int64_t stop; begin < end; begin = stop) {
-    stop = end;
-    struct xti_cursor target = cursor_at(to, begin, &stop);
-    const char *stream = batch;
-    if (from->flat) {
-      stream = from->flat + (begin - from->flat_start);
-    } else {
-      stop = xti_min(stop, begin + COMBINE_BATCH);
-      struct xti_view packed = xti_view_flat(batch, begin);
-      copy_range(&packed, from, begin, stop);
-    }
-    if (xti_combine(op, target, stream, stop - begin)) return xti_status();
-  }
-  return 0;
-}
-
-int xti_view_read_spans(const struct xti_view *view, int64_t *position, int64_t end,
-                        struct xti_span *spans, int capacity) {
-  int count = 0;
-  while (*position < end && count < capacity) {
-    int64_t stop = end;
-    struct xti_cursor cursor = cursor_at(view, *position, &stop);
-    int64_t reached = cursor.position, last = cursor.position + (stop - *position);
-    int added = 1;
-    if (cursor.pattern)
-      added =
-          xti_pattern_read_spans(cursor.pattern, &reached, last, spans + count, capacity - count);
-    else
-      spans[count] = (struct xti_span){cursor.position, last - cursor.position}, reached = last;
-    for (; added > 0; added--) spans[count++].start += (intptr_t)cursor.base;
-    *position += reached - cursor.position;
-  }
-  return count;
 }

@@ -1,4 +1,7 @@
-/* Where one message lies in the arrays of an exchange. */
+/* Where one message lies in the arrays of an exchange, and the copies that transports make of it.
+ *
+ * A message is a list of segments, each a pattern in one array. Their bytes, in order, are its
+ * "stream". Append the segments, and measure the message before making any view of it. */
 #ifndef XTI_PLAN_MESSAGE_H
 #define XTI_PLAN_MESSAGE_H
 
@@ -18,13 +21,13 @@ struct xti_message {
   int num_segments;
   struct xti_segment *segments;
   int64_t size;
-  int column_levels; /* that the call has put side by side, or 0; the two ends must have the same */
+  int column_levels; /* the call's levels under XT_LEVELS_FASTEST, or 0; alike at both ends */
 
   /* Set by xti_message_measure. */
-  int64_t mean_run;
-  int64_t grain; /* its kernels do best on stretches that are multiples of this */
+  int64_t mean_run; /* in bytes */
+  int64_t grain;    /* chunks are copied fastest if they are multiples of this many bytes */
   bool has_weights;
-  bool is_listed;          /* it is more than a few loops */
+  bool is_listed;          /* its patterns have tables, or more than a few loops */
   bool whole_lines;        /* its runs fill cache lines, if its arrays start at one */
   bool combines_in_chunks; /* no element straddles a multiple of XTI_CUT bytes */
 
@@ -58,7 +61,8 @@ enum { XTI_CUT = 32 };
 /* Consumes `pattern`. The caller has made room for the segment. */
 int xti_message_append(struct xti_message *message, int array, struct xti_weight weight,
                        struct xti_pattern *pattern);
-void xti_message_measure(struct xti_message *message);
+/* Also makes the plan of each segment (plan/plan.h), which may fail. */
+int xti_message_measure(struct xti_message *message);
 void xti_message_clear(struct xti_message *message);
 
 /* A message at the addresses of one call, or, with `flat` set, packed at that address. */
@@ -67,7 +71,7 @@ struct xti_view {
   char *const *bases;
   char *flat;
   int64_t flat_start; /* the point of the stream that lies at `flat` */
-  bool past_cache;    /* as in xti_cursor; xti_view_copy sets the fence */
+  bool past_cache;    /* write it with non-temporal stores; xti_view_copy ends with a fence */
 };
 
 static inline struct xti_view xti_view_flat(char *flat, int64_t start) {
@@ -83,7 +87,7 @@ void xti_view_copy(const struct xti_view *to, const struct xti_view *from, int64
 int xti_view_combine(Xt_op op, const struct xti_view *to, const struct xti_view *from,
                      int64_t begin, int64_t end);
 
-/* As xti_pattern_read_spans, giving addresses. */
+/* As xti_pattern_read_spans, giving addresses. Neighbouring runs are joined. */
 int xti_view_read_spans(const struct xti_view *view, int64_t *position, int64_t end,
                         struct xti_span *spans, int capacity);
 

@@ -29,6 +29,5 @@ int xti_message_deserialize(const int64_t *words, struct xti_message *message) {
                                             : xti_pattern_deserialize(&words);
     if (xti_message_append(message, i, XTI_NO_WEIGHT, pattern)) return xti_status();
   }
-  xti_message_measure(message);
-  return 0;
+  return xti_message_measure(message);
 }

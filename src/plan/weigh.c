@@ -14,6 +14,7 @@
 #include "op/combine.h"
 #include "op/scale.h"
 #include "pattern/element.h"
+#include "plan/combine.h"
 
 enum { ALIGNMENT = 64 };
 
@@ -96,8 +97,7 @@ static int describe_direct(struct staged_message *staged, int num_arrays) {
     }
     if (xti_message_append(direct, array, XTI_NO_WEIGHT, pattern)) return xti_status();
   }
-  xti_message_measure(direct);
-  return 0;
+  return xti_message_measure(direct);
 }
 
 static int by_sum_then_offset(const void *a, const void *b) {
@@ -219,7 +219,7 @@ int xti_weighing_apply(const struct xti_weighing *weighing, int index, char *con
     const struct xti_cursor target = {.base = bases[segment->array], .pattern = segment->pattern};
     char *values = buffer + offset_of(staged, segment);
     if (!op)
-      xti_copy(target, (struct xti_cursor){.base = values}, segment->pattern->size);
+      xti_unpack(&target, values, segment->pattern->size, false);
     else if (xti_combine(op, target, values, segment->pattern->size))
       return xti_status();
   }

@@ -74,7 +74,6 @@ static void make_claim(const struct meeting *meeting, struct xti_route *route,
     return;
   }
   claim->scalar_size = scalar_size(&route->message);
-  xti_message_measure(&route->message);
   xti_order_outline(route, &claim->outline);
 }
 

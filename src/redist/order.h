@@ -27,11 +27,12 @@ void xti_order_outline_levels(const struct xti_route *route, struct xti_outline 
 
 enum xti_order { XTI_ORDER_KEEP, XTI_ORDER_COLUMNS, XTI_ORDER_LOOPS, XTI_ORDER_SORT };
 
-/* The functions below change a route that is not yet measured. The outlines are by xti_direction:
+/* The outlines are by xti_direction:
  * the sender's, then the receiver's. */
 enum xti_order xti_order_choose(const struct xti_outline *const outlines[2]);
 
-/* Sends each point with all its levels, as one run. */
+/* Sends each point with all its levels, as one run, and measures the message again. The functions
+ * after this one are for a route that is not yet measured. */
 void xti_order_columns(struct xti_route *route, const struct xti_outline *outline);
 
 /* Nests the loops anew, for the end `direction`. */

@@ -2,68 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/lifecycle.h"
-#include "pattern/copy.h"
 #include "pattern/element.h"
+#include "plan/copy.h"
+#include "samples.h"
 #include "support/harness.h"
 
-enum { MAX_PLACES = 6000, REACH = 1 << 17 };
-
-struct sample {
-  struct xti_pattern *pattern;
-  int count, places[MAX_PLACES];
-};
-
-static void fill_flat(struct sample *sample, int limit) {
-  int longest = 1 + test_random(test_random(2) ? 3 : 40), spread = 1 + test_random(500);
-  int count = 1 + test_random(limit < 300 ? limit : 300), even = test_random(2);
-  for (sample->count = 0; sample->count < count;)
-    for (int n = even ? longest : 1 + test_random(longest), at = test_random(spread) - 20;
-         n > 0 && sample->count < count; n--)
-      sample->places[sample->count++] = at++;
-  sample->pattern = xti_pattern_from_ints(count, sample->places);
-}
-
-/* Builds a pattern and, by plain loops, the places that it should have. */
-static struct sample *random_sample(int depth, int limit) {
-  struct sample *sample = calloc(1, sizeof *sample);
-  int kind = depth == 0 || limit < 4 ? test_random(2) : 2 + test_random(3);
-  if (kind == 0) {
-    sample->count = 1 + test_random(limit < 70 ? limit : 70);
-    int start = test_random(50);
-    for (int i = 0; i < sample->count; i++) sample->places[i] = start + i;
-    sample->pattern = xti_pattern_run(start, sample->count);
-  } else if (kind == 1) {
-    fill_flat(sample, limit);
-  } else {
-    struct sample *a = random_sample(depth - 1, limit / 2);
-    struct sample *b = /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no sample is empty */
-        random_sample(kind == 4 ? depth - 1 : 0, kind == 4 ? limit / 2 : limit / a->count);
-    int strides[] = {a->count, (int)(a->pattern->high - a->pattern->low), test_random(60) - 30};
-    int stride = strides[test_random(3)] % 60, shift = test_random(400);
-    for (int i = 0; kind != 4 && i < a->count * b->count; i++)
-      sample->places[sample->count++] =
-          (kind == 2 ? i / a->count : b->places[i / a->count]) * stride + a->places[i % a->count];
-    for (int i = 0; kind == 4 && i < a->count + b->count; i++)
-      sample->places[sample->count++] =
-          i < a->count ? a->places[i] : b->places[i - a->count] + shift;
-    if (kind == 2)
-      sample->pattern = xti_pattern_loop(b->count, stride, a->pattern),
-      xti_pattern_release(b->pattern);
-    else if (kind == 3)
-      sample->pattern = xti_pattern_expand(b->pattern, stride, a->pattern);
-    else
-      sample->pattern = xti_pattern_concat(
-          2, (struct xti_pattern *[]){a->pattern, xti_pattern_shift(b->pattern, shift)});
-    free(a), free(b);
-  }
-  return sample;
-}
-
-static void free_sample(struct sample *sample) {
-  xti_pattern_release(sample->pattern);
-  free(sample);
-}
+enum { REACH = 1 << 17 };
 
 static void assert_places(const struct xti_pattern *pattern, const struct sample *sample) {
   static int places[MAX_PLACES];
@@ -71,8 +15,10 @@ static void assert_places(const struct xti_pattern *pattern, const struct sample
   xti_pattern_to_ints(pattern, places);
   ck_assert(memcmp(places, sample->places, (size_t)sample->count * sizeof(int)) == 0);
   int low = INT32_MAX, last = INT32_MIN;
-  for (int i = 0; i < sample->count; i++)
-    low = places[i] < low ? places[i] : low, last = places[i] > last ? places[i] : last;
+  for (int i = 0; i < sample->count; i++) {
+    low = places[i] < low ? places[i] : low;
+    last = places[i] > last ? places[i] : last;
+  }
   ck_assert(pattern->low == low && pattern->high == last + 1);
 }
 
@@ -111,7 +57,8 @@ START_TEST(flat_lists_of_boxes_and_transposes_come_out_small) {
   static int box[COUNT], transposed[COUNT];
   for (int i = 0; i < COUNT; i++) {
     int x = i % NX, y = i / NX % NY, z = i / (NX * NY);
-    box[i] = 5 + x + 41 * y + 41 * 54 * z, transposed[i] = y + NY * x + NX * NY * z;
+    box[i] = 5 + x + 41 * y + 41 * 54 * z;
+    transposed[i] = y + NY * x + NX * NY * z;
   }
   struct xti_pattern *found[] = {xti_pattern_from_ints(COUNT, box),
                                  xti_pattern_from_ints(COUNT, transposed),
@@ -130,8 +77,10 @@ START_TEST(overlaps_are_exact) {
     int limit = 2 << test_random(11), distance = test_random(600) - 300, repeats = 0, meets = 0;
     struct sample *a = random_sample(test_random(3), limit),
                   *b = random_sample(test_random(3), limit);
-    for (int i = 0; i < a->count; i++)
-      repeats |= seen[REACH + a->places[i]], seen[REACH + a->places[i]] = 1;
+    for (int i = 0; i < a->count; i++) {
+      repeats |= seen[REACH + a->places[i]];
+      seen[REACH + a->places[i]] = 1;
+    }
     for (int i = 0; i < b->count; i++) meets |= seen[REACH + b->places[i] + distance];
     for (int i = 0; i < a->count; i++) seen[REACH + a->places[i]] = 0;
     /* A wide spacing leaves the answers as they are, and rules out a bitmap. */
@@ -140,67 +89,12 @@ START_TEST(overlaps_are_exact) {
     b->pattern = xti_pattern_expand(b->pattern, unit, xti_pattern_run(0, 1));
     ck_assert_int_eq(xti_pattern_repeats(a->pattern), repeats);
     ck_assert_int_eq(xti_pattern_intersects(a->pattern, b->pattern, distance * unit), meets);
-    answers[0][repeats]++, answers[1][meets]++;
-    free_sample(a), free_sample(b);
+    answers[0][repeats]++;
+    answers[1][meets]++;
+    free_sample(a);
+    free_sample(b);
   }
   for (int i = 0; i < 4; i++) ck_assert_int_gt(answers[i / 2][i % 2], 300);
-}
-END_TEST
-
-static void check_copy(const struct sample *to, const struct sample *from, int size) {
-  int64_t to_span = (to->pattern->high - to->pattern->low) * size;
-  int64_t from_span = (from->pattern->high - from->pattern->low) * size;
-  char *source = malloc((size_t)from_span), *got = calloc(2, (size_t)to_span),
-       *wanted = got + to_span;
-  for (int64_t i = 0; i < from_span; i++) source[i] = (char)(i * 31 + i / 251 + 1);
-  int length = size * (to->count < from->count ? to->count : from->count);
-  int begin = test_random(2) ? 0 : test_random(length),
-      end = test_random(2) ? length : begin + test_random(length - begin);
-  for (int i = begin; i < end; i++)
-    wanted[(to->places[i / size] - to->pattern->low) * size + i % size] =
-        source[(from->places[i / size] - from->pattern->low) * size + i % size];
-  struct xti_pattern *bytes[2];
-  for (int i = 0; i < 2; i++) {
-    const struct xti_pattern *places = (i ? from : to)->pattern;
-    bytes[i] = xti_pattern_expand(xti_pattern_retain(places), size,
-                                  xti_pattern_run(-places->low * size, size));
-  }
-  xti_copy((struct xti_cursor){got, bytes[0], begin}, (struct xti_cursor){source, bytes[1], begin},
-           end - begin);
-  ck_assert(memcmp(got, wanted, (size_t)to_span) == 0);
-  xti_pattern_release(bytes[0]), xti_pattern_release(bytes[1]);
-  free(source), free(got);
-}
-
-static struct sample *matrix(int rows, int columns, int row_stride, int stride) {
-  struct sample *sample = calloc(1, sizeof *sample);
-  for (; sample->count < rows * columns; sample->count++)
-    sample->places[sample->count] =
-        sample->count / columns * row_stride + sample->count % columns * stride;
-  sample->pattern = xti_pattern_from_ints(sample->count, sample->places);
-  return sample;
-}
-
-START_TEST(copies_agree_with_a_byte_loop_in_every_kernel) {
-  const int sizes[] = {1, 2, 3, 4, 4, 7, 8, 8, 12, 16, 16, 24, 40, 100};
-  bool allowed = xti_vectors_allowed;
-  for (int round = 0; round < 1500; round++) {
-    int rows = 1 + test_random(40), columns = 1 + test_random(40);
-    xti_vectors_allowed = allowed && round % 2;
-    struct sample *sides[2];
-    for (int i = 0; i < 2; i++) {
-      int kind = test_random(4);
-      sides[i] = kind == 0   ? matrix(rows, columns, columns + test_random(2), 1)
-                 : kind == 1 ? matrix(rows, columns, 1, rows + test_random(3))
-                             : random_sample(test_random(3), 2000);
-    }
-    if (!xti_pattern_repeats(sides[0]->pattern))
-      check_copy(sides[0], sides[1], sizes[test_random(14)]);
-    if (!xti_pattern_repeats(sides[1]->pattern))
-      check_copy(sides[1], sides[0], sizes[test_random(14)]);
-    free_sample(sides[0]), free_sample(sides[1]);
-  }
-  xti_vectors_allowed = allowed;
 }
 END_TEST
 
@@ -208,12 +102,15 @@ static void make_array_type(MPI_Datatype old, bool distributed, MPI_Datatype *ty
   int sizes[2], parts[2], starts[2], kinds[2], chunks[2], grid[2];
   int order = test_random(2) ? MPI_ORDER_C : MPI_ORDER_FORTRAN;
   for (int d = 0; d < 2; d++) {
-    sizes[d] = 4 + test_random(5), parts[d] = 1 + test_random(3), starts[d] = test_random(2);
+    sizes[d] = 4 + test_random(5);
+    parts[d] = 1 + test_random(3);
+    starts[d] = test_random(2);
     int kind = test_random(4);
     kinds[d] = kind == 0   ? MPI_DISTRIBUTE_NONE
                : kind == 1 ? MPI_DISTRIBUTE_BLOCK
                            : MPI_DISTRIBUTE_CYCLIC;
-    chunks[d] = kind == 3 ? 2 : MPI_DISTRIBUTE_DFLT_DARG, grid[d] = kind == 0 ? 1 : 2;
+    chunks[d] = kind == 3 ? 2 : MPI_DISTRIBUTE_DFLT_DARG;
+    grid[d] = kind == 0 ? 1 : 2;
   }
   if (distributed)
     MPI_Type_create_darray(grid[0] * grid[1], test_random(grid[0] * grid[1]), 2, sizes, kinds,
@@ -229,8 +126,11 @@ static MPI_Datatype random_datatype(int depth) {
   MPI_Datatype old = random_datatype(depth - 1), other = random_datatype(0);
   int count = 1 + test_random(6), lengths[6], places[6];
   MPI_Aint bytes[6];
-  for (int i = 0; i < 6; i++)
-    lengths[i] = 1 + test_random(3), places[i] = test_random(12), bytes[i] = 8 * test_random(30);
+  for (int i = 0; i < 6; i++) {
+    lengths[i] = 1 + test_random(3);
+    places[i] = test_random(12);
+    bytes[i] = 8 * test_random(30);
+  }
   switch (test_random(12)) {
   case 0: MPI_Type_contiguous(count, old, &type); break;
   case 1: MPI_Type_vector(count, lengths[0], places[0] + 1, old, &type); break;
@@ -249,7 +149,8 @@ static MPI_Datatype random_datatype(int depth) {
     MPI_Type_create_struct(count, lengths, bytes,
                            (MPI_Datatype[]){old, other, old, old, other, other}, &type);
   }
-  MPI_Type_free(&old), MPI_Type_free(&other);
+  MPI_Type_free(&old);
+  MPI_Type_free(&other);
   return type;
 }
 
@@ -267,7 +168,8 @@ START_TEST(datatypes_decode_and_encode_to_what_mpi_packs) {
     char *memory = malloc((size_t)pattern->high), *ours = malloc(2 * (size_t)size),
          *theirs = ours + size;
     for (int64_t i = 0; i < pattern->high; i++) memory[i] = (char)(i * 7 + i / 256);
-    xti_copy((struct xti_cursor){.base = ours}, (struct xti_cursor){memory, pattern, 0}, size);
+    ck_assert(xti_plan_of(pattern));
+    xti_pack(ours, &(struct xti_cursor){memory, pattern, 0}, size, false);
     for (int i = 0; i < 2; i++) {
       int position = 0;
       MPI_Pack(memory, 1, types[i], theirs, size, &position, MPI_COMM_SELF);
@@ -275,7 +177,8 @@ START_TEST(datatypes_decode_and_encode_to_what_mpi_packs) {
       MPI_Type_free(&types[i]);
     }
     xti_pattern_release(pattern);
-    free(memory), free(ours);
+    free(memory);
+    free(ours);
   }
 }
 END_TEST
@@ -286,6 +189,5 @@ int main(int argc, char **argv) {
       (struct test_plan){.tests = TESTS(every_way_to_build_keeps_the_places,
                                         flat_lists_of_boxes_and_transposes_come_out_small,
                                         overlaps_are_exact,
-                                        copies_agree_with_a_byte_loop_in_every_kernel,
                                         datatypes_decode_and_encode_to_what_mpi_packs)});
 }

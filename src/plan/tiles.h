@@ -1,6 +1,8 @@
-/* Transposing in tiles, so that both sides use whole cache lines. Included by kernels.c alone. */
-#ifndef XTI_PATTERN_TILES_H
-#define XTI_PATTERN_TILES_H
+/* Transposes a matrix of elements of 4, 8 or 16 bytes. A tile is what is transposed in registers,
+ * and a band is two rows of tiles, which fill whole cache lines of the target. Included by
+ * kernels.c alone. */
+#ifndef XTI_PLAN_TILES_H
+#define XTI_PLAN_TILES_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -9,12 +11,7 @@
 #include <immintrin.h>
 #endif
 
-/* Without optimisation the branches for other sizes stay, and draw warnings. */
-#ifdef __OPTIMIZE__
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-#else
-#define ALWAYS_INLINE static inline
-#endif
+#include "plan/kernels.h"
 
 /* Element (r, c) lies at from + r * from_pitch + c * size and goes to to + c * to_pitch + r * size.
  */
@@ -24,13 +21,14 @@ struct matrix {
   int64_t to_pitch, from_pitch;
 };
 
-ALWAYS_INLINE struct matrix corner(struct matrix m, int64_t row, int64_t column, int64_t size) {
+ALWAYS_INLINE struct matrix submatrix(struct matrix m, int64_t row, int64_t column, int64_t size) {
   m.to += column * m.to_pitch + row * size;
   m.from += row * m.from_pitch + column * size;
   return m;
 }
 
-ALWAYS_INLINE void transpose_singly(struct matrix m, int64_t rows, int64_t columns, int64_t size) {
+ALWAYS_INLINE void transpose_one_by_one(struct matrix m, int64_t rows, int64_t columns,
+                                        int64_t size) {
   for (int64_t c = 0; c < columns; c++)
     for (int64_t r = 0; r < rows; r++)
       memcpy(m.to + c * m.to_pitch + r * size, m.from + r * m.from_pitch + c * size, (size_t)size);
@@ -47,8 +45,8 @@ ALWAYS_INLINE void store_row(struct matrix m, int64_t column, __m256i values) {
   _mm256_storeu_si256((__m256i *)(m.to + column * m.to_pitch), values);
 }
 
-/* 32 / size rows of 16 / size columns. */
-ALWAYS_INLINE void transpose_brick(struct matrix m, int64_t size) {
+/* A tile has 32 / size rows of 16 / size columns. */
+ALWAYS_INLINE void transpose_tile(struct matrix m, int64_t size) {
   if (size == 16) {
     store_row(m, 0, load_pair(m, 0, 1));
   } else if (size == 8) {
@@ -67,12 +65,12 @@ ALWAYS_INLINE void transpose_brick(struct matrix m, int64_t size) {
   }
 }
 #else
-ALWAYS_INLINE void transpose_brick(struct matrix m, int64_t size) {
-  transpose_singly(m, 32 / size, 16 / size, size);
+ALWAYS_INLINE void transpose_tile(struct matrix m, int64_t size) {
+  transpose_one_by_one(m, 32 / size, 16 / size, size);
 }
 #endif
 
-/* One brick's share of the next band: hardware prefetchers follow neither side of a transpose. */
+/* One tile's share of the next band: hardware prefetchers follow neither side of a transpose. */
 ALWAYS_INLINE void prefetch_band(struct matrix next, int64_t column, bool has_rows, int64_t size) {
   const int64_t band = 64 / size;
   for (int64_t c = column; c < column + 16 / size; c++) {
@@ -82,23 +80,25 @@ ALWAYS_INLINE void prefetch_band(struct matrix next, int64_t column, bool has_ro
 }
 
 /* Bands of a cache line's worth of rows: each pass reads few rows and fills whole lines. */
-ALWAYS_INLINE void transpose_tiles(struct matrix m, int64_t rows, int64_t columns, int64_t size) {
-  const int64_t brick_rows = 32 / size, brick_columns = 16 / size, band = 2 * brick_rows;
-  const int64_t whole_columns = columns - columns % brick_columns;
+ALWAYS_INLINE void transpose_matrix(struct matrix m, int64_t rows, int64_t columns, int64_t size) {
+  const int64_t tile_rows = 32 / size;
+  const int64_t tile_columns = 16 / size;
+  const int64_t band = 2 * tile_rows;
+  const int64_t whole_columns = columns - columns % tile_columns;
   int64_t r = 0;
   for (; r + band <= rows; r += band)
-    for (int64_t c = 0; c < whole_columns; c += brick_columns) {
-      prefetch_band(corner(m, r + band, 0, size), c, r + band < rows, size);
-      transpose_brick(corner(m, r, c, size), size);
-      transpose_brick(corner(m, r + brick_rows, c, size), size);
+    for (int64_t c = 0; c < whole_columns; c += tile_columns) {
+      prefetch_band(submatrix(m, r + band, 0, size), c, r + band < rows, size);
+      transpose_tile(submatrix(m, r, c, size), size);
+      transpose_tile(submatrix(m, r + tile_rows, c, size), size);
     }
-  if (r + brick_rows <= rows) {
-    for (int64_t c = 0; c < whole_columns; c += brick_columns)
-      transpose_brick(corner(m, r, c, size), size);
-    r += brick_rows;
+  if (r + tile_rows <= rows) {
+    for (int64_t c = 0; c < whole_columns; c += tile_columns)
+      transpose_tile(submatrix(m, r, c, size), size);
+    r += tile_rows;
   }
-  if (r < rows) transpose_singly(corner(m, r, 0, size), rows - r, whole_columns, size);
-  transpose_singly(corner(m, 0, whole_columns, size), rows, columns - whole_columns, size);
+  if (r < rows) transpose_one_by_one(submatrix(m, r, 0, size), rows - r, whole_columns, size);
+  transpose_one_by_one(submatrix(m, 0, whole_columns, size), rows, columns - whole_columns, size);
 }
 
 #endif

@@ -1,4 +1,8 @@
-/* A user's function needs arrays, so scattered elements are gathered for it in batches. */
+/* A user's function needs arrays, so scattered elements are gathered for it in batches, and
+ * scattered again afterwards. A batch ends early where a place repeats, which keeps the order of
+ * the stream. Long runs of dense elements are passed where they lie. */
+#include "plan/batch.h"
+
 #include <stdalign.h>
 #include <string.h>
 
@@ -6,6 +10,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "op/op.h"
+#include "plan/seek.h"
 
 enum {
   ALIGNMENT = 64,
@@ -24,6 +29,8 @@ struct batch {
   int64_t lead;                     /* bytes of a buffer before its first element's address */
   char *buffers, *heap;
   const char *stream; /* at the batch's first element */
+  int64_t first_byte; /* of an element's stream, from its address */
+  int64_t to_skip;    /* bytes of the stream that remain of the last element added */
   int count, capacity;
   char *places[MAX_BATCH];
   unsigned char slots[1 << SLOT_BITS]; /* a hash set of `places`, as indices from 1 */
@@ -134,36 +141,50 @@ static int add_run(struct batch *batch, char *place, int64_t bytes) {
   const int64_t size = batch->element->size, alignment = xti_min(size & -size, ALIGNMENT);
   if (!batch->layout && bytes >= DIRECT_BYTES && (uintptr_t)place % (uintptr_t)alignment == 0)
     return combine_in_place(batch, place, bytes);
-  for (int64_t at = 0; at < bytes; at += size)
-    if (add_element(batch, place + at)) return xti_status();
+  int64_t at = batch->to_skip;
+  for (; at < bytes; at += size)
+    if (add_element(batch, xti_place(place, at - batch->first_byte))) return xti_status();
+  batch->to_skip = at - bytes;
   return 0;
 }
 
-static int add_face(struct batch *batch, char *base, const struct xti_face *face) {
-  if (!batch->buffers && make_buffers(batch, batch->element->dense ? NULL : face->leaf->child))
-    return XT_ERR_MEMORY;
-  for (int64_t row = 0; row < face->rows; row++)
-    for (int64_t i = 0; i < face->count; i++) {
-      int64_t along = (face->list ? face->list[i] : i) * face->stride;
-      if (add_run(batch, xti_place(base, face->offset + row * face->row_stride + along), face->run))
+static int add_block(struct batch *batch, char *base, const struct xti_block *block) {
+  for (int64_t row = 0; row < block->rows; row++) {
+    const int64_t start = xti_block_row_start(block, row);
+    for (int64_t i = 0; i < block->count; i++)
+      if (add_run(batch, xti_place(base, start + xti_block_run_start(block, i)),
+                  xti_block_run_length(block, i)))
         return xti_status();
-    }
+  }
   return 0;
 }
 
-int xti_combine_in_batches(Xt_op op, const struct xti_element *element, struct xti_cursor to,
-                           const char *stream, int64_t bytes) {
+/* The pattern of one element, or NULL if that is dense. */
+static const struct xti_pattern *layout_of(const struct xti_pattern *uniform) {
+  if (uniform->element->dense) return NULL;
+  while (!uniform->is_item) uniform = uniform->child ? uniform->child : uniform->parts->pattern;
+  return uniform->child;
+}
+
+static int64_t first_byte_of(const struct xti_pattern *layout) {
+  struct xti_span first = {0, 0};
+  if (layout) xti_pattern_read_spans(layout, &(int64_t){0}, 1, &first, 1);
+  return first.start;
+}
+
+int xti_combine_in_batches(Xt_op op, const struct xti_pattern *uniform, const struct xti_cursor *to,
+                           const char *packed, int64_t bytes) {
   struct batch batch; /* an initialiser would clear its buffers too */
   memset(&batch, 0, offsetof(struct batch, stack));
   batch.op = op;
-  batch.element = element;
-  batch.stream = stream;
-  int status = 0;
-  for (int64_t done; bytes > 0 && !status; to.position += done, bytes -= done) {
-    struct xti_face face;
-    xti_face_at(to.pattern, to.position, true, &face);
-    done = xti_face_clip(&face, bytes);
-    status = add_face(&batch, to.base, &face);
+  batch.element = uniform->element;
+  batch.stream = packed;
+  int status = make_buffers(&batch, layout_of(uniform));
+  batch.first_byte = first_byte_of(batch.layout);
+  for (int64_t done = 0; done < bytes && !status;) {
+    struct xti_block block;
+    done += xti_plan_next(to->pattern->plan, to->position + done, bytes - done, &block);
+    status = add_block(&batch, to->base, &block);
   }
   if (!status) status = flush(&batch);
   free(batch.heap);

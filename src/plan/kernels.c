@@ -1,15 +1,20 @@
-#include "pattern/kernels.h"
+/* The loops that copy a block. One loop is written, and inlined for each way to move a run and each
+ * way to address the two sides, so that the compiler sees constants. A call picks among them by the
+ * run length: single moves up to 16 bytes, two overlapping moves up to a cache line, and a loop
+ * over lines beyond that. Transposes have loops of their own (tiles.h). */
+#include "plan/kernels.h"
 
 #include <stdlib.h>
 
-#include "pattern/tiles.h"
+#include "plan/tiles.h"
 
 #ifndef KERNELS
 #define KERNELS xti_baseline_kernels
 #endif
 
 /* How a run is moved. A positive value is its exact size, and a negative one minus the width of two
- * moves that overlap to cover it. Constant sizes compile to single loads and stores. */
+ * moves that overlap to cover it. Constant sizes compile to single loads and stores. The STREAM
+ * ways use non-temporal stores. */
 enum { BY_LINES = 0, BY_LONG_LOOP = 1000, STREAM_4, STREAM_8, STREAM_16, STREAM_32S, STREAM_ANY };
 enum { LINE = 64, LONG_RUN = 512, BATCH = 8 };
 
@@ -50,7 +55,7 @@ ALWAYS_INLINE void stream_fixed(char *to, const char *from, int size) {
 }
 
 /* Both the run and its target are multiples of 4. Plain stores at the edges would break up the
- * lines that the processor is gathering. */
+ * lines in the processor's write-combining buffers. */
 ALWAYS_INLINE void stream_any(char *to, const char *from, int64_t run) {
   int64_t i = 0;
   if ((uintptr_t)to & 4) stream_fixed(to, from, 4), i = 4;
@@ -92,8 +97,8 @@ ALWAYS_INLINE void move(char *to, const char *from, int64_t run, int how) {
 
 ALWAYS_INLINE void copy_rows(struct xti_grid grid, int how, bool to_list, bool from_list) {
   for (int64_t row = 0; row < grid.rows; row++) {
-    char *to = grid.to.base + row * grid.to.row_stride;
-    const char *from = grid.from.base + row * grid.from.row_stride;
+    char *to = xti_operand_row(&grid.to, row);
+    const char *from = xti_operand_row(&grid.from, row);
     int64_t i = 0;
     /* Where loads may not pass stores to unknown addresses, as under many hypervisors, reading one
      * listed place after each store would make a chain of them. */
@@ -110,19 +115,23 @@ ALWAYS_INLINE void copy_rows(struct xti_grid grid, int how, bool to_list, bool f
     for (; i < grid.count; i++)
       move(to + (to_list ? grid.to.list[i] : i) * grid.to.stride,
            from + (from_list ? grid.from.list[i] : i) * grid.from.stride, grid.run, how);
+    if (to_list) grid.to.list += grid.to.list_pitch;
+    if (from_list) grid.from.list += grid.from.list_pitch;
   }
 }
 
 /* The two edges of a halo: too short a row for a loop of its own. */
 ALWAYS_INLINE void copy_pairs(struct xti_grid grid, int how) {
   grid.count = 2;
+  grid.to.row_list = NULL;
+  grid.from.row_list = NULL;
   copy_rows(grid, how, false, false);
 }
 
 ALWAYS_INLINE void copy_from_any(struct xti_grid grid, int how) {
   if (grid.from.list)
     copy_rows(grid, how, false, true);
-  else if (grid.count == 2)
+  else if (grid.count == 2 && !grid.to.row_list && !grid.from.row_list)
     copy_pairs(grid, how);
   else
     copy_rows(grid, how, false, false);
@@ -140,13 +149,13 @@ ALWAYS_INLINE void copy_by_kind(struct xti_grid grid, int how) {
 /* For the sizes of common elements: transposes, and strides that fit an addressing mode. */
 ALWAYS_INLINE void copy_elements(struct xti_grid grid, int size) {
   const struct xti_operand to = grid.to, from = grid.from;
-  bool may_transpose = !to.list && !from.list && grid.rows > 1;
+  bool may_transpose = !to.list && !from.list && !to.row_list && !from.row_list && grid.rows > 1;
   if (may_transpose && from.stride == size && to.row_stride == size)
-    transpose_tiles((struct matrix){to.base, from.base, to.stride, from.row_stride}, grid.rows,
-                    grid.count, size);
+    transpose_matrix((struct matrix){to.base, from.base, to.stride, from.row_stride}, grid.rows,
+                     grid.count, size);
   else if (may_transpose && from.row_stride == size && to.stride == size)
-    transpose_tiles((struct matrix){to.base, from.base, to.row_stride, from.stride}, grid.count,
-                    grid.rows, size);
+    transpose_matrix((struct matrix){to.base, from.base, to.row_stride, from.stride}, grid.count,
+                     grid.rows, size);
   else if (to.stride == size && from.stride == size) {
     grid.to.stride = grid.from.stride = size;
     copy_by_kind(grid, size);
@@ -155,51 +164,74 @@ ALWAYS_INLINE void copy_elements(struct xti_grid grid, int size) {
 }
 
 /* Bypassing the caches pays only where whole lines are filled one after another. */
-static bool stream_grid(const struct xti_grid *grid) {
-  const int64_t run = grid->run,
-                row = grid->count == 1 || grid->to.stride == run ? run * grid->count : run;
-  uint64_t misfit =
+static __attribute__((noinline)) bool stream_grid(const struct xti_grid *grid) {
+  const int64_t run = grid->run;
+  const int64_t row = grid->count == 1 || grid->to.stride == run ? run * grid->count : run;
+  uint64_t low_bits =
       (uintptr_t)grid->to.base | (uint64_t)(run | grid->to.stride | grid->to.row_stride);
-  bool is_solid = row == run * grid->count && (grid->rows == 1 || grid->to.row_stride == row);
-  if (grid->to.list || misfit % 4 != 0 || (row < LONG_RUN && !is_solid)) return false;
+  bool is_contiguous = row == run * grid->count &&
+                       (grid->rows == 1 || (!grid->to.row_list && grid->to.row_stride == row));
+  if (grid->to.list || low_bits % 4 != 0 || (row < LONG_RUN && !is_contiguous)) return false;
   if (run == 4)
     copy_from_any(*grid, STREAM_4);
   else if (run == 8)
     copy_from_any(*grid, STREAM_8);
-  else if (run == 16 && misfit % 16 == 0)
+  else if (run == 16 && low_bits % 16 == 0)
     copy_from_any(*grid, STREAM_16);
-  else if (misfit % 32 == 0)
+  else if (low_bits % 32 == 0)
     copy_from_any(*grid, STREAM_32S);
   else
     copy_from_any(*grid, STREAM_ANY);
   return true;
 }
 
-static void copy_grid(const struct xti_grid *grid) {
-  const int64_t run = grid->run;
-  if (grid->past_cache && stream_grid(grid)) return;
-  if (run == 8)
-    copy_elements(*grid, 8);
-  else if (run == 4)
-    copy_elements(*grid, 4);
-  else if (run == 16)
-    copy_elements(*grid, 16);
-  else if (run >= LONG_RUN)
+/* These stay apart, so that a small copy does not pay for the prologue of all the loops. */
+static __attribute__((noinline)) void copy_runs_of_4(const struct xti_grid *grid) {
+  copy_elements(*grid, 4);
+}
+
+static __attribute__((noinline)) void copy_runs_of_8(const struct xti_grid *grid) {
+  copy_elements(*grid, 8);
+}
+
+static __attribute__((noinline)) void copy_runs_of_16(const struct xti_grid *grid) {
+  copy_elements(*grid, 16);
+}
+
+static __attribute__((noinline)) void copy_long_runs(const struct xti_grid *grid) {
+  if (grid->run >= LONG_RUN)
     copy_by_kind(*grid, BY_LONG_LOOP);
-  else if (run > LINE)
+  else
     copy_by_kind(*grid, BY_LINES);
-  else if (run > 32)
+}
+
+static __attribute__((noinline)) void copy_short_runs(const struct xti_grid *grid) {
+  if (grid->run > 32)
     copy_by_kind(*grid, -32);
-  else if (run > 16)
+  else if (grid->run > 16)
     copy_by_kind(*grid, -16);
-  else if (run > 8)
+  else if (grid->run > 8)
     copy_by_kind(*grid, -8);
-  else if (run > 4)
+  else if (grid->run > 4)
     copy_by_kind(*grid, -4);
-  else if (run > 1)
+  else if (grid->run > 1)
     copy_by_kind(*grid, -2);
   else
     copy_by_kind(*grid, 1);
+}
+
+static void copy_grid(const struct xti_grid *grid) {
+  if (grid->past_cache && stream_grid(grid)) return;
+  if (grid->run == 8)
+    copy_runs_of_8(grid);
+  else if (grid->run == 4)
+    copy_runs_of_4(grid);
+  else if (grid->run == 16)
+    copy_runs_of_16(grid);
+  else if (grid->run > LINE)
+    copy_long_runs(grid);
+  else
+    copy_short_runs(grid);
 }
 
 ALWAYS_INLINE void move_any(char *to, const char *from, int64_t run) {
@@ -217,22 +249,23 @@ ALWAYS_INLINE void move_any(char *to, const char *from, int64_t run) {
     move(to, from, run, -8);
 }
 
-static int64_t copy_uneven(const struct xti_uneven *given, int64_t limit) {
-  const struct xti_uneven runs = *given;
+static void copy_uneven(char *base, const struct xti_block *given, char *packed, bool packing,
+                        bool past_cache) {
+  const struct xti_block block = *given; /* a copy, which the stores cannot alias */
   const bool streams =
-      runs.past_cache && runs.to_stream && ((uintptr_t)runs.stream | (uint64_t)runs.unit) % 4 == 0;
-  int64_t done = 0;
-  for (int64_t i = 0; i < runs.count; i++) {
-    int64_t run = (runs.ends[i] - runs.ends[i - 1]) * runs.unit;
-    if (done + run > limit) break;
-    char *place = runs.base + runs.starts[i] * runs.unit, *stream = runs.stream + done;
-    if (streams)
-      stream_any(stream, place, run);
-    else
-      move_any(runs.to_stream ? stream : place, runs.to_stream ? place : stream, run);
-    done += run;
+      past_cache && packing && ((uintptr_t)packed | (uint64_t)block.stride) % 4 == 0;
+  for (int64_t row = 0; row < block.rows; row++) {
+    char *start = xti_place(base, xti_block_row_start(&block, row));
+    for (int64_t i = 0; i < block.count; i++) {
+      const int64_t run = (block.totals[i + 1] - block.totals[i]) * block.stride;
+      char *place = xti_place(start, block.list[i] * block.stride);
+      if (streams)
+        stream_any(packed, place, run);
+      else
+        move_any(packing ? packed : place, packing ? place : packed, run);
+      packed += run;
+    }
   }
-  return done;
 }
 
-const struct xti_kernels KERNELS = {copy_grid, copy_uneven};
+const struct xti_copy_kernels KERNELS = {copy_grid, copy_uneven};

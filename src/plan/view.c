@@ -1,0 +1,126 @@
+/* Moves a range of a message between two views, by running the plan of each segment in the range.
+ */
+#include "base/arith.h"
+#include "base/error.h"
+#include "plan/combine.h"
+#include "plan/message.h"
+#include "plan/seek.h"
+
+enum {
+  THREAD_SHARE = 64 * 1024, /* bytes that are worth waking a thread for */
+  COMBINE_BUFFER = 8 * 1024
+};
+
+char *xti_view_contiguous(const struct xti_view *view) {
+  if (view->flat) return view->flat;
+  const struct xti_segment *segment = view->message->segments;
+  if (view->message->num_segments != 1 || segment->pattern->kind != XTI_RUN) return NULL;
+  return xti_place(view->bases[segment->array], segment->pattern->offset);
+}
+
+static char *flat_at(const struct xti_view *view, int64_t position) {
+  return view->flat + (position - view->flat_start);
+}
+
+/* For a view of arrays. Also lowers `*end` to where the cursor's segment stops. */
+static inline struct xti_cursor cursor_at(const struct xti_view *view, int64_t position,
+                                          int64_t *end) {
+  const struct xti_segment *segment = view->message->segments;
+  segment += XTI_LOWER_BOUND_BY(segment, view->message->num_segments - 1, end, position + 1);
+  *end = xti_min(*end, segment->end);
+  return (struct xti_cursor){view->bases[segment->array], segment->pattern,
+                             position - (segment->end - segment->pattern->size)};
+}
+
+static inline void copy_range(const struct xti_view *to, const struct xti_view *from, int64_t begin,
+                              int64_t end) {
+  for (int64_t stop; begin < end; begin = stop) {
+    stop = end;
+    if (to->flat && from->flat) {
+      xti_copy_bytes(flat_at(to, begin), flat_at(from, begin), stop - begin, to->past_cache);
+    } else if (to->flat) {
+      const struct xti_cursor source = cursor_at(from, begin, &stop);
+      xti_pack(flat_at(to, begin), &source, stop - begin, to->past_cache);
+    } else if (from->flat) {
+      const struct xti_cursor target = cursor_at(to, begin, &stop);
+      xti_unpack(&target, flat_at(from, begin), stop - begin, to->past_cache);
+    } else {
+      const struct xti_cursor target = cursor_at(to, begin, &stop);
+      const struct xti_cursor source = cursor_at(from, begin, &stop);
+      xti_copy_arrays(target, source, stop - begin, to->past_cache);
+    }
+  }
+  if (to->past_cache) xti_copy_fence();
+}
+
+void xti_view_copy(const struct xti_view *to, const struct xti_view *from, int64_t begin,
+                   int64_t end, bool threads) {
+  if (!threads || end - begin < 2 * THREAD_SHARE) {
+    copy_range(to, from, begin, end);
+    return;
+  }
+#ifdef _OPENMP
+#pragma omp parallel for schedule(static)
+#endif
+  for (int64_t first = begin; first < end; first += THREAD_SHARE)
+    xti_view_copy(to, from, first, xti_min(first + THREAD_SHARE, end), false);
+}
+
+int xti_view_combine(Xt_op op, const struct xti_view *to, const struct xti_view *from,
+                     int64_t begin, int64_t end) {
+  _Alignas(XTI_CACHE_LINE) char buffer[COMBINE_BUFFER];
+  for (int64_t stop; begin < end; begin = stop) {
+    stop = end;
+    const struct xti_cursor target = cursor_at(to, begin, &stop);
+    struct xti_view packed = *from;
+    if (!from->flat) {
+      stop = xti_min(stop, begin + COMBINE_BUFFER);
+      packed = xti_view_flat(buffer, begin);
+      xti_view_copy(&packed, from, begin, stop, false);
+    }
+    if (xti_combine(op, target, flat_at(&packed, begin), stop - begin)) return xti_status();
+  }
+  return 0;
+}
+
+struct span_list {
+  struct xti_span *spans;
+  int count, capacity;
+};
+
+/* Adds runs while there is room, joining neighbours. Gives how many bytes it took. */
+static int64_t add_block(struct span_list *list, const char *base, const struct xti_block *block) {
+  int64_t taken = 0;
+  for (int64_t row = 0; row < block->rows; row++)
+    for (int64_t i = 0; i < block->count; i++) {
+      const struct xti_span span = {(intptr_t)base + xti_block_row_start(block, row) +
+                                        xti_block_run_start(block, i),
+                                    xti_block_run_length(block, i)};
+      struct xti_span *next = list->spans + list->count;
+      if (list->count > 0 && next[-1].start + next[-1].length == span.start)
+        next[-1].length += span.length;
+      else if (list->count < list->capacity)
+        list->spans[list->count++] = span;
+      else
+        return taken;
+      taken += span.length;
+    }
+  return taken;
+}
+
+int xti_view_read_spans(const struct xti_view *view, int64_t *position, int64_t end,
+                        struct xti_span *spans, int capacity) {
+  struct span_list list = {spans, 0, capacity};
+  while (*position < end && list.count < capacity) {
+    struct xti_block block = {.run = end - *position, .count = 1, .rows = 1};
+    if (view->flat) {
+      *position += add_block(&list, flat_at(view, *position), &block);
+    } else {
+      int64_t stop = end;
+      const struct xti_cursor cursor = cursor_at(view, *position, &stop);
+      xti_plan_next(cursor.pattern->plan, cursor.position, stop - *position, &block);
+      *position += add_block(&list, cursor.base, &block);
+    }
+  }
+  return list.count;
+}
