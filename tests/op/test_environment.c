@@ -84,7 +84,7 @@ START_TEST(reductions) {
   enum { LONG = 40000 };
   static double values[LONG], sums[LONG], minima[LONG], maxima[LONG];
   Xt_context context = xt_context_new(test_comm);
-  for (int round = 0; round < 2; round++) {
+  for (int round = 0; round < 4; round++) {
     const int count = round < 2 ? 2 : LONG;
     flushes = round % 2;
     for (int i = 0; i < count; i++) values[i] = double_of((uint64_t)test_rank + 1);
