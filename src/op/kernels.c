@@ -3,7 +3,7 @@
  * kernels for AVX2, which gives the same bits. */
 #include "op/kernels.h"
 
-#include <math.h>
+#include <string.h>
 
 #include "base/arith.h"
 #include "base/lifecycle.h"
@@ -109,20 +109,29 @@ INTEGER_KERNELS(128, __int128_t, __uint128_t)
 #endif
 
 /* Minima and maxima of reals. A NaN wins, and -0 is less than +0, so that they commute. Comparing a
- * NaN with < raises "invalid", so floats and doubles are compared by their bits, as signed
- * integers. Those are in the right order unless both are negative. */
-#define EXTREMES_BY_BITS(name, word, magnitude, infinity)                                          \
-  INLINE word name##_unless_nan(word a, word b, bool takes_b) {                                    \
-    const bool a_is_nan = (a & (magnitude)) > (infinity);                                          \
-    const bool b_is_nan = (b & (magnitude)) > (infinity);                                          \
-    return b_is_nan | (takes_b & !a_is_nan) ? b : a;                                               \
+ * NaN with < raises "invalid", so floats and doubles are compared as integers. Inverting the
+ * magnitude of the negative ones puts all in order, with NaNs at both ends. Adding or subtracting
+ * the number of NaNs then wraps one end round to the other. */
+#define EXTREMES_BY_BITS(name, bits, digits)                                                       \
+  INLINE int##bits##_t name##_key(int##bits##_t value, int direction) {                            \
+    const uint##bits##_t nans = (UINT##bits##_C(1) << ((digits)-1)) - 1;                           \
+    const uint##bits##_t ordered =                                                                 \
+        (uint##bits##_t)(value ^ (-(int##bits##_t)(value < 0) & INT##bits##_MAX));                 \
+    return (int##bits##_t)(direction > 0 ? ordered + nans : ordered - nans);                       \
   }                                                                                                \
-  INLINE word lesser_##name(word a, word b) {                                                      \
-    return name##_unless_nan(a, b, (b < a) ^ ((a & b) < 0));                                       \
+  INLINE int##bits##_t lesser_##name(int##bits##_t a, int##bits##_t b) {                           \
+    return name##_key(b, 1) < name##_key(a, 1) ? b : a;                                            \
   }                                                                                                \
-  INLINE word greater_##name(word a, word b) {                                                     \
-    return name##_unless_nan(a, b, (b > a) ^ ((a & b) < 0));                                       \
+  INLINE int##bits##_t greater_##name(int##bits##_t a, int##bits##_t b) {                          \
+    return name##_key(b, -1) > name##_key(a, -1) ? b : a;                                          \
   }
+
+/* Unlike signbit, this holds where the compiler has been told that zeros have no sign. */
+static bool has_sign(double value) {
+  int64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits < 0;
+}
 
 /* Wider reals look for NaNs first. The volatile copies keep the compiler from comparing sooner. */
 #define EXTREMES_BY_VALUE(name, type)                                                              \
@@ -130,7 +139,7 @@ INTEGER_KERNELS(128, __int128_t, __uint128_t)
     volatile type a = first, b = second;                                                           \
     if (b != b) return b;                                                                          \
     if (a != a) return a;                                                                          \
-    const bool b_is_less = a == b ? a == 0 && signbit((double)b) : b < a;                          \
+    const bool b_is_less = a == b ? a == 0 && has_sign((double)b) : b < a;                         \
     return b_is_less == is_minimum ? b : a;                                                        \
   }                                                                                                \
   INLINE type lesser_##name(type a, type b) { return name##_extreme(a, b, true); }                 \
@@ -168,11 +177,11 @@ INTEGER_KERNELS(128, __int128_t, __uint128_t)
 #define COMPLEX_ROW(name)                                                                          \
   { sum_##name, prod_complex_##name }
 
-EXTREMES_BY_BITS(float, int32_t, INT32_MAX, INT32_C(0xff) << 23)
+EXTREMES_BY_BITS(float, 32, FLT_MANT_DIG)
 REAL_KERNELS(, , float, float, int32_t)
 COMPLEX_PRODUCT_KERNEL(prod_complex_float, float, XTI_FP_BARRIER)
 
-EXTREMES_BY_BITS(double, int64_t, INT64_MAX, INT64_C(0x7ff) << 52)
+EXTREMES_BY_BITS(double, 64, DBL_MANT_DIG)
 REAL_KERNELS(, , double, double, int64_t)
 COMPLEX_PRODUCT_KERNEL(prod_complex_double, double, XTI_FP_BARRIER)
 

@@ -113,7 +113,7 @@ static void try_fortran_types(void) {
         assert_bits((double)got[i], extreme(operation, (first + i) % SPECIALS, i % SPECIALS));     \
     }
 
-enum { SPECIALS = 10, FIRST_NAN = 8 };
+enum { SPECIALS = 12, FIRST_NAN = 8 };
 static const uint64_t ONE = UINT64_C(0x3ff) << 52, TWO = UINT64_C(0x400) << 52;
 static uint64_t specials[SPECIALS];
 
@@ -124,8 +124,8 @@ static double extreme(int operation, int a, int b) {
 
 static void try_nans_and_zeros(void) {
   const uint64_t ascending[SPECIALS] = {
-      NEGATIVE | INFINITE, NEGATIVE | TWO,      NEGATIVE | ONE, NEGATIVE, 0, ONE, TWO, INFINITE,
-      QUIET_NAN,           NEGATIVE | QUIET_NAN};
+      NEGATIVE | INFINITE, NEGATIVE | TWO,       NEGATIVE | ONE, NEGATIVE,  0, ONE, TWO, INFINITE,
+      QUIET_NAN,           NEGATIVE | QUIET_NAN, INT64_MAX,      UINT64_MAX};
   memcpy(specials, ascending, sizeof specials);
   TRY_EXTREMES(float, MPI_FLOAT)
   TRY_EXTREMES(double, MPI_DOUBLE)
