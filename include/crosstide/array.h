@@ -61,7 +61,9 @@ enum Xt_fold {
 enum Xt_seam {
   XT_SEAM_KEEP, /**< It is left alone. */
   XT_SEAM_COPY, /**< The western point of each pair is copied to the eastern, as in NEMO and MOM. */
-  XT_SEAM_MEAN  /**< Each point is set to the signed mean of the pair, as in CICE. */
+  /** Each point is set to the signed mean of the pair. As in CICE, integers round to nearest, and a
+   * vector changes sign at a pole. */
+  XT_SEAM_MEAN
 };
 
 /** Which halo to fill. Members left zero give the whole border, with corners, and closed ends. */
@@ -126,7 +128,8 @@ int xt_tree_delete(Xt_tree tree);
 /** Gives every rank the correctly rounded sum of the interior, whatever the decomposition. The
  * element is one or more floats or doubles without holes, and each has its own sum. *Collective.*
  * \param mask points where it is 0 are left out; NULL for none. It is laid out like the field,
- *             borders and padding included, but has only the first `mask_ndims` dimensions. */
+ *             borders and padding included, but has only the first `mask_ndims` dimensions.
+ *             Points that are left out may hold signalling NaNs. */
 int xt_layout_sum_exact(Xt_layout layout, const void *field, const int *mask, int mask_ndims,
                         double *sums);
 /** The number of sums that xt_layout_sum_exact() gives. *Local.* */

@@ -4,7 +4,12 @@
  * An operator combines a later value, `in`, into an earlier one, `inout`. The built-in ones take
  * every predefined integer and real type of C and Fortran, and datatypes made of just one of those;
  * sum and product also take complex types. Integers wrap on overflow. The minimum or maximum of a
- * NaN and anything else is NaN, and -0 is less than +0.
+ * NaN and anything else is NaN, and raises no exception for a quiet one; -0 is less than +0. A
+ * complex product is (ac - bd, ad + bc), with each operation rounded.
+ *
+ * Their results do not depend on compiler flags or on the processor's vectors, except for which NaN
+ * a sum of two NaNs is. They keep subnormals even if the program flushes those to zero, and round
+ * in the program's rounding mode. A user's function runs in the program's own modes.
  */
 #ifndef CROSSTIDE_OP_H
 #define CROSSTIDE_OP_H

@@ -3,7 +3,7 @@
  *
  * The result is the true sum, rounded once to nearest, ties to even. It overflows to infinity only
  * if the true sum does. A NaN, or infinities of both signs, give NaN. A sum of zero is +0. Over an
- * intercommunicator, both groups contribute.
+ * intercommunicator, both groups contribute. The rounding mode and flush-to-zero have no effect.
  */
 #ifndef CROSSTIDE_SUM_H
 #define CROSSTIDE_SUM_H

@@ -64,8 +64,7 @@ static struct xti_window mirrored(int64_t low, int64_t high, int64_t sum) {
   return (struct xti_window){low, high, sum, .sign = -1};
 }
 
-/* `x` and `y` replace the plain windows, unless they are NULL. Values are multiplied by `factor`.
- */
+/* `x` and `y` replace the plain windows, unless they are NULL. `factor` is the weight. */
 static void add_rule(struct halo *halo, const struct windows *x, const struct windows *y,
                      bool with_interior, double factor) {
   if (x && x->count == 0) return;
@@ -178,6 +177,17 @@ static int check_fold(const struct Xt_halo_spec *spec, const struct xti_geometry
                            : 0;
 }
 
+static int find_number(struct halo *halo, const struct Xt_layout_ *layout) {
+  const bool takes_means = halo->spec.seam == XT_SEAM_MEAN;
+  if (halo->spec.fold == XT_FOLD_NONE || !(halo->spec.is_vector || takes_means) ||
+      layout->item->size == 0)
+    return 0;
+  if (takes_means && layout->storage.unit == 0)
+    return xti_fail(XT_ERR_ARGUMENT, "asked for the mean of elements whose extent is 0");
+  halo->number = xti_weighable_number(layout->item);
+  return xti_status();
+}
+
 /* Puts the spec in its one canonical form, and in words. */
 static int read_spec(struct halo *halo, const struct Xt_layout_ *layout,
                      struct xti_arguments *arguments) {
@@ -193,10 +203,7 @@ static int read_spec(struct halo *halo, const struct Xt_layout_ *layout,
   }
   for (int d = 0; !any_depth && d < layout->ndims; d++) spec->depth[d] = layout->storage.borders[d];
   if (check_fold(spec, &layout->decomp->geometry)) return xti_status();
-  const bool computes =
-      spec->fold != XT_FOLD_NONE && (spec->is_vector || spec->seam == XT_SEAM_MEAN);
-  if (computes && layout->item->size > 0 && !(halo->number = xti_weighable_number(layout->item)))
-    return xti_status();
+  if (find_number(halo, layout)) return xti_status();
 
   xti_arguments_add_ints(arguments, "a halo of depth ", spec->depth, layout->ndims, ",");
   xti_arguments_add_ints(arguments, ", periodic ", spec->periodic, layout->ndims, ",");

@@ -1,9 +1,8 @@
-/* Folds whose values take a sign or a mean: their reverses, operators on them, and their rounding.
+/* Folds whose values take a sign or a mean: their reverses, operators on them, and several fields.
  * Each random layout draws its own transport.
  * RANKS: 6/2
  */
 #include <stdlib.h>
-#include <string.h>
 
 #include "array/oracles.h"
 
@@ -112,8 +111,61 @@ START_TEST(operators_see_whole_means) {
 }
 END_TEST
 
+/* Two fields with their levels side by side, in place, against one exchange for each level. */
+START_TEST(fields_and_columns) {
+  enum { LEVELS = 3 };
+  for (int round = 0; round < FOLDS; round++) {
+    const struct Xt_halo_spec spec = random_fold(round);
+    Xt_redist halo = xt_halo_new(field.layout, &spec);
+    double *got[] = {scrambled(LEVELS, 1), scrambled(LEVELS, 7000)};
+    double *expected[] = {scrambled(LEVELS, 1), scrambled(LEVELS, 7000)};
+    double *plane = field.data;
+    for (int f = 0; f < 2; f++)
+      for (int level = 0; level < LEVELS; level++) {
+        for (int i = 0; i < field.size; i++) plane[i] = expected[f][LEVELS * i + level];
+        xt_redist_s_exchange1(halo, plane, plane);
+        for (int i = 0; i < field.size; i++) expected[f][LEVELS * i + level] = plane[i];
+      }
+    xt_redist_exchange(halo,
+                       &(struct Xt_exchange){.num_arrays = 2,
+                                             .src_data = (const void *[]){got[0], got[1]},
+                                             .dst_data = (void *[]){got[0], got[1]},
+                                             .num_fields = 2,
+                                             .num_levels = LEVELS,
+                                             .level_order = XT_LEVELS_FASTEST},
+                       NULL);
+    for (int f = 0; f < 2; f++) {
+      check_elements(ONE_DOUBLE, got[f], expected[f], LEVELS * field.size);
+      free(got[f]);
+      free(expected[f]);
+    }
+    xt_redist_delete(halo);
+    field_free(&field);
+  }
+}
+END_TEST
+
+START_TEST(elements_that_take_no_mean) {
+  const struct Xt_halo_spec spec = {.fold = XT_FOLD_T_PIVOT, .seam = XT_SEAM_MEAN};
+  MPI_Datatype no_extent;
+  MPI_Type_create_resized(MPI_DOUBLE, 0, 0, &no_extent);
+  const MPI_Datatype datatypes[] = {MPI_DOUBLE_INT, no_extent};
+  Xt_decomp decomp = xt_decomp_new(2, (Xt_int[]){12, 6}, "block,block", NULL, test_comm);
+  test_catch_errors();
+  for (int i = 0; i < 2; i++) {
+    Xt_layout layout = xt_layout_new(decomp, datatypes[i], (int[]){1, 1});
+    ck_assert_ptr_null(xt_halo_new(layout, &spec));
+    test_expect_error(i ? "extent is 0" : "one kind of number");
+    xt_layout_delete(layout);
+  }
+  xt_decomp_delete(decomp);
+  MPI_Type_free(&no_extent);
+}
+END_TEST
+
 int main(int argc, char **argv) {
   return test_main(argc, argv,
-                   (struct test_plan){TESTS(reverse_is_the_transpose, operators_see_whole_means),
+                   (struct test_plan){TESTS(reverse_is_the_transpose, operators_see_whole_means,
+                                            fields_and_columns, elements_that_take_no_mean),
                                       SIZES(1, 2, 3, 4, 5, 6)});
 }

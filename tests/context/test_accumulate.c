@@ -106,7 +106,9 @@ static void try_operator(const struct graph *graph, Xt_redist redist, const stru
     accumulate(redist, in_place ? got : source, got, operator_new(which, kind), own_draw & 1);
     assert_same(kind, got, wanted, total);
   }
-  array_delete(source), array_delete(got), array_delete(wanted);
+  array_delete(source);
+  array_delete(got);
+  array_delete(wanted);
 }
 
 START_TEST(every_kind_and_operator) {
@@ -141,7 +143,8 @@ END_TEST
 
 /* Any other order of additions would round these otherwise. */
 static void fill_reals(int which, const struct kind *kind, void *array, int count, int seed) {
-  (void)which, (void)kind;
+  (void)which;
+  (void)kind;
   for (int i = 0; i < count; i++)
     ((double *)array)[i] = ldexp(1.0 / (i + 3 + 7 * seed), (i + seed) % 20);
 }
@@ -173,7 +176,9 @@ START_TEST(members_of_different_types) {
                        NULL);
   ck_assert(sum == 0.5 * test_size && int_sums[1] == test_size);
   ck_assert_int_eq(int_sums[0], test_size * (test_size - 1) / 2);
-  xt_redist_delete(both), xt_redist_delete(members[0]), xt_redist_delete(members[1]);
+  xt_redist_delete(both);
+  xt_redist_delete(members[0]);
+  xt_redist_delete(members[1]);
   xt_xmap_delete(xmap);
   MPI_Type_free(&pair);
 }
@@ -199,7 +204,8 @@ START_TEST(one_datatype_of_several_types) {
   ck_assert(sums[0].reals[0] == 0.5 * n && sums[0].ints[0] == n * (n - 1) / 2);
   ck_assert(sums[1].reals[1] == 3 * n && sums[1].ints[1] == 5 * n);
   xt_redist_delete(redist);
-  MPI_Type_free(&one), MPI_Type_free(&two);
+  MPI_Type_free(&one);
+  MPI_Type_free(&two);
 }
 END_TEST
 
@@ -214,8 +220,10 @@ START_TEST(transposes_and_large_elements) {
   enum { ROWS = 37, COLUMNS = 41, TOTAL = ROWS * COLUMNS };
   int straight[TOTAL], crossed[TOTAL], source[TOTAL], target[TOTAL], length = TOTAL;
   for (int i = 0; i < TOTAL; i++) {
-    straight[i] = i, crossed[i] = i % COLUMNS * ROWS + i / COLUMNS;
-    source[i] = 8 * i + test_rank, target[i] = -i;
+    straight[i] = i;
+    crossed[i] = i % COLUMNS * ROWS + i / COLUMNS;
+    source[i] = 8 * i + test_rank;
+    target[i] = -i;
   }
   MPI_Datatype matrix;
   MPI_Type_contiguous(TOTAL, MPI_INT, &matrix);
@@ -226,7 +234,8 @@ START_TEST(transposes_and_large_elements) {
     Xt_xmap xmap = xt_xmap_intersection_pos_new(1, &out, 1, &in, test_comm);
     Xt_redist redist = xt_redist_p2p_new(xmap, whole ? matrix : MPI_INT);
     accumulate(redist, source, target, whole ? xt_op_new(subtract, 0, &length) : XT_SUM, true);
-    xt_redist_delete(redist), xt_xmap_delete(xmap);
+    xt_redist_delete(redist);
+    xt_xmap_delete(xmap);
   }
   int wrong = 0;
   for (int i = 0; i < TOTAL; i++) wrong += target[crossed[i]] != 8 * i - 9 * crossed[i];
