@@ -25,7 +25,7 @@ static struct Xt_halo_spec random_fold(int round) {
 }
 
 static double *filled(int levels, double value) {
-  double *array = malloc(((size_t)(levels * field.size) + 1) * sizeof *array);
+  double *array = calloc((size_t)(levels * field.size) + 1, sizeof *array);
   for (int i = 0; i < levels * field.size; i++) array[i] = value;
   return array;
 }

@@ -205,7 +205,7 @@ START_TEST(several_fields) {
   }
   for (int num_fields = 0; num_fields <= FIELDS; num_fields += 8) {
     xt_sum_exact_fields(num_fields, fields, counts, sums, test_comm);
-    for (int f = 0; f < num_fields; f++) assert_bits(sums[f], f * (f - 41) / 2 * test_size);
+    for (int f = 0; f < num_fields; f++) assert_bits(sums[f], f * (f - 41) * test_size / 2.0);
   }
   test_catch_errors();
   const bool last = test_rank == test_size - 1;
