@@ -64,6 +64,12 @@ inline int xt_redist_get(Xt_redist redist, int num_arrays, Xt_arrays_out dst, Xt
 
 /* clang-format off */
 #define XT_CHECKED(result, name, ...) result name##_checked(__VA_ARGS__) __asm__(#name)
+#ifdef __clang_analyzer__
+/* The static analyser does not see that a call writes through a union. */
+typedef const Xt_int *Xt_indices_in;
+typedef Xt_int *Xt_indices_out;
+typedef const void *Xt_arrays_in, *Xt_arrays_out, *Xt_doubles_in;
+#else
 #define XT_ONE_OF(...) union __attribute__((__transparent_union__)) { __VA_ARGS__ }
 
 /* The first member of each union is the type in the plain prototype. */
@@ -89,6 +95,7 @@ typedef XT_ONE_OF(void **xt_plain; XT_ARRAYS_OUT_MEMBERS) Xt_arrays_out;
 typedef XT_ONE_OF(const void **xt_plain; const void *const *xt_const_void; XT_ARRAYS_OUT_MEMBERS
                   XT_EACH_ARITHMETIC_TYPE(XT_POINTERS_TO_CONST)) Xt_arrays_in;
 typedef XT_ONE_OF(const double *const *xt_plain; double *const *xt_writable;) Xt_doubles_in;
+#endif
 /* clang-format on */
 
 XT_CHECKED(Xt_idxlist, xt_idxvec_new, Xt_indices_in, int);
