@@ -1,6 +1,6 @@
 /* Binary search in ascending arrays, and the order by rank in which lists of peers are kept.
  *
- * A search takes log2(count) steps, none of which branches on the data. Each function gives the
+ * A search takes log2(count) steps, none of which branches on the data. A lower bound is the
  * number of the first entry that is at least `key`, or `count` if there is none. For the first
  * entry that is greater than `key`, pass `key + 1`. */
 #ifndef XTI_BASE_SEARCH_H
@@ -10,17 +10,29 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The search itself, over entries that lie `stride` bytes apart. Use the functions below. */
-static inline __attribute__((always_inline)) int64_t
-xti_search(const void *entries, size_t stride, bool is_int64, int64_t count, int64_t key) {
-  int64_t first = 0;
-  for (; count > 0; count /= 2) {
-    const void *middle = (const char *)entries + (size_t)(first + count / 2) * stride;
-    const int64_t value = is_int64 ? *(const int64_t *)middle : *(const int *)middle;
-    /* A mask, because compilers turn a conditional here into a branch that is mispredicted. */
-    first += -(int64_t)(value < key) & (count - count / 2);
+static inline int64_t xti_search_entry(const void *entry, bool is_int64) {
+  return is_int64 ? *(const int64_t *)entry : *(const int *)entry;
+}
+
+/* The search itself, over at least one entry, `stride` bytes apart: the last that is below `key`,
+ * or else the first. In this form compilers choose between the halves with a conditional move. */
+static inline __attribute__((always_inline)) const char *
+xti_search_last_below(const void *entries, size_t stride, bool is_int64, int64_t count,
+                      int64_t key) {
+  const char *first = entries;
+  for (; count > 1; count -= count / 2) {
+    const char *middle = first + (size_t)(count / 2) * stride;
+    first = xti_search_entry(middle, is_int64) < key ? middle : first;
   }
   return first;
+}
+
+static inline __attribute__((always_inline)) int64_t
+xti_search(const void *entries, size_t stride, bool is_int64, int64_t count, int64_t key) {
+  if (count <= 0) return 0;
+  const char *first = xti_search_last_below(entries, stride, is_int64, count, key);
+  const size_t skipped = (size_t)(first - (const char *)entries) / stride;
+  return (int64_t)skipped + (xti_search_entry(first, is_int64) < key);
 }
 
 static inline int64_t xti_lower_bound(const int64_t *keys, int64_t count, int64_t key) {
@@ -29,6 +41,12 @@ static inline int64_t xti_lower_bound(const int64_t *keys, int64_t count, int64_
 
 static inline int xti_lower_bound_int(const int *keys, int count, int64_t key) {
   return (int)xti_search(keys, sizeof *keys, false, count, key);
+}
+
+/* Which of `count` consecutive intervals holds `key`, given their starts. It saves one step. */
+static inline int xti_interval_of(const int *starts, int count, int64_t key) {
+  return (int)((const int *)xti_search_last_below(starts, sizeof *starts, false, count, key + 1) -
+               starts);
 }
 
 /* Searches one member, an int or an int64_t, of an array of structs. If `end` is a running total,

@@ -33,8 +33,7 @@ struct xti_window {
    * has part `partner` in place of its own. */
   enum xti_partner_rule { XTI_NO_PARTNER, XTI_IF_PARTNER_HELD, XTI_IF_PARTNER_LEFT_OUT } when;
   int partner;
-  /* For a cyclic axis that is mapped onto itself: only these points count. Unused if `chunk` is 0.
-   */
+  /* For a cyclic axis that is mapped onto itself: only these points count, unless `chunk` is 0. */
   struct xti_chunks only;
 };
 

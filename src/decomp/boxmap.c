@@ -88,27 +88,52 @@ static void move_boxes(struct box_list slab, int dim, int64_t steps) {
     slab.boxes[i].start += steps * slab.boxes[i].strides[dim];
 }
 
+struct span_list {
+  struct xti_span *spans;
+  int64_t count, capacity;
+};
+
+/* Consumes the pattern. */
+static void append_spans(struct span_list *list, struct xti_pattern *pattern, int64_t offset) {
+  enum { BATCH = 64 };
+  for (int64_t done = 0; pattern && done < pattern->size;) {
+    if (xti_reserve(&list->spans, &list->capacity, list->count + BATCH, sizeof *list->spans)) break;
+    struct xti_span *spans = list->spans + list->count;
+    const int count = xti_pattern_read_spans(pattern, &done, pattern->size, spans, BATCH);
+    for (int i = 0; i < count; i++) spans[i].start += offset;
+    list->count += count;
+  }
+  xti_pattern_release(pattern);
+}
+
+static struct xti_pattern *finish_spans(struct span_list *list) {
+  struct xti_pattern *positions =
+      xti_status() ? NULL : xti_pattern_from_spans(list->count, list->spans);
+  free(list->spans);
+  return positions;
+}
+
+/* One row of boxes that lie side by side, as a loop or a table. A sequence of small patterns would
+ * be slower to copy. */
+static struct xti_pattern *join_row(struct box_list row) {
+  struct span_list list = {0};
+  for (int64_t i = 0; i < row.count; i++)
+    append_spans(&list, xti_pattern_retain(row.boxes[i].along[0]), row.boxes[i].start);
+  return finish_spans(&list);
+}
+
 /* For a slab whose boxes have different strides along `dim`, which no loop can describe. */
 static struct xti_pattern *list_rows(struct box_list slab, int dim) {
-  enum { BATCH = 64 };
   const struct xti_pattern *along = slab.boxes->along[dim];
   int *coordinates = xti_positions_array(along);
-  struct xti_span *rows = NULL;
-  int64_t count = 0, capacity = 0;
+  struct span_list list = {0};
   for (int64_t k = 0; coordinates && k < along->size && !xti_status(); k++) {
     move_boxes(slab, dim, coordinates[k]);
-    struct xti_pattern *layer = interleave(slab, dim - 1);
+    append_spans(&list, interleave(slab, dim - 1), 0);
     move_boxes(slab, dim, -coordinates[k]);
-    for (int64_t done = 0; layer && done < layer->size;) {
-      if (xti_reserve(&rows, &capacity, count + BATCH, sizeof *rows)) break;
-      count += xti_pattern_read_spans(layer, &done, layer->size, rows + count, BATCH);
-    }
-    xti_pattern_release(layer);
   }
-  struct xti_pattern *positions = xti_status() ? NULL : xti_pattern_from_spans(count, rows);
   free(coordinates);
-  free(rows);
-  return positions;
+  return finish_spans(&list);
 }
 
 static struct xti_pattern *slab_positions(struct box_list slab, int dim) {
@@ -123,6 +148,7 @@ static struct xti_pattern *slab_positions(struct box_list slab, int dim) {
  * coordinates in all higher dimensions, and only the first of those are taken. */
 static struct xti_pattern *interleave(struct box_list list, int dim) {
   if (dim < 0) return xti_pattern_run(list.boxes->start, 1);
+  if (dim == 0 && list.count > 1) return join_row(list);
   struct xti_pattern **parts = xti_alloc(list.count, sizeof *parts);
   if (!parts) return NULL;
   int64_t num_parts = 0;

@@ -1,8 +1,6 @@
 /* Making, reading and encoding distributions. */
 #include "decomp/distribution.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/error.h"
 
@@ -129,26 +127,6 @@ int xt_distribution_get_block_size(Xt_distribution distribution, int dim, int bl
 const char *xt_distribution_encode(Xt_distribution distribution) {
   XTI_API;
   return check_handle(distribution) ? NULL : distribution->encoding;
-}
-
-static bool dimension_matches(const struct xti_dim_distribution *have,
-                              const struct xti_dim_distribution *want) {
-  if (want->kind == XT_DIST_CYCLIC_BOUND && have->kind == XT_DIST_CYCLIC) return true;
-  return have->kind == want->kind && have->chunk == want->chunk &&
-         have->num_blocks == want->num_blocks &&
-         !memcmp(have->block_sizes, want->block_sizes, (size_t)want->num_blocks * sizeof(int));
-}
-
-int xt_distribution_matches(Xt_distribution distribution, const char *encoding) {
-  XTI_API;
-  Xt_distribution want = check_handle(distribution) ? NULL : xt_distribution_parse(encoding);
-  if (!want) return -1;
-  bool matches = want->ndims == distribution->ndims &&
-                 (!want->element_size || want->element_size == distribution->element_size);
-  for (int d = 0; matches && d < want->ndims; d++)
-    matches = dimension_matches(&distribution->dims[d], &want->dims[d]);
-  xt_distribution_delete(want);
-  return matches;
 }
 
 int xt_distribution_print(Xt_distribution distribution, FILE *stream) {

@@ -1,4 +1,4 @@
-/* A structured decomposition. One part of each axis together form a block, and each block has an
+/* A structured decomposition. A block is the product of one part of each axis, and has one
  * owner. Blocks have ids from 0, with x fastest. A distribution gives each rank at most one
  * block, which need not be contiguous; xt_decomp_blocks_new may give it many. */
 #ifndef XTI_DECOMP_GEOMETRY_H

@@ -1,4 +1,4 @@
-/* The parser of encodings:
+/* Parses the encoding of a distribution, or compares a distribution with one. The grammar is:
  *
  *   encoding  = [number ":"] dimension {"," dimension}
  *   dimension = "*" | "block" | "balanced" | "sizes(" number {"," number} ")"
@@ -106,4 +106,25 @@ Xt_distribution xt_distribution_parse(const char *encoding) {
                                        parser.arguments, parser.block_sizes);
   free(parser.block_sizes);
   return distribution;
+}
+
+static bool dimension_matches(const struct xti_dim_distribution *have,
+                              const struct xti_dim_distribution *want) {
+  if (want->kind == XT_DIST_CYCLIC_BOUND && have->kind == XT_DIST_CYCLIC) return true;
+  return have->kind == want->kind && have->chunk == want->chunk &&
+         have->num_blocks == want->num_blocks &&
+         !memcmp(have->block_sizes, want->block_sizes, (size_t)want->num_blocks * sizeof(int));
+}
+
+int xt_distribution_matches(Xt_distribution distribution, const char *encoding) {
+  XTI_API;
+  if (xti_check_pointer(distribution, "the distribution")) return -1;
+  Xt_distribution want = xt_distribution_parse(encoding);
+  if (!want) return -1;
+  bool matches = want->ndims == distribution->ndims &&
+                 (!want->element_size || want->element_size == distribution->element_size);
+  for (int d = 0; matches && d < want->ndims; d++)
+    matches = dimension_matches(&distribution->dims[d], &want->dims[d]);
+  xt_distribution_delete(want);
+  return matches;
 }

@@ -85,7 +85,8 @@ static int find_by_scan(const struct xti_list *list, Xt_int index, int offset) {
   return -1;
 }
 
-static inline int find_by_table(const struct xti_lookup *table, Xt_int index, int offset) {
+static inline __attribute__((always_inline)) int find_by_table(const struct xti_lookup *table,
+                                                               Xt_int index, int offset) {
   if (index < table->keys[0] || index > table->keys[table->count - 1]) return -1;
   int slot = xti_lookup_slot(table, index);
   /* -1 for a miss, without a branch that would be mispredicted. */

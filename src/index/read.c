@@ -68,7 +68,7 @@ const Xt_int *xt_idxlist_get_indices_const(Xt_idxlist idxlist) {
 static inline Xt_int index_in_stripes(const struct xti_list *list, int position, int *row) {
   const int *starts = list->stripe_positions;
   if (position < starts[*row] || position >= starts[*row + 1])
-    *row = xti_lower_bound_int(starts + 1, list->num_rows - 1, position + 1);
+    *row = xti_interval_of(starts, list->num_rows, position);
   return xti_stripe_index(list->stripes[*row], position - starts[*row]);
 }
 

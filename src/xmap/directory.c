@@ -8,12 +8,13 @@
  *
  * The parts ascend with the rank, so replies that are joined in rank order ascend by index, as a
  * map must. Time and memory on a rank are linear in its number of index runs, or of indices
- * where there are no runs. The communication is a few reductions and two sparse exchanges. */
+ * where there are no runs. The communication is one reduction and two sparse exchanges. */
 #include "xmap/directory.h"
 
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/search.h"
+#include "index/inspect.h"
 #include "xmap/match.h"
 #include "xmap/splitters.h"
 
@@ -109,22 +110,42 @@ static void match_and_reply(const struct xti_comm *comm, const struct xti_splitt
   free(slices);
 }
 
-/* Steps 2 to 4. Gives the status of the exchange, which is the same on all ranks. A failure in the
+/* Steps 3 and 4. Gives the status of the exchange, which is the same on all ranks. A failure in the
  * matching is only recorded. */
 static int exchange_and_match(const struct xti_comm *comm, const struct xti_sorted_list sorted[2],
+                              const struct xti_splitters *splitters,
                               struct xti_sparse_list *replies) {
-  struct xti_splitters splitters;
   struct xti_sparse_list out = {0}, received = {0};
-  xti_splitters_choose(&splitters, sorted, comm);
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN && !xti_status(); direction++) {
-    post_points(&sorted[direction], direction, &splitters, &out);
-    post_runs(&sorted[direction].runs, direction, &splitters, &out);
+    post_points(&sorted[direction], direction, splitters, &out);
+    post_runs(&sorted[direction].runs, direction, splitters, &out);
   }
   int status = xti_sparse_exchange(comm, &out, &received);
-  if (!status) match_and_reply(comm, &splitters, &received, replies);
+  if (!status) match_and_reply(comm, splitters, &received, replies);
   xti_sparse_clear(&out);
   xti_sparse_clear(&received);
   return status;
+}
+
+static void sort_lists(const Xt_idxlist lists[2], struct xti_sorted_list sorted[2]) {
+  for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN && !xti_status(); direction++)
+    xti_sorted_list_init(&sorted[direction], lists[direction], direction == XTI_OUT);
+}
+
+/* What a rank's two lists are. A rank that has failed counts as OTHER_LISTS. */
+enum list_kind { EMPTY_LISTS = 0, ONLY_SECTIONS = 1, OTHER_LISTS = 2 };
+
+static enum list_kind kind_of(const Xt_idxlist lists[2]) {
+  if (xti_status()) return OTHER_LISTS;
+  enum list_kind kind = EMPTY_LISTS;
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
+    struct xti_section section;
+    if (xti_idxlist_as_section(lists[direction], &section))
+      kind = ONLY_SECTIONS;
+    else if (xt_idxlist_get_num_indices(lists[direction]) > 0)
+      return OTHER_LISTS;
+  }
+  return kind;
 }
 
 void xti_directory_resolve(struct xti_xmap_messages *map, const Xt_idxlist lists[2],
@@ -133,13 +154,20 @@ void xti_directory_resolve(struct xti_xmap_messages *map, const Xt_idxlist lists
   map->matched = map->distinct = true;
   xti_check_pointer(lists[XTI_OUT], "src_idxlist");
   xti_check_pointer(lists[XTI_IN], "dst_idxlist");
-  if (xti_directory_resolve_sections(map, lists)) return;
 
+  /* A rank with only sections puts off sorting them, in case all can be matched as boxes. The ranks
+   * learn that while they choose the splitters, and choose again if it fails. */
   struct xti_sorted_list sorted[2] = {0};
+  struct xti_splitters splitters;
+  const enum list_kind kind = kind_of(lists);
+  if (kind == OTHER_LISTS) sort_lists(lists, sorted);
+  xti_splitters_choose(&splitters, sorted, kind, map->comm);
+  if (splitters.flags == ONLY_SECTIONS && xti_directory_resolve_sections(map, lists)) return;
+  if (kind == ONLY_SECTIONS) sort_lists(lists, sorted);
+  if (splitters.flags & ONLY_SECTIONS) xti_splitters_choose(&splitters, sorted, 0, map->comm);
+
   struct xti_sparse_list out = {0}, replies = {0};
-  for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN && !xti_status(); direction++)
-    xti_sorted_list_init(&sorted[direction], lists[direction], direction == XTI_OUT);
-  int status = exchange_and_match(map->comm, sorted, &out);
+  int status = exchange_and_match(map->comm, sorted, &splitters, &out);
   xti_sorted_list_drop_indices(&sorted[XTI_OUT]);
   xti_sorted_list_drop_indices(&sorted[XTI_IN]);
   if (!status) xti_sparse_exchange(map->comm, &out, &replies);

@@ -11,8 +11,8 @@
 void xti_directory_resolve(struct xti_xmap_messages *map, const Xt_idxlist lists[2],
                            struct xti_pattern **unowned);
 
-/* The same for lists that are all sections of one grid, at a cost that does not depend on their
- * size. Gives false on all ranks, with the map unchanged, where that does not apply. */
+/* The same, at a cost that does not depend on the lists' size, if every rank's lists are sections
+ * or empty. Gives false on all ranks, with the map unchanged, where sections.c does not apply. */
 bool xti_directory_resolve_sections(struct xti_xmap_messages *map, const Xt_idxlist lists[2]);
 
 /* Fails with "wants index ... (position ...), which" and the reason. */
@@ -32,8 +32,7 @@ static inline int xti_reply_label(enum xti_direction direction, int width) {
   return 2 * width + (int)direction;
 }
 
-/* Turns the replies for one direction into messages. `positions` are as in struct xti_sorted_list.
- */
+/* Turns the replies for one direction into messages. `positions` is that of the sorted list. */
 void xti_directory_read_replies(const struct xti_sparse_list *replies, enum xti_direction direction,
                                 const int *positions, struct xti_xmap_messages *map,
                                 struct xti_pattern **unowned);

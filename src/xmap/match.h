@@ -13,7 +13,8 @@
 enum xti_reply_width { XTI_SINGLE_IDS = 1, XTI_PROGRESSIONS = 3 };
 enum { XTI_RECORD_HEAD = 2, XTI_NOBODY = -1 };
 
-/* The indices that one rank holds or wants in this part: either points or runs, ascending. */
+/* The indices that one rank holds or wants in this part: single ones ("points") or runs, ascending.
+ */
 struct xti_slice {
   int rank;
   int count;

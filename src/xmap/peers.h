@@ -29,8 +29,7 @@ int xti_peer_arrays_exchange(struct xti_peer_arrays *arrays);
 const int *xti_peer_array_from(const struct xti_peer_arrays *arrays, enum xti_direction direction,
                                int peer, int64_t *count);
 
-/* Keeps, of each message in `direction`, the entries that its other end has listed, in that order.
- */
+/* Keeps, of each message in `direction`, the entries that its other end lists, in that order. */
 void xti_select_entries(const struct xti_peer_arrays *arrays, struct xti_xmap_messages *map,
                         enum xti_direction direction);
 

@@ -17,8 +17,11 @@
 /* A bin compares all pairs, so it gives up if it has more sources than MOST_HOLDERS. */
 enum { DIMS = XTI_SECTION_MAX_DIMS, MOST_HOLDERS = 256 };
 
+/* Only the grid's dimensions are sent, so a box that was received ends after those. */
 struct box {
-  int64_t low[DIMS], last[DIMS];
+  struct {
+    int64_t low, last;
+  } dims[DIMS];
 };
 
 /* The grid and the extent of the sources, over all ranks. One MPI_MAX finds them all, since each
@@ -33,22 +36,21 @@ struct bins {
   int64_t origin[DIMS], size[DIMS], count[DIMS];
 };
 
+static int64_t box_bytes(const struct bins *bins) {
+  return bins->num_dims * (int64_t)(sizeof(struct box) / DIMS);
+}
+
 static bool intersect(int num_dims, const struct box *a, const struct box *b, struct box *both) {
   *both = (struct box){0};
   for (int d = 0; d < num_dims; d++) {
-    both->low[d] = xti_max(a->low[d], b->low[d]);
-    both->last[d] = xti_min(a->last[d], b->last[d]);
-    if (both->low[d] > both->last[d]) return false;
+    both->dims[d].low = xti_max(a->dims[d].low, b->dims[d].low);
+    both->dims[d].last = xti_min(a->dims[d].last, b->dims[d].last);
+    if (both->dims[d].low > both->dims[d].last) return false;
   }
   return true;
 }
 
 static void raise_to(int64_t *value, int64_t least) { *value = xti_max(*value, least); }
-
-static bool is_box_or_empty(Xt_idxlist list) {
-  struct xti_section section;
-  return xti_idxlist_as_section(list, &section) || xt_idxlist_get_num_indices(list) == 0;
-}
 
 /* Gives whether the list has any points. */
 static bool add_to_summary(struct summary *summary, Xt_idxlist list, bool is_source,
@@ -58,11 +60,11 @@ static bool add_to_summary(struct summary *summary, Xt_idxlist list, bool is_sou
   int64_t grid[2 + DIMS] = {section.start, section.num_dims};
   for (int d = 0; d < section.num_dims; d++) {
     grid[2 + d] = section.global_size[d];
-    box->low[d] = section.local_start[d];
-    box->last[d] = box->low[d] + (section.local_size[d] - 1);
+    box->dims[d].low = section.local_start[d];
+    box->dims[d].last = box->dims[d].low + (section.local_size[d] - 1);
     if (!is_source) continue;
-    summary->inverted_low[d] = ~box->low[d];
-    summary->last[d] = box->last[d];
+    summary->inverted_low[d] = ~box->dims[d].low;
+    summary->last[d] = box->dims[d].last;
     summary->largest[d] = section.local_size[d];
   }
   for (int i = 0; i < 2 + DIMS; i++) {
@@ -101,20 +103,21 @@ static int64_t bin_along(const struct bins *bins, int d, int64_t coordinate) {
   return xti_min(xti_max(coordinate - bins->origin[d], 0) / bins->size[d], bins->count[d] - 1);
 }
 
-static int bin_of(const struct bins *bins, const int64_t *point) {
+static int bin_of_lowest_corner(const struct bins *bins, const struct box *box) {
   int64_t bin = 0;
   for (int d = 0; d < bins->num_dims; d++)
-    bin = bin * bins->count[d] + bin_along(bins, d, point[d]);
+    bin = bin * bins->count[d] + bin_along(bins, d, box->dims[d].low);
   return (int)bin;
 }
 
 static void post_to_bins(const struct bins *bins, int d, int64_t outer, const struct box *box,
                          enum xti_direction direction, struct xti_sparse_list *out) {
   if (d == bins->num_dims) {
-    xti_sparse_add(out, (int)outer, (int)direction, box, sizeof *box);
+    xti_sparse_add(out, (int)outer, (int)direction, box, box_bytes(bins));
     return;
   }
-  for (int64_t at = bin_along(bins, d, box->low[d]); at <= bin_along(bins, d, box->last[d]); at++)
+  for (int64_t at = bin_along(bins, d, box->dims[d].low);
+       at <= bin_along(bins, d, box->dims[d].last); at++)
     post_to_bins(bins, d + 1, outer * bins->count[d] + at, box, direction, out);
 }
 
@@ -124,7 +127,8 @@ static bool intersect_here(const struct xti_comm *comm, const struct bins *bins,
                            struct box *both) {
   return xti_lookup_group(comm, a->rank, (enum xti_direction)a->label) ==
              xti_lookup_group(comm, b->rank, (enum xti_direction)b->label) &&
-         intersect(bins->num_dims, a->data, b->data, both) && bin_of(bins, both->low) == comm->rank;
+         intersect(bins->num_dims, a->data, b->data, both) &&
+         bin_of_lowest_corner(bins, both) == comm->rank;
 }
 
 /* A reply's label is the peer, with its bits inverted for an incoming message. Gives false if
@@ -146,8 +150,8 @@ static bool match_and_reply(const struct xti_comm *comm, const struct bins *bins
     for (int h = 0; requester->label == XTI_IN && h < num_holders; h++) {
       if (!intersect_here(comm, bins, holders[h], requester, &both)) continue;
       const struct box *kept = xti_sparse_adopt(replies, xti_duplicate(&both, 1, sizeof both));
-      xti_sparse_add(replies, holders[h]->rank, requester->rank, kept, sizeof both);
-      xti_sparse_add(replies, requester->rank, ~holders[h]->rank, kept, sizeof both);
+      xti_sparse_add(replies, holders[h]->rank, requester->rank, kept, box_bytes(bins));
+      xti_sparse_add(replies, requester->rank, ~holders[h]->rank, kept, box_bytes(bins));
     }
   }
   return true;
@@ -155,7 +159,7 @@ static bool match_and_reply(const struct xti_comm *comm, const struct bins *bins
 
 static int64_t volume(int num_dims, const struct box *box) {
   int64_t points = 1;
-  for (int d = 0; d < num_dims; d++) points *= box->last[d] - box->low[d] + 1;
+  for (int d = 0; d < num_dims; d++) points *= box->dims[d].last - box->dims[d].low + 1;
   return points;
 }
 
@@ -163,9 +167,9 @@ static struct xti_pattern *positions_within(int num_dims, const struct box *own,
                                             const struct box *part) {
   struct xti_pattern *positions = xti_pattern_run(0, 1);
   int64_t stride = 1, offset = 0;
-  for (int d = num_dims - 1; d >= 0; stride *= own->last[d] - own->low[d] + 1, d--) {
-    positions = xti_pattern_loop(part->last[d] - part->low[d] + 1, stride, positions);
-    offset += (part->low[d] - own->low[d]) * stride;
+  for (int d = num_dims - 1; d >= 0; stride *= own->dims[d].last - own->dims[d].low + 1, d--) {
+    positions = xti_pattern_loop(part->dims[d].last - part->dims[d].low + 1, stride, positions);
+    offset += (part->dims[d].low - own->dims[d].low) * stride;
   }
   return xti_pattern_shift(positions, offset);
 }
@@ -194,7 +198,7 @@ static void reduce_max(const struct xti_comm *comm, void *values, size_t bytes) 
   xti_allreduce(comm->wire, values, (int)(bytes / sizeof(int64_t)), MPI_INT64_T, MPI_MAX);
 }
 
-static bool resolve(struct xti_xmap_messages *map, const Xt_idxlist lists[2]) {
+bool xti_directory_resolve_sections(struct xti_xmap_messages *map, const Xt_idxlist lists[2]) {
   const struct xti_comm *comm = map->comm;
   int64_t lowest[sizeof(struct summary) / sizeof(int64_t)];
   for (size_t i = 0; i < sizeof lowest / sizeof *lowest; i++) lowest[i] = INT64_MIN;
@@ -227,11 +231,4 @@ static bool resolve(struct xti_xmap_messages *map, const Xt_idxlist lists[2]) {
   xti_sparse_clear(&answers);
   xti_sparse_clear(&replies);
   return !gives_up;
-}
-
-bool xti_directory_resolve_sections(struct xti_xmap_messages *map, const Xt_idxlist lists[2]) {
-  int64_t unfit =
-      xti_status() || !is_box_or_empty(lists[XTI_OUT]) || !is_box_or_empty(lists[XTI_IN]);
-  reduce_max(map->comm, &unfit, sizeof unfit);
-  return !unfit && resolve(map, lists);
 }

@@ -43,6 +43,7 @@ static void sample_list(struct xti_splitters *summary, const struct xti_sorted_l
   summary->work = (double)work;
   summary->low = INT64_MAX;
   summary->high = INT64_MIN;
+  summary->flags = 0;
   summary->num_parts = 0;
   summary->num_samples = (int)xti_min(xti_ceil_div(work, WORK_PER_SAMPLE), XTI_MAX_SAMPLES);
   if (work == 0) return;
@@ -67,6 +68,7 @@ static void merge(const struct xti_splitters *a, const struct xti_splitters *b, 
                   struct xti_splitters *result) {
   struct xti_splitters both;
   both.work = a->work + b->work;
+  both.flags = a->flags | b->flags;
   both.num_parts = 0;
   both.low = xti_min(a->low, b->low);
   both.high = xti_max(a->high, b->high);
@@ -88,11 +90,12 @@ static void merge(const struct xti_splitters *a, const struct xti_splitters *b, 
 /* Merging is not associative, so MPI_Allreduce could give ranks different results. Here all ranks
  * of a level merge the same two summaries in the same order. */
 void xti_splitters_choose(struct xti_splitters *splitters, const struct xti_sorted_list sorted[2],
-                          const struct xti_comm *comm) {
+                          uint64_t flags, const struct xti_comm *comm) {
   struct xti_splitters other;
   sample_list(splitters, &sorted[XTI_OUT], true, random_offset(comm->rank, -1));
   sample_list(&other, &sorted[XTI_IN], false, random_offset(comm->rank, -2));
   merge(splitters, &other, random_offset(comm->rank, -3), splitters);
+  splitters->flags = flags;
 
   struct xti_rank_tree tree;
   xti_rank_tree_init(&tree, comm->rank, comm->size, 0);

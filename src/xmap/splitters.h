@@ -17,13 +17,14 @@ enum { XTI_MAX_SAMPLES = 512 };
 struct xti_splitters {
   double work;
   int64_t low, high;
+  uint64_t flags; /* the bitwise or of what the ranks passed, which saves them a reduction */
   int num_parts, num_samples;
   int64_t samples[XTI_MAX_SAMPLES];
 };
 
 /* Collective, needs no memory and gives all ranks the same. `sorted` are by xti_direction. */
 void xti_splitters_choose(struct xti_splitters *splitters, const struct xti_sorted_list sorted[2],
-                          const struct xti_comm *comm);
+                          uint64_t flags, const struct xti_comm *comm);
 
 /* The part that an index belongs to. */
 int xti_splitters_find(const struct xti_splitters *splitters, int64_t index);

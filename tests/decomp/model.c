@@ -33,7 +33,10 @@ static char *random_axis(struct model *model, int d, char *text) {
   const int size = (int)model->shape.sizes[d], parts = model->parts[d];
   int *part_of = model->part_of[d], counts[64] = {0}, chunk = 1 + test_random(5);
   switch (test_random(parts == 1 ? 8 : 4)) {
-  case 0: model->cyclic[d] = true, text += sprintf(text, "cyclic(%d)", chunk); break;
+  case 0:
+    model->cyclic[d] = true;
+    text += sprintf(text, "cyclic(%d)", chunk);
+    break;
   case 1:
     text += sprintf(text, "block");
     for (int g = 0; g < size; g++) counts[g / ((size + parts - 1) / parts)]++;
@@ -48,7 +51,7 @@ static char *random_axis(struct model *model, int d, char *text) {
     for (int p = 0; p < parts; p++) text += sprintf(text, "%s%d", p ? "," : "sizes(", counts[p]);
     text += sprintf(text, ")");
     break;
-  default: counts[0] = size, text += sprintf(text, "*");
+  default: counts[0] = size; text += sprintf(text, "*");
   }
   for (int g = 0, p = 0; g < size; g++) {
     while (!model->cyclic[d] && counts[p]-- == 0) p++;
@@ -58,7 +61,8 @@ static char *random_axis(struct model *model, int d, char *text) {
 }
 
 void model_deal(struct model *model, MPI_Comm comm) {
-  model->dealt = true, model->num_cells = 1;
+  model->dealt = true;
+  model->num_cells = 1;
   for (int d = 0; d < model->shape.ndims; model->num_cells *= model->parts[d++])
     for (int g = 0; g < model->shape.sizes[d]; g++)
       model->parts[d] = 1 + (model->part_of[d][g] = g / model->block_sizes[d]);

@@ -15,7 +15,8 @@ START_TEST(distributions_agree_with_darray) {
     for (int d = 0; d < n; d++) {
       static const int choices[] = {XT_DIST_BLOCK, XT_DIST_CYCLIC, XT_DIST_CYCLIC_BOUND,
                                     XT_DIST_WHOLE};
-      kinds[d] = choices[test_random(d ? 4 : 3)], chunks[d] = 1 + test_random(6);
+      kinds[d] = choices[test_random(d ? 4 : 3)];
+      chunks[d] = 1 + test_random(6);
     }
     Xt_distribution distribution = xt_distribution_new(n, 0, kinds, chunks, NULL);
     Xt_decomp decomp = xt_decomp_bind_new(distribution, shape.sizes, chunks, NULL, test_comm);
@@ -26,7 +27,8 @@ START_TEST(distributions_agree_with_darray) {
     int sizes[XT_MAX_DIMS], distribs[XT_MAX_DIMS], dargs[XT_MAX_DIMS], psizes[XT_MAX_DIMS];
     for (int d = 0, k = n - 1; d < n; d++, k--) {
       const bool cyclic = kinds[d] == XT_DIST_CYCLIC || kinds[d] == XT_DIST_CYCLIC_BOUND;
-      sizes[k] = (int)shape.sizes[d], psizes[k] = grid[d];
+      sizes[k] = (int)shape.sizes[d];
+      psizes[k] = grid[d];
       dargs[k] = cyclic ? chunks[d] : MPI_DISTRIBUTE_DFLT_DARG;
       distribs[k] = cyclic                      ? MPI_DISTRIBUTE_CYCLIC
                     : kinds[d] == XT_DIST_BLOCK ? MPI_DISTRIBUTE_BLOCK
@@ -118,7 +120,8 @@ static void check_same_messages(Xt_xmap_iter a, Xt_xmap_iter b) {
     more = xt_xmap_iterator_next(a);
     ck_assert_int_eq(xt_xmap_iterator_next(b), more);
   }
-  xt_xmap_iterator_delete(a), xt_xmap_iterator_delete(b);
+  xt_xmap_iterator_delete(a);
+  xt_xmap_iterator_delete(b);
 }
 
 START_TEST(box_map_is_the_directory_map) {
@@ -133,7 +136,8 @@ START_TEST(box_map_is_the_directory_map) {
     Xt_idxlist to = xt_idxvec_new(wanted, count);
     Xt_xmap boxes = xt_xmap_decomp_new(src.decomp, dst.decomp);
     Xt_xmap directory = xt_xmap_dist_dir_new(from, to, test_comm);
-    xt_decomp_delete(src.decomp), xt_decomp_delete(dst.decomp);
+    xt_decomp_delete(src.decomp);
+    xt_decomp_delete(dst.decomp);
     check_same_messages(xt_xmap_get_out_iterator(boxes), xt_xmap_get_out_iterator(directory));
     check_same_messages(xt_xmap_get_in_iterator(boxes), xt_xmap_get_in_iterator(directory));
 
@@ -142,8 +146,10 @@ START_TEST(box_map_is_the_directory_map) {
     xt_redist_s_exchange1(redist, held, moved);
     ck_assert_mem_eq(moved, wanted, (size_t)count * sizeof *moved);
     xt_redist_delete(redist);
-    xt_xmap_delete(boxes), xt_xmap_delete(directory);
-    xt_idxlist_delete(from), xt_idxlist_delete(to);
+    xt_xmap_delete(boxes);
+    xt_xmap_delete(directory);
+    xt_idxlist_delete(from);
+    xt_idxlist_delete(to);
   }
 }
 END_TEST
@@ -238,7 +244,8 @@ START_TEST(huge_arrays_cost_nothing) {
   Xt_xmap xmap = xt_xmap_decomp_new(threes, fives);
   ck_assert_int_eq(xt_xmap_get_max_dst_pos(xmap), xt_decomp_get_num_points(fives) - 1);
   xt_xmap_delete(xmap);
-  xt_decomp_delete(threes), xt_decomp_delete(fives);
+  xt_decomp_delete(threes);
+  xt_decomp_delete(fives);
 }
 END_TEST
 

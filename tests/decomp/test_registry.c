@@ -70,7 +70,8 @@ START_TEST(components_couple_by_name) {
       xt_registry_add(registry, "ocean", ocean.model.decomp);
       xt_registry_add(registry, "ice", ice.model.decomp);
     }
-    xt_decomp_delete(ocean.model.decomp), xt_decomp_delete(ice.model.decomp);
+    xt_decomp_delete(ocean.model.decomp);
+    xt_decomp_delete(ice.model.decomp);
     ck_assert_int_eq(xt_registry_get_num_names(registry), 2);
 
     check_coupling(xt_registry_get_redist(registry, "ocean", "ice", MPI_DOUBLE, LEVELS), &ocean,
@@ -253,7 +254,8 @@ START_TEST(registry_mistakes_reach_all_ranks) {
   ck_assert_int_ne(xt_registry_drop(registry, last ? "z" : "a"), 0);
   test_expect_error("not registered");
   ck_assert_int_eq(xt_registry_get_num_entries(registry), 0);
-  xt_decomp_delete(rows), xt_decomp_delete(columns);
+  xt_decomp_delete(rows);
+  xt_decomp_delete(columns);
   xt_registry_delete(registry);
 }
 END_TEST

@@ -14,7 +14,9 @@
 enum { SMALL = 300 };
 
 static void ignore(int status, const char *message, void *data) {
-  (void)status, (void)message, (void)data;
+  (void)status;
+  (void)message;
+  (void)data;
 }
 
 static void require(bool right) {

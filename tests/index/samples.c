@@ -18,7 +18,8 @@ void begin_trial(int trial) {
                                {0, XT_INT_MAX / SLOTS},
                                {7, INT64_C(1) << 32}};
   const Xt_int *region = regions[test_random(sizeof regions / sizeof *regions)];
-  origin = region[0], spacing = region[1];
+  origin = region[0];
+  spacing = region[1];
 }
 
 static Xt_int index_in(int slot) { return origin + slot * spacing; }

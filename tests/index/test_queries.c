@@ -204,8 +204,10 @@ static void check_modifiers(const struct sample *patch) {
     modifiers[m] = (struct Xt_modifier){extract->list, subst->list, 1 << m};
     for (int i = 0; i < patch->count; i++) {
       int position = naive_position(extract, expected.indices[i], 0, NULL);
-      if (position >= 0)
-        expected.indices[i] = subst->indices[position], expected_states[i] |= 1 << m;
+      if (position >= 0) {
+        expected.indices[i] = subst->indices[position];
+        expected_states[i] |= 1 << m;
+      }
     }
   }
   Xt_idxlist modified = xt_idxmod_new(patch->list, modifiers, count, states);

@@ -45,7 +45,8 @@ static Xt_mesh build(struct graph graph, const int *cells, int num_owned, int de
       ids[at++] = id_of(graph.neighbours[n]);
   }
   Xt_mesh mesh = xt_mesh_new(num_owned, ids, degrees, ids + num_owned, depth, Xt_int_dt, test_comm);
-  free(ids), free(degrees);
+  free(ids);
+  free(degrees);
   return mesh;
 }
 
@@ -64,7 +65,8 @@ static void check_rings(Xt_mesh mesh, int rings, const int *cells, const int *en
     wrong += i >= ends[0] && i < ends[rings] && halo[i - ends[0]] != id_of(cells[i]);
   }
   ck_assert_int_eq(wrong, 0);
-  free(field), free(positions);
+  free(field);
+  free(positions);
 }
 
 /* Frees the graph. */
@@ -76,7 +78,9 @@ static void check_graph(struct graph graph, int depth) {
     check_rings(mesh, rings, cells, ends, ends[depth]);
   check_rings(mesh, depth, cells, ends, ends[depth]);
   xt_mesh_delete(mesh);
-  free(cells), free(ends), free(graph.starts);
+  free(cells);
+  free(ends);
+  free(graph.starts);
 }
 
 /* Edges need not go both ways, and ranks may own nothing. */

@@ -54,10 +54,13 @@ START_TEST(lists_keep_the_order_of_peers_and_indices) {
     ck_assert_int_eq(xt_xmap_iterator_get_transfer_pos_ext(in)->size, -N);
     ck_assert_int_eq(xt_xmap_iterator_get_transfer_pos(out)[1], N - 2);
     ck_assert_int_eq(xt_xmap_iterator_next(out) + xt_xmap_iterator_next(in), r ? 2 : 0);
-    xt_idxlist_delete(src_com[r].list), xt_idxlist_delete(dst_com[r].list);
+    xt_idxlist_delete(src_com[r].list);
+    xt_idxlist_delete(dst_com[r].list);
   }
-  xt_xmap_iterator_delete(out), xt_xmap_iterator_delete(in);
-  xt_idxlist_delete(src), xt_idxlist_delete(dst);
+  xt_xmap_iterator_delete(out);
+  xt_xmap_iterator_delete(in);
+  xt_idxlist_delete(src);
+  xt_idxlist_delete(dst);
 }
 END_TEST
 
@@ -97,10 +100,13 @@ START_TEST(overlapping_offers_give_the_directorys_map) {
     assert_moves(xmap, moves, groups_new(false));
     free(moves.items);
     xt_xmap_delete(xmap);
-    xt_idxlist_delete(own_src), xt_idxlist_delete(own_dst);
+    xt_idxlist_delete(own_src);
+    xt_idxlist_delete(own_dst);
     for (int r = 0; r < test_size; r++) {
-      xt_idxlist_delete(src_com[r].list), xt_idxlist_delete(dst_com[r].list);
-      free(src[r].indices), free(dst[r].indices);
+      xt_idxlist_delete(src_com[r].list);
+      xt_idxlist_delete(dst_com[r].list);
+      free(src[r].indices);
+      free(dst[r].indices);
     }
   }
 }
@@ -133,7 +139,9 @@ START_TEST(ends_that_disagree_are_refused) {
   sent.list = wrong ? other : one;
   assert_refused(xt_xmap_intersection_new(1, &sent, 1, &received, one, one, test_comm),
                  "lists index 9");
-  xt_idxlist_delete(one), xt_idxlist_delete(two), xt_idxlist_delete(other);
+  xt_idxlist_delete(one);
+  xt_idxlist_delete(two);
+  xt_idxlist_delete(other);
 }
 END_TEST
 

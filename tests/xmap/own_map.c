@@ -76,7 +76,10 @@ START_TEST(own_map_drives_a_redist) {
         {&least}, &iterator_kinds[kind], with_ascending_peers(random_moves(groups))};
     Xt_redist redist = xt_redist_p2p_new(&map.base, MPI_INT);
     int src[POINTS], dst[POINTS], expected[POINTS];
-    for (int p = 0; p < POINTS; p++) src[p] = test_rank * POINTS + p, dst[p] = expected[p] = -1;
+    for (int p = 0; p < POINTS; p++) {
+      src[p] = test_rank * POINTS + p;
+      dst[p] = expected[p] = -1;
+    }
     for (const struct move *m = map.moves.items; m < map.moves.items + map.moves.count; m++)
       if (m->to == test_rank) expected[m->dst] = m->from * POINTS + m->src;
     xt_redist_s_exchange1(redist, src, dst);

@@ -15,7 +15,10 @@ struct moves random_moves(struct groups groups) {
     for (int i = 0; i < POINTS; i++) order[i] = i;
     if (test_random(3)) test_shuffle(order, POINTS);
     for (int i = 0, from = test_random(test_size), src = 0; i < count; i++) {
-      if (test_random(4) == 0) from = test_random(test_size), src = test_random(POINTS);
+      if (test_random(4) == 0) {
+        from = test_random(test_size);
+        src = test_random(POINTS);
+      }
       if (are_peers(groups, from, to)) moves_add(&moves, (struct move){from, src, to, order[i]});
       src = (src + 1) % POINTS;
     }
@@ -26,9 +29,12 @@ struct moves random_moves(struct groups groups) {
 static Xt_xmap request(struct moves moves, struct groups groups) {
   int ranks[POINTS], src[POINTS], dst[POINTS], count = 0;
   for (const struct move *move = moves.items; move < moves.items + moves.count; move++)
-    if (move->to == test_rank)
-      ranks[count] = rank_as_peer(groups, move->from), src[count] = move->src,
+    if (move->to == test_rank) {
+      ranks[count] = rank_as_peer(groups, move->from);
+      src[count] = move->src;
+
       dst[count++] = move->dst;
+    }
   return xt_xmap_requests_new(POINTS, count, ranks, src, dst, groups.comm);
 }
 
@@ -58,7 +64,8 @@ void check_operations(Xt_xmap xmap, struct moves moves, struct groups groups) {
   for (int r = 0; r < test_size; r++)
     for (int p = 0; p < POINTS; p++) {
       tables[r][p] = test_random(1000);
-      masks[r][0][p] = r == 1 || test_random(3), masks[r][1][p] = r == 2 || test_random(3);
+      masks[r][0][p] = r == 1 || test_random(3);
+      masks[r][1][p] = r == 2 || test_random(3);
     }
   const int src_shifts[] = {500, 0, 100}, dst_shifts[] = {0, POINTS, 2 * POINTS};
   struct moves reversed = {0}, updated = {0}, masked = {0}, spread = {0};
@@ -115,18 +122,24 @@ START_TEST(reverse_is_the_adjoint) {
     Xt_xmap forward = request(moves, groups), backward = xt_xmap_reverse(forward);
     int64_t x[MAX_RANKS][POINTS], y[MAX_RANKS][POINTS], ax[POINTS] = {0}, aty[POINTS] = {0};
     for (int r = 0; r < test_size; r++)
-      for (int p = 0; p < POINTS; p++) x[r][p] = test_random(1000), y[r][p] = test_random(1000);
+      for (int p = 0; p < POINTS; p++) {
+        x[r][p] = test_random(1000);
+        y[r][p] = test_random(1000);
+      }
     run(forward, x[test_rank], ax, NULL);
     run(backward, y[test_rank], aty, XT_SUM);
     int64_t products[2] = {0}, expected = 0;
-    for (int p = 0; p < POINTS; p++)
-      products[0] += ax[p] * y[test_rank][p], products[1] += x[test_rank][p] * aty[p];
+    for (int p = 0; p < POINTS; p++) {
+      products[0] += ax[p] * y[test_rank][p];
+      products[1] += x[test_rank][p] * aty[p];
+    }
     MPI_Allreduce(MPI_IN_PLACE, products, 2, MPI_INT64_T, MPI_SUM, test_comm);
     for (const struct move *m = moves.items; m < moves.items + moves.count; m++)
       expected += x[m->from][m->src] * y[m->to][m->dst];
     ck_assert_int_eq(products[0], expected);
     ck_assert_int_eq(products[1], expected);
-    xt_xmap_delete(forward), xt_xmap_delete(backward);
+    xt_xmap_delete(forward);
+    xt_xmap_delete(backward);
     free(moves.items);
     groups_free(&groups);
   }
@@ -139,8 +152,10 @@ static Xt_xmap within_groups(struct groups groups) {
   MPI_Comm_split(test_comm, test_rank >= groups.split, 0, &own);
   int size, ranks[POINTS], positions[POINTS];
   MPI_Comm_size(own, &size);
-  for (int i = 0; i < POINTS; i++)
-    ranks[i] = (test_random(8) + test_rank) % size, positions[i] = test_random(POINTS);
+  for (int i = 0; i < POINTS; i++) {
+    ranks[i] = (test_random(8) + test_rank) % size;
+    positions[i] = test_random(POINTS);
+  }
   Xt_xmap xmap = xt_xmap_requests_new(POINTS, POINTS, ranks, positions, NULL, own);
   MPI_Comm_free(&own);
   return xmap;
@@ -158,13 +173,17 @@ START_TEST(composition_equals_two_exchanges) {
     }
     Xt_xmap both = xt_xmap_compose(maps[0], maps[1]);
     int64_t src[POINTS], middle[POINTS], twice[POINTS], once[POINTS];
-    for (int p = 0; p < POINTS; p++)
-      src[p] = test_rank * POINTS + p, middle[p] = twice[p] = once[p] = UNTOUCHED;
+    for (int p = 0; p < POINTS; p++) {
+      src[p] = test_rank * POINTS + p;
+      middle[p] = twice[p] = once[p] = UNTOUCHED;
+    }
     run(maps[0], src, middle, NULL);
     run(maps[1], middle, twice, NULL);
     run(both, src, once, NULL);
     ck_assert_mem_eq(once, twice, sizeof once);
-    xt_xmap_delete(maps[0]), xt_xmap_delete(maps[1]), xt_xmap_delete(both);
+    xt_xmap_delete(maps[0]);
+    xt_xmap_delete(maps[1]);
+    xt_xmap_delete(both);
     groups_free(&groups);
   }
 }
@@ -202,7 +221,9 @@ START_TEST(bad_requests_and_operations_are_refused) {
     assert_refused(xt_xmap_compose(xmap, alone), "different groups");
     xt_xmap_delete(alone);
   }
-  xt_xmap_delete(xmap), xt_xmap_delete(colliding), xt_xmap_delete(local);
+  xt_xmap_delete(xmap);
+  xt_xmap_delete(colliding);
+  xt_xmap_delete(local);
 }
 END_TEST
 

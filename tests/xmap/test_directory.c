@@ -67,7 +67,8 @@ static void shuffle(struct list *list) {
   for (int i = 1; i < list->count; i++) {
     int j = test_random(i + 1);
     Xt_int kept = list->indices[i];
-    list->indices[i] = list->indices[j], list->indices[j] = kept;
+    list->indices[i] = list->indices[j];
+    list->indices[j] = kept;
   }
 }
 
@@ -172,10 +173,12 @@ static void tile(struct job *job, int side, int first, int end, const Xt_int *gl
   Xt_int rest_start[DIMS];
   int part[DIMS], d = test_random(DIMS), cut = test_random(size[d] + 1);
   int middle = first + 1 + test_random(end - first - 1);
-  memcpy(rest_start, start, sizeof rest_start), memcpy(part, size, sizeof part);
+  memcpy(rest_start, start, sizeof rest_start);
+  memcpy(part, size, sizeof part);
   part[d] = cut;
   tile(job, side, first, middle, global, start, part);
-  part[d] = size[d] - cut, rest_start[d] += part[d] ? cut : 0;
+  part[d] = size[d] - cut;
+  rest_start[d] += part[d] ? cut : 0;
   tile(job, side, middle, end, global, rest_start, part);
 }
 
@@ -195,8 +198,10 @@ START_TEST(random_sections) {
       }
       for (int r = 0; style <= 1 && r < test_size; r++) {
         int size[DIMS];
-        for (int d = 0; d < DIMS; d++)
-          size[d] = 1 + test_random(whole[d]), start[d] = test_random(whole[d] - size[d] + 1);
+        for (int d = 0; d < DIMS; d++) {
+          size[d] = 1 + test_random(whole[d]);
+          start[d] = test_random(whole[d] - size[d] + 1);
+        }
         if (style == 0 || r > 0)
           add_section(&job, side, r, global, start, size);
         else
@@ -228,7 +233,10 @@ START_TEST(shuffled_ids) {
         list_add(list, ids[kind](k));
         if (side == 0 && kind % 3 == 0 && k % 2) list_add(list, -1);
       }
-    for (int r = 0; r < test_size; r++) shuffle(&job.lists[0][r]), shuffle(&job.lists[1][r]);
+    for (int r = 0; r < test_size; r++) {
+      shuffle(&job.lists[0][r]);
+      shuffle(&job.lists[1][r]);
+    }
     check_job(&job, groups_new(false));
   }
 }
@@ -272,7 +280,8 @@ static void check_huge(Xt_idxlist src, Xt_idxlist dst) {
       ck_assert_int_lt(messages.list[direction][i].positions->entries, 100);
   xti_xmap_messages_clear(&messages);
   xt_xmap_delete(xmap);
-  xt_idxlist_delete(src), xt_idxlist_delete(dst);
+  xt_idxlist_delete(src);
+  xt_idxlist_delete(dst);
 }
 
 START_TEST(a_billion_points_stay_a_few_words) {
@@ -343,8 +352,10 @@ START_TEST(mistakes_of_one_rank_reach_all) {
       xt_idxsection_new(0, 2, (Xt_int[]){4, 8}, (int[]){4, 1}, (Xt_int[]){0, test_rank});
   Xt_idxlist beyond = xt_idxsection_new(0, 2, (Xt_int[]){5, 8}, (int[]){5, 1}, (Xt_int[]){0, 0});
   assert_refused(xt_xmap_dist_dir_new(half, wrong ? beyond : half, test_comm), "32 (position 4)");
-  xt_idxlist_delete(half), xt_idxlist_delete(beyond);
-  xt_idxlist_delete(good), xt_idxlist_delete(bad);
+  xt_idxlist_delete(half);
+  xt_idxlist_delete(beyond);
+  xt_idxlist_delete(good);
+  xt_idxlist_delete(bad);
 
   ck_assert_int_eq(xt_xmap_get_num_sources(NULL), -1);
   test_expect_error("NULL for xmap");

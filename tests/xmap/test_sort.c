@@ -17,8 +17,11 @@ static int by_key(const void *left, const void *right) {
 }
 
 static void expect_order(int count) {
-  for (int i = 0; i < count; i++)
-    expected[i] = origins[i] = i, sorted[i] = keys[i], narrow[i] = (int)keys[i];
+  for (int i = 0; i < count; i++) {
+    expected[i] = origins[i] = i;
+    sorted[i] = keys[i];
+    narrow[i] = (int)keys[i];
+  }
   qsort(expected, (size_t)count, sizeof *expected, by_key);
 }
 
@@ -77,6 +80,7 @@ START_TEST(searches_agree_with_a_scan) {
       ck_assert_int_eq(xti_lower_bound_int(narrow, count, key), below);
       ck_assert_int_eq(XTI_LOWER_BOUND_BY(items, count, rank, key), below);
       ck_assert_int_eq(XTI_LOWER_BOUND_BY(items, count, end, key), below);
+      if (below > 0) ck_assert_int_eq(xti_interval_of(narrow, count, key - 1), below - 1);
       const bool occurs = below < count && keys[below] == key;
       ck_assert(occurs == !!bsearch(&key, items, (size_t)count, sizeof *items, xti_compare_ranks));
     }
