@@ -1,4 +1,4 @@
-/* What a context is made of. */
+/* What a context is made of, for the files of this folder. */
 #ifndef XTI_CONTEXT_CONTEXT_H
 #define XTI_CONTEXT_CONTEXT_H
 

@@ -2,6 +2,7 @@
  * which make check-slow uses, it adds a third size. RANKS: 32/4 */
 #include <stdlib.h>
 
+#include "comm/comm.h"
 #include "ring.h"
 #include "support/heap.h"
 
@@ -21,7 +22,10 @@ static void count_message(int count, MPI_Datatype type, int rank) {
 #define COUNTED_SEND(name)                                                                         \
   int MPI_##name(const void *data, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm, \
                  MPI_Request *request) {                                                           \
-    count_message(count, type, rank);                                                              \
+    if (tag == XTI_TAG_REDUCE) /* one reduction, which starts with the neighbouring rank */        \
+      cost.collectives += rank == (test_rank ^ 1);                                                 \
+    else                                                                                           \
+      count_message(count, type, rank);                                                            \
     return PMPI_##name(data, count, type, rank, tag, comm, request);                               \
   }
 

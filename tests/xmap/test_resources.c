@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "comm/comm.h"
 #include "support/harness.h"
 #include "support/heap.h"
 
@@ -15,6 +16,10 @@ static struct cost cost;
 
 int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request *request) {
+  if (tag == XTI_TAG_REDUCE) { /* one reduction, which starts with the neighbouring rank */
+    cost.collectives += dest == (test_rank ^ 1);
+    return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+  }
   int size;
   MPI_Type_size(datatype, &size);
   if (dest != MPI_PROC_NULL) cost.messages++, cost.bytes += (int64_t)count * size;
