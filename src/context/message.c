@@ -72,8 +72,10 @@ static int find(Xt_context context, int source, int tag, MPI_Message *claimed,
   if (tag == XT_ANY_TAG) tag = MPI_ANY_TAG;
   MPI_Status status;
   if (probe(context, source, tag, claimed, &status)) return XT_ERR_SYSTEM;
-  MPI_Count bytes;
-  MPI_Get_elements_x(&status, MPI_BYTE, &bytes);
+  int count;
+  MPI_Get_count(&status, MPI_BYTE, &count);
+  MPI_Count bytes = count;
+  if (count == MPI_UNDEFINED) MPI_Get_elements_x(&status, MPI_BYTE, &bytes); /* which is slower */
   *match = (struct match){status.MPI_SOURCE, status.MPI_TAG, bytes, NULL};
   return 0;
 }
