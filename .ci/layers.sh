@@ -1,12 +1,12 @@
 #!/bin/sh
 # Holds each #include against the table of folders in docs/architecture.md. A folder may use those
 # that its row names, which stand above it, and whatever they may use. The programs around the
-# library may use only its public headers. A header whose first lines say "for the files of this
-# folder" is private, and no other folder may include it.
+# library may use only its public headers. A header whose first lines say "private to this folder" or
+# "files of this folder" may not be included by another.
 set -eu
 cd "$(dirname "$0")/.."
 private=$(find src -name '*.h' | while read -r header; do
-  if head -n 5 "$header" | tr -s '\n* ' ' ' | grep -qi 'for the files of this folder'; then
+  if head -n 5 "$header" | tr -s '\n* ' ' ' | grep -qiE '(private to|files of) this folder'; then
     printf ' %s ' "${header#src/}"
   fi
 done)
