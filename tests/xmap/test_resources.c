@@ -22,7 +22,10 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
   }
   int size;
   MPI_Type_size(datatype, &size);
-  if (dest != MPI_PROC_NULL) cost.messages++, cost.bytes += (int64_t)count * size;
+  if (dest != MPI_PROC_NULL) {
+    cost.messages++;
+    cost.bytes += (int64_t)count * size;
+  }
   return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
@@ -74,12 +77,14 @@ static struct cost highest_cost(enum kind kind) {
   Xt_idxlist lists[2];
   make_halo(kind, lists);
   xt_xmap_delete(xt_xmap_dist_dir_new(lists[0], lists[1], test_comm)); /* meets the communicator */
-  cost = (struct cost){0}, test_heap.in_use = test_heap.peak = 0;
+  cost = (struct cost){0};
+  test_heap.in_use = test_heap.peak = 0;
   xt_xmap_delete(xt_xmap_dist_dir_new(lists[0], lists[1], test_comm));
   cost.peak = test_heap.peak;
   struct cost highest;
   PMPI_Allreduce(&cost, &highest, 4, MPI_INT64_T, MPI_MAX, test_comm);
-  xt_idxlist_delete(lists[0]), xt_idxlist_delete(lists[1]);
+  xt_idxlist_delete(lists[0]);
+  xt_idxlist_delete(lists[1]);
   return highest;
 }
 
@@ -152,18 +157,48 @@ static void fail_each_allocation(int what, struct inputs *in) {
   }
 }
 
+/* The map is local. Its messages have several boxes, in blocks of two widths. */
+START_TEST(each_allocation_of_a_box_map_may_fail) {
+  if (test_size != 3) return;
+  test_catch_errors();
+  const Xt_int sizes[] = {7, 12};
+  const int owners[] = {0, 0, 0, 1, 1, 2, 1, 2, 1, 2, 2, 0, 2, 2, 0, 0, 1, 1};
+  Xt_decomp blocks = xt_decomp_blocks_new(2, sizes, (int[]){3, 2}, owners, test_comm);
+  Xt_decomp rows = xt_decomp_new(2, sizes, "*,block", NULL, test_comm);
+  for (int n = 0, injected = true; injected; n++) {
+    const int64_t before = test_heap.blocks;
+    test_heap.until_failure = n;
+    Xt_xmap xmap = xt_xmap_decomp_new(blocks, rows);
+    injected = test_heap.until_failure < 0;
+    test_heap.until_failure = -1;
+    xti_refill_reserve();
+    ck_assert_int_eq(xmap == NULL, injected);
+    xt_xmap_delete(xmap);
+    ck_assert_int_eq(test_heap.blocks, before);
+    if (injected) test_expect_error("out of memory");
+  }
+  xt_decomp_delete(blocks);
+  xt_decomp_delete(rows);
+}
+END_TEST
+
 START_TEST(each_allocation_may_fail) {
   if (test_size != 3) return;
   test_catch_errors();
   static struct inputs in;
   for (enum kind kind = GRID; kind < KINDS; kind++) make_halo(kind, in.lists[kind]);
   in.wide = xt_idxstripes_new((struct Xt_stripe[]){{0, 1, 5000}, {900, -2, 400}}, 2);
-  for (int i = 0; i < OWNED; i++)
-    in.ones[i] = 1, in.ranks[i] = i % 3, in.positions[i] = i * i % 999;
+  for (int i = 0; i < OWNED; i++) {
+    in.ones[i] = 1;
+    in.ranks[i] = i % 3;
+    in.positions[i] = i * i % 999;
+  }
   in.xmap = xt_xmap_requests_new(OWNED, OWNED, in.ranks, in.positions, NULL, test_comm);
   for (int what = 0; what < KINDS + 8; what++) fail_each_allocation(what, &in);
-  for (enum kind kind = GRID; kind < KINDS; kind++)
-    xt_idxlist_delete(in.lists[kind][0]), xt_idxlist_delete(in.lists[kind][1]);
+  for (enum kind kind = GRID; kind < KINDS; kind++) {
+    xt_idxlist_delete(in.lists[kind][0]);
+    xt_idxlist_delete(in.lists[kind][1]);
+  }
   xt_idxlist_delete(in.wide);
   xt_xmap_delete(in.xmap);
 }
@@ -171,6 +206,7 @@ END_TEST
 
 int main(int argc, char **argv) {
   return test_main(argc, argv,
-                   (struct test_plan){TESTS(a_halo_costs_a_logarithm, each_allocation_may_fail),
+                   (struct test_plan){TESTS(a_halo_costs_a_logarithm, each_allocation_may_fail,
+                                            each_allocation_of_a_box_map_may_fail),
                                       SIZES(3, 8, 32, 128)});
 }
