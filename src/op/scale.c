@@ -1,30 +1,28 @@
 /* Signs, halves and means for each kind of number. Each is one pass over the values, in blocks of a
- * fixed length, which are the loops that compilers vectorise under plain -O2. */
+ * fixed length, which are the loops that compilers vectorise under plain -O2. Floats and doubles
+ * have a second set of kernels for AVX2, which gives the same bits. */
 #include "op/scale.h"
 
 #include "base/fpenv.h"
+#include "base/lifecycle.h"
 
 enum { BLOCK = 16 /* values */ };
 
-/* Defines `name`, which replaces each value `a` by `formula`. */
+#define INLINE static inline __attribute__((always_inline))
+
+/* Defines `name`, which replaces `count` values `a` by `formula`. */
 #define MAP(name, type, formula)                                                                   \
-  static inline void name##_block(char *values, int count) {                                       \
+  INLINE void name(char *values, int count) {                                                      \
     typedef type loose __attribute__((aligned(1), may_alias));                                     \
     for (int i = 0; i < count; i++) {                                                              \
       const type a = ((loose *)values)[i];                                                         \
       ((loose *)values)[i] = (type)(formula);                                                      \
     }                                                                                              \
-  }                                                                                                \
-  static void name(char *values, int64_t bytes) {                                                  \
-    const int64_t size = sizeof(type);                                                             \
-    int64_t at = 0;                                                                                \
-    for (; at + BLOCK * size <= bytes; at += BLOCK * size) name##_block(values + at, BLOCK);       \
-    for (; at < bytes; at += size) name##_block(values + at, 1);                                   \
   }
 
 /* Defines `name`, which replaces `count` values `a` by a formula of them and the others, `b`. */
 #define PAIRWISE(name, type, formula)                                                              \
-  static inline void name(char *restrict values, const char *restrict others, int count) {         \
+  INLINE void name(char *restrict values, const char *restrict others, int count) {                \
     typedef type loose __attribute__((aligned(1), may_alias));                                     \
     for (int i = 0; i < count; i++) {                                                              \
       const type a = ((loose *)values)[i];                                                         \
@@ -33,17 +31,26 @@ enum { BLOCK = 16 /* values */ };
     }                                                                                              \
   }
 
-/* Defines `name`_scaling from negate_name, halve_name and average_name_block. */
-#define SCALING(name, type)                                                                        \
-  static void average_##name(char *restrict values, const char *restrict others, int64_t bytes) {  \
-    const int64_t size = sizeof(type);                                                             \
-    int64_t at = 0;                                                                                \
-    for (; at + BLOCK * size <= bytes; at += BLOCK * size)                                         \
-      average_##name##_block(values + at, others + at, BLOCK);                                     \
-    for (; at < bytes; at += size) average_##name##_block(values + at, others + at, 1);            \
+/* Runs `block` over the bytes of `values`. Its other arguments may use the offset `at`. */
+#define IN_BLOCKS(type, block, ...)                                                                \
+  const int64_t size = sizeof(type);                                                               \
+  int64_t at = 0;                                                                                  \
+  for (; at + BLOCK * size <= bytes; at += BLOCK * size) block(__VA_ARGS__, BLOCK);                \
+  for (; at < bytes; at += size) block(__VA_ARGS__, 1)
+
+/* Defines the kernels `set` from negate_name, halve_name and average_name. */
+#define KERNELS(attributes, set, name, type)                                                       \
+  static __attribute__((attributes)) void set##_negate(char *values, int64_t bytes) {              \
+    IN_BLOCKS(type, negate_##name, values + at);                                                   \
   }                                                                                                \
-  static const struct xti_scale_kernels name##_scaling = {negate_##name, halve_##name,             \
-                                                          average_##name};
+  static __attribute__((attributes)) void set##_halve(char *values, int64_t bytes) {               \
+    IN_BLOCKS(type, halve_##name, values + at);                                                    \
+  }                                                                                                \
+  static __attribute__((attributes)) void set##_average(                                           \
+      char *restrict values, const char *restrict others, int64_t bytes) {                         \
+    IN_BLOCKS(type, average_##name, values + at, others + at);                                     \
+  }                                                                                                \
+  static const struct xti_scale_kernels set = {set##_negate, set##_halve, set##_average};
 
 /* Integers. The bits that a and b share, plus half of the others, are their mean rounded down. */
 
@@ -54,8 +61,8 @@ enum { BLOCK = 16 /* values */ };
 #define INTEGER(name, type, unsigned_type, mean)                                                   \
   MAP(negate_##name, unsigned_type, -a)                                                            \
   MAP(halve_##name, type, mean(a, 0))                                                              \
-  PAIRWISE(average_##name##_block, type, mean(a, b))                                               \
-  SCALING(name, type)
+  PAIRWISE(average_##name, type, mean(a, b))                                                       \
+  KERNELS(, name##_kernels, name, type)
 
 INTEGER(int8, int8_t, uint8_t, SIGNED_MEAN)
 INTEGER(int16, int16_t, uint16_t, SIGNED_MEAN)
@@ -85,8 +92,8 @@ INTEGER(int128, __int128_t, __uint128_t, SIGNED_MEAN)
   CAREFUL_MEAN(name, type, LDBL_MAX)                                                               \
   MAP(negate_##name, type, -a)                                                                     \
   MAP(halve_##name, type, a / 2)                                                                   \
-  PAIRWISE(average_##name##_block, type, careful_mean_##name(a, b))                                \
-  SCALING(name, type)
+  PAIRWISE(average_##name, type, careful_mean_##name(a, b))                                        \
+  KERNELS(, name##_kernels, name, type)
 
 /* Floats and doubles first look at the bits of a whole block. Adding 2 to an exponent carries into
  * the sign just if the value is over half of the largest, or not finite. */
@@ -97,8 +104,7 @@ INTEGER(int128, __int128_t, __uint128_t, SIGNED_MEAN)
   MAP(halve_##name, type, a / 2)                                                                   \
   PAIRWISE(average_large_##name, type, careful_mean_##name(a, b))                                  \
   PAIRWISE(average_small_##name, type, (a + b) / 2)                                                \
-  static inline void average_##name##_block(char *restrict values, const char *restrict others,    \
-                                            int count) {                                           \
+  INLINE void average_##name(char *restrict values, const char *restrict others, int count) {      \
     typedef word loose __attribute__((aligned(1), may_alias));                                     \
     const word two = (word)1 << (digits);                                                          \
     word carries = 0;                                                                              \
@@ -113,7 +119,7 @@ INTEGER(int128, __int128_t, __uint128_t, SIGNED_MEAN)
     __asm__ volatile("" : "+r"(values));                                                           \
     average_small_##name(values, others, count);                                                   \
   }                                                                                                \
-  SCALING(name, type)
+  KERNELS(, name##_kernels, name, type)
 
 REAL(float, float, uint32_t, FLT_MANT_DIG, FLT_MAX)
 REAL(double, double, uint64_t, DBL_MANT_DIG, DBL_MAX)
@@ -123,33 +129,44 @@ WIDE_REAL(quad, __float128)
 #endif
 
 /* The two parts of a complex number are treated alike. */
-static const struct xti_scale_kernels *const scalings[XTI_NUM_NUMBERS] = {
-    [XTI_INT8] = &int8_scaling,
-    [XTI_INT16] = &int16_scaling,
-    [XTI_INT32] = &int32_scaling,
-    [XTI_INT64] = &int64_scaling,
-    [XTI_UINT8] = &uint8_scaling,
-    [XTI_UINT16] = &uint16_scaling,
-    [XTI_UINT32] = &uint32_scaling,
-    [XTI_UINT64] = &uint64_scaling,
-    [XTI_FLOAT] = &float_scaling,
-    [XTI_DOUBLE] = &double_scaling,
-    [XTI_LONG_DOUBLE] = &long_double_scaling,
-    [XTI_COMPLEX_FLOAT] = &float_scaling,
-    [XTI_COMPLEX_DOUBLE] = &double_scaling,
-    [XTI_COMPLEX_LONG_DOUBLE] = &long_double_scaling,
+static const struct xti_scale_kernels *const kernels[XTI_NUM_NUMBERS] = {
+    [XTI_INT8] = &int8_kernels,
+    [XTI_INT16] = &int16_kernels,
+    [XTI_INT32] = &int32_kernels,
+    [XTI_INT64] = &int64_kernels,
+    [XTI_UINT8] = &uint8_kernels,
+    [XTI_UINT16] = &uint16_kernels,
+    [XTI_UINT32] = &uint32_kernels,
+    [XTI_UINT64] = &uint64_kernels,
+    [XTI_FLOAT] = &float_kernels,
+    [XTI_DOUBLE] = &double_kernels,
+    [XTI_LONG_DOUBLE] = &long_double_kernels,
+    [XTI_COMPLEX_FLOAT] = &float_kernels,
+    [XTI_COMPLEX_DOUBLE] = &double_kernels,
+    [XTI_COMPLEX_LONG_DOUBLE] = &long_double_kernels,
 #ifdef __SIZEOF_INT128__
-    [XTI_INT128] = &int128_scaling,
+    [XTI_INT128] = &int128_kernels,
 #endif
 #ifdef XTI_SEPARATE_QUAD
-    [XTI_QUAD] = &quad_scaling,
-    [XTI_COMPLEX_QUAD] = &quad_scaling,
+    [XTI_QUAD] = &quad_kernels,
+    [XTI_COMPLEX_QUAD] = &quad_kernels,
 #elif LDBL_MANT_DIG == 113
-    [XTI_QUAD] = &long_double_scaling,
-    [XTI_COMPLEX_QUAD] = &long_double_scaling,
+    [XTI_QUAD] = &long_double_kernels,
+    [XTI_COMPLEX_QUAD] = &long_double_kernels,
 #endif
 };
 
+#ifdef HAVE_AVX2_KERNELS
+KERNELS(target("avx2"), float_avx2, float, float)
+KERNELS(target("avx2"), double_avx2, double, double)
+#endif
+
 const struct xti_scale_kernels *xti_scale_kernels_for(enum xti_number number) {
-  return scalings[number];
+#ifdef HAVE_AVX2_KERNELS
+  if (xti_vectors_allowed && __builtin_cpu_supports("avx2")) {
+    if (kernels[number] == &float_kernels) return &float_avx2;
+    if (kernels[number] == &double_kernels) return &double_avx2;
+  }
+#endif
+  return kernels[number];
 }
