@@ -42,6 +42,7 @@ include src/xmap/Makefile.inc
 include src/transport/Makefile.inc
 include src/shm/Makefile.inc
 include src/redist/Makefile.inc
+include src/runtime/Makefile.inc
 include src/decomp/Makefile.inc
 include src/registry/Makefile.inc
 include src/array/Makefile.inc

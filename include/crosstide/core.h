@@ -52,7 +52,8 @@ enum Xt_status {
   XT_ERR_STATE,     /**< The call is not allowed now. */
   XT_ERR_OPERATOR,  /**< A user's operator reported failure. */
   XT_ERR_PEER,      /**< A peer's side of the exchange failed. */
-  XT_ERR_SYSTEM     /**< An MPI call or a system call failed. */
+  XT_ERR_SYSTEM,    /**< An MPI call or a system call failed. */
+  XT_ERR_DEADLOCK   /**< Ranks wait for each other in a circle. */
 };
 
 /** A few words for a value of Xt_status, such as "out of memory". Never NULL. *Local.* */

@@ -114,6 +114,10 @@ int xt_redist_exchange(Xt_redist redist, const struct Xt_exchange *exchange, Xt_
  * at most until the peers have started the same exchange. */
 int xt_request_wait(Xt_request *request);
 
+/** xt_request_wait() for each of `count` requests. All are completed, even if some fail; the status
+ * is that of the first failure. */
+int xt_request_wait_all(int count, Xt_request *requests);
+
 /** Does what it can without waiting. If the request is then complete, acts as xt_request_wait()
  * and sets `*flag` to 1; otherwise sets it to 0. *Local.* */
 int xt_request_test(Xt_request *request, int *flag);

@@ -16,7 +16,8 @@ static void prefer_huge_pages(void *memory, size_t bytes) {
   size_t before = (uintptr_t)memory % PAGE;
   madvise((char *)memory - before, bytes + before, MADV_HUGEPAGE);
 #else
-  (void)memory, (void)bytes;
+  (void)memory;
+  (void)bytes;
 #endif
 }
 

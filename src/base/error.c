@@ -16,16 +16,33 @@ static Xt_error_handler user_handler;
 static void *user_handler_data;
 
 static bool mpi_is_running(void) {
-  int started, ended;
+  int started;
+  int ended;
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
   return started && !ended;
 }
 
+const char *xti_call_name(void) { return xti_call.function ? xti_call.function : "crosstide"; }
+
+int xti_own_world_rank(void) {
+  int rank = 0;
+  if (mpi_is_running()) MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
 static void compose(char message[MESSAGE_SIZE]) {
-  snprintf(message, MESSAGE_SIZE, "%.80s: rank %d %s",
-           xti_call.function ? xti_call.function : "crosstide", first_failure.world_rank,
+  snprintf(message, MESSAGE_SIZE, "%.80s: rank %d %s", xti_call_name(), first_failure.world_rank,
            first_failure.cause);
+}
+
+void xti_warn(const char *format, ...) {
+  char text[XTI_CAUSE_SIZE];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  fprintf(stderr, "crosstide: rank %d %s\n", xti_own_world_rank(), text);
 }
 
 void xti_abort(void) {
@@ -62,7 +79,7 @@ void xti_record(int status, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(failure.cause, sizeof failure.cause, format, arguments);
   va_end(arguments);
-  if (mpi_is_running()) MPI_Comm_rank(MPI_COMM_WORLD, &failure.world_rank);
+  failure.world_rank = xti_own_world_rank();
   xti_fail_like(&failure);
 }
 
@@ -91,6 +108,7 @@ const char *xt_status_string(int status) {
   case XT_ERR_OPERATOR: return "user's operator failed";
   case XT_ERR_PEER: return "peer failed";
   case XT_ERR_SYSTEM: return "MPI call or system call failed";
+  case XT_ERR_DEADLOCK: return "ranks wait for each other";
   }
   return "unknown status";
 }

@@ -5,7 +5,7 @@
 #include <crosstide/core.h>
 #include <stdbool.h>
 
-enum { XTI_CAUSE_SIZE = 400 };
+enum { XTI_CAUSE_SIZE = 1000 };
 
 /* Plain data, so that it can be sent to the other ranks concerned. */
 struct xti_failure {
@@ -16,6 +16,7 @@ struct xti_failure {
 struct xti_call {
   const char *function; /* the outermost public function on this thread, or NULL */
   int status;           /* of its first failure */
+  const struct xti_comm *collective; /* whose ranks it needs all of; see xti_begin_collective */
 };
 
 extern _Thread_local struct xti_call xti_call __attribute__((tls_model("initial-exec")));
@@ -33,6 +34,7 @@ static inline void xti_call_leave(const bool *outermost) {
   if (!*outermost) return;
   if (xti_call.status) xti_call_handler();
   xti_call.function = NULL;
+  xti_call.collective = NULL;
 }
 
 /* The first line of every public function that can fail. Public functions may call one another:
@@ -53,6 +55,16 @@ static inline int xti_status(void) { return xti_call.status; }
 /* The call's first failure, and the adoption of another rank's, which returns its status. */
 const struct xti_failure *xti_failure(void);
 int xti_fail_like(const struct xti_failure *failure);
+
+/* Takes back the call's failure, a copy of which xti_fail_like is to report in a later call. */
+static inline void xti_forget_failure(void) { xti_call.status = 0; }
+
+/* Prints a line, for something that is amiss but fails no call. The text follows "rank N". */
+void xti_warn(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+
+/* The name of the outermost public function, and this process's rank in MPI_COMM_WORLD. */
+const char *xti_call_name(void);
+int xti_own_world_rank(void);
 
 /* Whether a failure on this rank may leave the job running. */
 bool xti_handler_is_set(void);

@@ -1,8 +1,7 @@
-/* What higher layers need to know of xt_initialize and xt_finalize. */
+/* What the layers below runtime/ need to know of xt_initialize and xt_finalize. */
 #ifndef XTI_BASE_LIFECYCLE_H
 #define XTI_BASE_LIFECYCLE_H
 
-#include <mpi.h>
 #include <stdbool.h>
 
 /* Statically allocated by its module, with `run` set. */
@@ -15,12 +14,10 @@ struct xti_finalizer {
 /* Has the next xt_finalize run it once, latest first. Cheap to call again. */
 void xti_at_finalize(struct xti_finalizer *finalizer);
 
-/* All of xt_finalize but the run report. */
-void xti_stop(void);
+void xti_run_finalizers(void);
 
-/* The ranks of the communicator that xt_initialize was given, which may since have been freed. */
-MPI_Group xti_default_group(void);
-
+/* Whether MPI lets several threads call at once. */
+extern bool xti_thread_multiple;
 /* Whether kernels may use vector instructions beyond the baseline: CROSSTIDE_VECTOR=0 forbids. */
 extern bool xti_vectors_allowed;
 /* Whether CROSSTIDE_REPORT asks for the run report. */

@@ -64,6 +64,11 @@ int xti_broadcast(MPI_Comm wire, void *data, int count, MPI_Datatype datatype, i
 
 int xti_receive(MPI_Comm wire, void *data, int count, MPI_Datatype datatype, int source, int tag) {
   MPI_Request request;
-  const int result = MPI_Irecv(data, count, datatype, source, tag, wire, &request);
-  return result == MPI_SUCCESS ? xti_wait_all(1, &request) : xti_mpi(result);
+  MPI_Count item_bytes;
+  MPI_Type_size_x(datatype, &item_bytes);
+  const bool is_short = item_bytes * count <= SHORT_BYTES;
+  int status = is_short ? 0 : xti_probe(xti_twin_of(wire), wire, source, tag, NULL, MPI_STATUS_IGNORE);
+  if (!status) status = xti_mpi(MPI_Irecv(data, count, datatype, source, tag, wire, &request));
+  if (status) return status;
+  return is_short ? xti_wait_for_short_message(wire, source, &request) : xti_wait_all(1, &request);
 }

@@ -1,37 +1,51 @@
-/* Waiting that keeps MPI progressing, and yields the core after a short spin. */
+/* All waiting for other ranks goes through this file. It keeps MPI progressing, and yields the core
+ * after a short spin. A wait that lasts also looks for the reasons why it might never end: a peer
+ * that is gone (need.h), or ranks that wait for each other (deadlock.h). */
 #ifndef XTI_COMM_WAIT_H
 #define XTI_COMM_WAIT_H
 
-#include "comm/comm.h"
+#include "comm/deadlock.h"
 
-/* Call after each fruitless poll, with a count that starts at 0 and is reset by any progress. */
-void xti_idle(const struct xti_comm *comm, unsigned *polls);
+/* Set `needs` and call xti_wait_restart. The rest is large, and is filled in only if needed. */
+struct xti_wait {
+  const struct xti_needs *needs;
+  unsigned spins;
+  bool has_printed;
+  double start, next_service, next_check;
+  struct xti_deadlock_search search;
+};
 
-/* Lets MPI progress: a peer may be waiting for one of the user's own messages from this rank. */
-void xti_poll(const struct xti_comm *comm);
+/* Call before the first poll, and after any progress. */
+static inline void xti_wait_restart(struct xti_wait *wait) { wait->spins = 0; }
 
-/* MPI_Test for a request on a wire, which returns errors such as a truncated message. */
-int xti_test(MPI_Request *request, int *done, MPI_Status *status);
+/* Call after each fruitless poll. Returns true, with the failure recorded, if the caller must give
+ * up each need for which xti_wait_is_lost holds. Where it cannot, the job ends instead. */
+bool xti_wait_idle(struct xti_wait *wait);
+
+/* `wait` is NULL after xti_look_for_lost_needs. */
+bool xti_wait_is_lost(const struct xti_wait *wait, const struct xti_need *need);
+
+/* For a call that must not wait: lets MPI progress, and now and then acts as xti_wait_idle, except
+ * that it looks for no circles. `*next_look` starts at 0, and is kept between calls. */
+bool xti_look_for_lost_needs(const struct xti_needs *needs, double *next_look);
 
 /* Declares that the current public call cannot return until every rank of `wire` has made this same
  * declaration, so that a hang in its waits can be diagnosed. All ranks make them in one order. */
 void xti_begin_collective(MPI_Comm wire);
 
-/* MPI_Probe for a named source; `tag` is not MPI_ANY_TAG. Fails if the message can never come. */
-int xti_probe(const struct xti_comm *comm, int source, int tag, MPI_Status *status);
+/* MPI_Mprobe, or without `claimed` MPI_Probe, on a communicator that has the ranks of `comm`'s wire.
+ * It fails if a named source can never send. */
+int xti_probe(const struct xti_comm *comm, MPI_Comm on, int source, int tag, MPI_Message *claimed,
+              MPI_Status *status);
+
+/* MPI_Wait for a receive on a wire, which fails likewise. The message must be so short that it
+ * arrives at once: one that is on its way cannot be told from one that was never sent. */
+int xti_wait_for_short_message(MPI_Comm wire, int source, MPI_Request *receive);
 
 /* MPI_Waitall without statuses. */
 int xti_wait_all(int count, MPI_Request *requests);
 
-/* Starts a block from the heap, which holds whatever its request reads or writes. */
-struct xti_errand {
-  MPI_Request request;
-  struct xti_errand *next;
-};
-
-bool xti_errand_is_done(struct xti_errand *errand);
-
-/* Completes and frees it later, by xt_finalize at the latest. */
-void xti_wait_later(struct xti_errand *errand);
+/* Waits until all ranks of a user's communicator are about to duplicate it. */
+int xti_wait_for_first_use(MPI_Comm user);
 
 #endif

@@ -35,19 +35,6 @@ int xt_context_send(Xt_context context, const void *data, int count, MPI_Datatyp
   return status ? status : xti_wait_all(1, &request);
 }
 
-/* MPI_Mprobe, or without `claimed` MPI_Probe. */
-static int probe(Xt_context context, int source, int tag, MPI_Message *claimed,
-                 MPI_Status *status) {
-  for (unsigned polls = 0;; xti_idle(context->comm, &polls)) {
-    int found = 0;
-    const int result = claimed
-                           ? MPI_Improbe(source, tag, context->messages, &found, claimed, status)
-                           : MPI_Iprobe(source, tag, context->messages, &found, status);
-    if (result != MPI_SUCCESS) return xti_mpi(result);
-    if (found) return 0;
-  }
-}
-
 struct match {
   int source, tag;
   int64_t bytes;
@@ -71,7 +58,8 @@ static int find(Xt_context context, int source, int tag, MPI_Message *claimed,
   if (source == XT_ANY_SOURCE) source = MPI_ANY_SOURCE;
   if (tag == XT_ANY_TAG) tag = MPI_ANY_TAG;
   MPI_Status status;
-  if (probe(context, source, tag, claimed, &status)) return XT_ERR_SYSTEM;
+  if (xti_probe(context->comm, context->messages, source, tag, claimed, &status))
+    return xti_status();
   int count;
   MPI_Get_count(&status, MPI_BYTE, &count);
   MPI_Count bytes = count;

@@ -1,19 +1,23 @@
-/* Redists from other redists. */
+/* Redists from other redists: copies, reverses, repeats and collections. */
+#include <crosstide/redist.h>
+
 #include "base/alloc.h"
-#include "base/error.h"
+#include "comm/comm.h"
+#include "redist/derive.h"
 #include "redist/redist.h"
 
-static Xt_redist meet(struct xti_comm *comm, struct xti_schedule *schedule,
-                      const struct Xt_config_ *config, int cache_size) {
-  return xti_redist_new(comm, schedule, config,
-                        (struct xti_meeting_terms){.cache_size = cache_size});
+static Xt_redist new_child(Xt_redist parent, struct xti_schedule *schedule,
+                           const struct Xt_config_ *config, int cache_size) {
+  return xti_redist_new(parent->comm, schedule, config,
+                        (struct xti_redist_origin){.parent = parent, .cache_size = cache_size});
 }
 
-static struct xti_schedule *derive_from(Xt_redist redist, struct xti_recipe recipe) {
+static struct xti_schedule *derive_from(Xt_redist redist, struct xti_derivation derivation) {
   const struct xti_schedule *member = redist->schedule;
-  recipe.num_members = 1, recipe.members = &member;
-  recipe.one_array = member->num_arrays == 1;
-  return xti_schedule_derive(&recipe);
+  derivation.num_members = 1;
+  derivation.members = &member;
+  derivation.one_array = member->num_arrays == 1;
+  return xti_schedule_derive(&derivation);
 }
 
 static int check_one_array(Xt_redist redist) {
@@ -25,14 +29,14 @@ static int check_one_array(Xt_redist redist) {
 Xt_redist xt_redist_copy(Xt_redist redist) {
   XTI_API;
   if (xti_redist_check(redist)) return NULL;
-  return meet(redist->comm, derive_from(redist, (struct xti_recipe){0}), &redist->config,
+  return new_child(redist, derive_from(redist, (struct xti_derivation){0}), &redist->config,
               redist->cache_size);
 }
 
 Xt_redist xt_redist_reverse(Xt_redist redist) {
   XTI_API;
   if (xti_redist_check(redist)) return NULL;
-  struct xti_schedule *schedule = derive_from(redist, (struct xti_recipe){0});
+  struct xti_schedule *schedule = derive_from(redist, (struct xti_derivation){0});
   struct xti_schedule forward = *schedule;
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     schedule->count[direction] = forward.count[!direction];
@@ -44,7 +48,7 @@ Xt_redist xt_redist_reverse(Xt_redist redist) {
                                   {use->forms[XTI_IN], use->forms[XTI_OUT]},
                                   use->from_bytes};
   }
-  return meet(redist->comm, schedule, &redist->config, redist->cache_size);
+  return new_child(redist, schedule, &redist->config, redist->cache_size);
 }
 
 struct repetition {
@@ -74,10 +78,10 @@ Xt_redist xt_redist_repeat_asym_custom_new(Xt_redist redist, MPI_Aint src_extent
     repetition.displacements[XTI_IN] = xti_pattern_from_ints(num_repetitions, dst_displacements);
   }
   struct xti_schedule *schedule =
-      derive_from(redist, (struct xti_recipe){.rewrite = repeat, .data = &repetition});
+      derive_from(redist, (struct xti_derivation){.rewrite = repeat, .data = &repetition});
   xti_pattern_release(repetition.displacements[XTI_OUT]);
   xti_pattern_release(repetition.displacements[XTI_IN]);
-  return meet(redist->comm, schedule, config, -1);
+  return new_child(redist, schedule, config, -1);
 }
 
 static int check_member(Xt_redist member, int index, const struct xti_comm *comm) {
@@ -88,25 +92,25 @@ static int check_member(Xt_redist member, int index, const struct xti_comm *comm
   return xti_fail(XT_ERR_ARGUMENT, "passed member %d, whose communicator does not match", index);
 }
 
-/* The peers of the sound members hear of a failure; any others find out through the census. */
-static Xt_redist collect(Xt_redist *redists, struct xti_recipe recipe, int cache_size,
+/* The peers of the valid members hear of a failure; any others find out through match_check.h. */
+static Xt_redist collect(Xt_redist *redists, struct xti_derivation derivation, int cache_size,
                          MPI_Comm user, Xt_config config) {
   struct xti_comm *comm = xti_comm_acquire(user);
   if (!comm) return NULL;
-  if (xti_check_array(redists, recipe.num_members, "redists")) recipe.num_members = 0;
-  const struct xti_schedule **members = xti_resize_vital(NULL, recipe.num_members, sizeof *members);
-  for (int i = 0; i < recipe.num_members; i++) {
+  if (xti_check_array(redists, derivation.num_members, "redists")) derivation.num_members = 0;
+  const struct xti_schedule **members = xti_resize_vital(NULL, derivation.num_members, sizeof *members);
+  for (int i = 0; i < derivation.num_members; i++) {
     members[i] = check_member(redists[i], i, comm) ? NULL : redists[i]->schedule;
-    if (members[i] && recipe.rewrite) check_one_array(redists[i]);
+    if (members[i] && derivation.rewrite) check_one_array(redists[i]);
   }
-  recipe.members = members;
-  recipe.one_array |= recipe.num_members == 1 && members[0] && members[0]->num_arrays == 1;
-  struct xti_schedule *schedule = xti_schedule_derive(&recipe);
+  derivation.members = members;
+  derivation.one_array |= derivation.num_members == 1 && members[0] && members[0]->num_arrays == 1;
+  struct xti_schedule *schedule = xti_schedule_derive(&derivation);
   free(members);
-  if (recipe.rewrite && schedule->arrays) schedule->arrays->from_bytes = true;
+  if (derivation.rewrite && schedule->arrays) schedule->arrays->from_bytes = true;
   Xt_redist redist =
       xti_redist_new(comm, schedule, config,
-                     (struct xti_meeting_terms){.unmatched = true, .cache_size = cache_size});
+                     (struct xti_redist_origin){.unmatched = true, .cache_size = cache_size});
   xti_comm_release(comm);
   return redist;
 }
@@ -115,7 +119,7 @@ Xt_redist xt_redist_collection_custom_new(Xt_redist *redists, int num_redists, i
                                           MPI_Comm comm, Xt_config config) {
   XTI_API;
   if (cache_size < -1) xti_record(XT_ERR_ARGUMENT, "passed %d for cache_size", cache_size);
-  return collect(redists, (struct xti_recipe){.num_members = num_redists}, cache_size, comm,
+  return collect(redists, (struct xti_derivation){.num_members = num_redists}, cache_size, comm,
                  config);
 }
 
@@ -133,7 +137,7 @@ Xt_redist xt_redist_collection_static_custom_new(Xt_redist *redists, int num_red
   const MPI_Aint *displacements[] = {src_displacements, dst_displacements};
   xti_check_array(src_displacements, num_redists, "src_displacements");
   xti_check_array(dst_displacements, num_redists, "dst_displacements");
-  struct xti_recipe recipe = {
+  struct xti_derivation derivation = {
       .num_members = num_redists, .one_array = true, .rewrite = displace, .data = displacements};
-  return collect(redists, recipe, -1, comm, config);
+  return collect(redists, derivation, -1, comm, config);
 }

@@ -1,6 +1,7 @@
 /* Redists from MPI datatypes, and datatypes from redists. */
 #include "base/error.h"
 #include "pattern/element.h"
+#include "redist/builder.h"
 #include "redist/redist.h"
 
 static void add_messages(struct xti_builder *builder, enum xti_direction direction, int count,

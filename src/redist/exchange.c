@@ -1,160 +1,450 @@
-/* The exchange calls: they check their arguments and start a flight. */
-#include "base/error.h"
+/* An exchange starts a transfer on each link, and advances them all by the same fraction in each
+ * step, so that what one has brought into the cache is still there for the others: the same levels,
+ * fields and edges. A redist's exchanges receive one after another, which fixes the order of
+ * accumulations. A call looks only at its own sends and at the head of that queue, so its cost does
+ * not grow with the number of live requests. */
+#include "redist/exchange.h"
+
+#include "base/alloc.h"
+#include "base/arith.h"
+#include "comm/wait.h"
 #include "op/combine.h"
-#include "redist/alias.h"
-#include "redist/flight.h"
-#include "redist/variant.h"
+#include "plan/weigh.h"
+#include "redist/usage.h"
+#include "transport/pool.h"
 
-/* No array lies lower, so with byte displacements from here up, NULL is MPI_BOTTOM. */
-enum { LOWEST_ADDRESS = 4 << 20 };
+enum { MAX_SPARE = 8, STATE_ALIGNMENT = 16 };
 
-static const char *side_name(int direction) {
-  return direction == XTI_OUT ? "source" : "destination";
+static const struct xti_problem given_up = {XT_ERR_PEER, "has given up its link with rank",
+                                            ", after waiting for it in vain"};
+
+static int count_of(const struct xti_exchange *exchange, int direction) {
+  return exchange->runs[direction] ? exchange->schedule->count[direction] : 0;
 }
 
-static int check_choices(const struct Xt_exchange *call, int num_arrays) {
-  if (xti_check_below(call->halves, XT_GET_ONLY + 1, "halves") ||
-      xti_check_below(call->level_order, XT_LEVELS_FASTEST + 1, "level_order") ||
-      xti_check_count(call->num_fields, "number of fields") ||
-      xti_check_count(call->num_levels, "number of levels"))
-    return xti_status();
-  int64_t needed = (int64_t)num_arrays * (call->num_fields ? call->num_fields : 1);
-  if (call->num_arrays == needed) return 0;
-  return xti_fail(XT_ERR_ARGUMENT, "passed %d arrays to a redist that takes %" PRId64,
-                  call->num_arrays, needed);
+static struct xti_transfer *transfers_of(struct xti_exchange *exchange, int direction) {
+  return exchange->transfers + (direction == XTI_OUT ? 0 : exchange->schedule->count[XTI_OUT]);
 }
 
-static int take_addresses(struct xti_flight *flight, int direction, void *const *given) {
-  const struct xti_schedule *schedule = flight->schedule;
-  char **bases = flight->bases + direction * schedule->num_arrays;
-  for (int a = 0; a < schedule->num_arrays; a++) {
-    bases[a] = given && flight->runs[direction] ? given[a] : NULL;
-    if (bases[a] || !flight->runs[direction]) continue;
-    const struct xti_array_use *use = &schedule->arrays[a];
-    const struct xti_pattern *used = use->footprint[direction];
-    if (used->size > 0 && !(given && use->from_bytes && used->low >= LOWEST_ADDRESS))
-      return xti_fail(XT_ERR_ARGUMENT, "passed NULL for %s array %d of %d", side_name(direction),
-                      a + 1, schedule->num_arrays);
+static bool is_complete(const struct xti_exchange *exchange) {
+  return exchange->open_sends == 0 && !exchange->is_receiving;
+}
+
+/* Memory. */
+
+static size_t aligned(size_t size) { return (size + STATE_ALIGNMENT - 1) & -(size_t)STATE_ALIGNMENT; }
+
+static struct xti_exchange *new_exchange(Xt_redist redist) {
+  const int *count = redist->schedule->count;
+  size_t offset = aligned(sizeof(struct xti_exchange) +
+                          ((size_t)count[XTI_OUT] + (size_t)count[XTI_IN]) * sizeof(struct xti_transfer));
+  size_t size = offset;
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
+    for (int i = 0; i < count[direction]; i++)
+      size += aligned(redist->links[direction][i].transport->transfer_size);
+  struct xti_exchange *exchange = xti_resize_vital(NULL, 1, size);
+  *exchange = (struct xti_exchange){.redist = redist};
+  struct xti_transfer *transfer = exchange->transfers;
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
+    for (int i = 0; i < count[direction]; i++) {
+      struct xti_link *link = &redist->links[direction][i];
+      *transfer++ = (struct xti_transfer){.link = link, .state = (char *)exchange + offset};
+      offset += aligned(link->transport->transfer_size);
+    }
+  return exchange;
+}
+
+static void free_exchange(struct xti_exchange *exchange) {
+  free(exchange->bases);
+  free(exchange);
+}
+
+struct xti_exchange *xti_exchange_take(Xt_redist redist, int num_arrays) {
+  struct xti_exchange *exchange = redist->spare;
+  if (exchange) {
+    redist->spare = exchange->next;
+    redist->num_spare--;
+  } else {
+    exchange = new_exchange(redist);
   }
-  return 0;
+  const int64_t num_bases = 2 * (int64_t)num_arrays + 1;
+  if (num_bases > exchange->bases_capacity)
+    xti_reserve(&exchange->bases, &exchange->bases_capacity, num_bases, sizeof(char *));
+  exchange->refused = false;
+  return exchange;
 }
 
-static int check_op(struct xti_schedule *schedule, Xt_op op) {
-  if (op == schedule->checked_op) return 0;
-  for (int a = 0; a < schedule->num_arrays; a++)
-    if (xti_op_check(op, schedule->arrays[a].footprint[XTI_IN])) return xti_status();
-  xti_op_release(schedule->checked_op);
-  schedule->checked_op = xti_op_retain(op);
-  return 0;
+static void recycle(struct xti_exchange *exchange) {
+  Xt_redist redist = exchange->redist;
+  if (exchange->op) xti_op_release(exchange->op);
+  if (exchange->staging) xti_buffer_return(exchange->staging);
+  if (exchange->failure) free(exchange->failure);
+  exchange->staging = NULL;
+  exchange->failure = NULL;
+  xti_schedule_release(exchange->schedule);
+  if (redist->num_spare == MAX_SPARE) {
+    free_exchange(exchange);
+    return;
+  }
+  exchange->next = redist->spare;
+  redist->spare = exchange;
+  redist->num_spare++;
 }
 
-static int plan(struct xti_flight *flight, const struct Xt_exchange *call) {
-  bool is_plain = !call->num_fields && !call->num_levels && !call->src_shapes && !call->dst_shapes;
-  struct xti_schedule *schedule =
-      is_plain ? flight->schedule : xti_variant_for(flight->redist, call, flight->runs);
-  if (!schedule) return xti_status();
-  flight->schedule = schedule;
-  flight->op = flight->runs[XTI_IN] ? call->op : NULL;
-  if (take_addresses(flight, XTI_OUT, (void *const *)call->src_data) ||
-      take_addresses(flight, XTI_IN, call->dst_data) ||
-      (flight->op && check_op(schedule, flight->op)))
-    return xti_status();
-  int aliases = xti_alias_check(schedule, flight->bases, flight->runs);
-  if (aliases < 0) return xti_status();
-  flight->overlaps = aliases & XTI_READ_MEETS_WRITE;
-  flight->ordered = flight->runs[XTI_IN] && (schedule->collides || aliases & XTI_WRITES_MEET);
-  if (!flight->ordered || flight->op) return 0;
-  return xti_fail(XT_ERR_COLLISION, "would put two values in one place of %s",
-                  schedule->collides ? "its destination; only an operator can combine them"
-                                     : "two destination arrays that overlap");
+static void stop_receiving(Xt_redist redist) {
+  struct xti_exchange *first = redist->first_receiving;
+  redist->first_receiving = first->next;
+  first->is_receiving = false;
+  if (first->refused) recycle(first);
 }
 
-static int run(Xt_redist redist, const struct Xt_exchange *call, Xt_request *request) {
-  if (request) *request = XT_REQUEST_NULL;
-  if (!redist || !xti_running) return xti_redist_check(redist);
-  bool counts_right = !check_choices(call, redist->schedule->num_arrays);
-  struct xti_flight *flight = xti_flight_take(redist, counts_right ? call->num_arrays : 0);
-  flight->schedule = redist->schedule;
-  flight->runs[XTI_OUT] = call->halves != XT_GET_ONLY;
-  flight->runs[XTI_IN] = call->halves != XT_PUT_ONLY;
-  if (!xti_status() && !plan(flight, call)) return xti_flight_start(flight, request);
-  xti_flight_abandon(flight);
-  return xti_status();
+void xti_exchanges_free(Xt_redist redist) {
+  while (redist->first_receiving) {
+    struct xti_exchange *refused = redist->first_receiving;
+    struct xti_transfer *receives = transfers_of(refused, XTI_IN);
+    for (int i = 0; i < count_of(refused, XTI_IN); i++)
+      if (!receives[i].complete) receives[i].link->transport->cancel(&receives[i]);
+    stop_receiving(redist);
+  }
+  while (redist->spare) {
+    struct xti_exchange *exchange = redist->spare;
+    redist->spare = exchange->next;
+    free_exchange(exchange);
+  }
 }
 
-int xt_redist_exchange(Xt_redist redist, const struct Xt_exchange *exchange, Xt_request *request) {
-  XTI_API;
-  static const struct Xt_exchange nothing;
-  return run(redist, xti_check_pointer(exchange, "exchange") ? &nothing : exchange, request);
+/* Moves the call's failure, if it has one, into the exchange. */
+static inline void keep_failure(struct xti_exchange *exchange) {
+  if (!xti_status()) return;
+  if (!exchange->failure) {
+    exchange->failure = xti_resize_vital(NULL, 1, sizeof *exchange->failure);
+    *exchange->failure = *xti_failure();
+  }
+  xti_forget_failure();
 }
 
-static struct Xt_exchange plain(int num_arrays, const void **src_data, void **dst_data) {
-  return (struct Xt_exchange){.num_arrays = num_arrays, .src_data = src_data, .dst_data = dst_data};
+/* Starting. */
+
+/* Returns whether there is anything to start. */
+static bool prepare(struct xti_exchange *exchange, int direction, int index, int64_t work) {
+  const struct xti_schedule *schedule = exchange->schedule;
+  struct xti_transfer *transfer = &transfers_of(exchange, direction)[index];
+  struct xti_message *message = &schedule->routes[direction][index].message;
+  const struct xti_problem *problem = transfer->link->problem;
+  transfer->view = (struct xti_view){.message = message};
+  if (!exchange->refused) transfer->view.bases = exchange->bases + direction * schedule->num_arrays;
+  transfer->size = message->size;
+  transfer->other_work = work - message->size;
+  transfer->op = NULL;
+  transfer->must_copy = exchange->overlaps;
+  transfer->never_waits = exchange->refused || !exchange->runs[XTI_IN];
+  transfer->is_blocking = false;
+  transfer->own_receive = NULL;
+  transfer->done = 0;
+  transfer->problem = message->size > 0 ? problem : NULL;
+  transfer->failed = exchange->refused || transfer->problem;
+  transfer->complete = message->size == 0 || problem;
+  if (!transfer->complete) transfer->number = transfer->link->connection->started[direction]++;
+  return !transfer->complete;
 }
 
-int xt_redist_s_exchange(Xt_redist redist, int num_arrays, const void **src_data, void **dst_data) {
-  XTI_API;
-  struct Xt_exchange call = plain(num_arrays, src_data, dst_data);
-  return run(redist, &call, NULL);
+static int64_t total_work(const struct xti_exchange *exchange) {
+  const struct xti_schedule *schedule = exchange->schedule;
+  const int self = exchange->redist->self[XTI_IN];
+  return exchange->runs[XTI_OUT] * schedule->bytes[XTI_OUT] +
+         exchange->runs[XTI_IN] * schedule->bytes[XTI_IN] -
+         (self >= 0 ? schedule->routes[XTI_IN][self].message.size : 0);
 }
 
-int xt_redist_s_exchange1(Xt_redist redist, const void *src_data, void *dst_data) {
-  XTI_API;
-  struct Xt_exchange call = plain(1, &src_data, &dst_data);
-  return run(redist, &call, NULL);
+static void stage(struct xti_exchange *exchange, int index) {
+  const struct xti_schedule *schedule = exchange->schedule;
+  struct xti_transfer *receive = &transfers_of(exchange, XTI_IN)[index];
+  char **bases = exchange->bases + schedule->num_arrays;
+  if (!exchange->staging)
+    exchange->staging = xti_buffer_take(xti_weighing_buffer_size(schedule->weighing, exchange->op));
+  if (!exchange->staging) {
+    xti_transfer_fail(receive, NULL);
+    return;
+  }
+  bases[schedule->num_arrays] = exchange->staging->data;
+  receive->view = xti_weighing_view(schedule->weighing, index, bases, exchange->op);
 }
 
-int xt_redist_a_exchange(Xt_redist redist, int num_arrays, const void **src_data, void **dst_data,
-                         Xt_request *request) {
-  XTI_API;
-  struct Xt_exchange call = plain(num_arrays, src_data, dst_data);
-  xti_check_pointer(request, "request");
-  return run(redist, &call, request);
+static void start_receives(struct xti_exchange *exchange, bool is_blocking) {
+  struct xti_transfer *receives = transfers_of(exchange, XTI_IN);
+  const int64_t work = total_work(exchange);
+  for (int i = 0, count = count_of(exchange, XTI_IN); i < count; i++) {
+    struct xti_transfer *receive = &receives[i];
+    if (!prepare(exchange, XTI_IN, i, work)) continue;
+    if (!receive->failed && xti_needs_staging(receive->view.message, exchange->op))
+      stage(exchange, i);
+    else
+      receive->op = exchange->op;
+    receive->is_blocking = is_blocking;
+    receive->link->transport->start[XTI_IN](receive);
+  }
 }
 
-int xt_redist_a_exchange1(Xt_redist redist, const void *src_data, void *dst_data,
-                          Xt_request *request) {
-  XTI_API;
-  return xt_redist_a_exchange(redist, 1, &src_data, &dst_data, request);
+static void start_sends(struct xti_exchange *exchange) {
+  const int *self = exchange->redist->self;
+  const int64_t work = total_work(exchange);
+  exchange->open_sends = 0;
+  for (int i = 0, count = count_of(exchange, XTI_OUT); i < count; i++) {
+    struct xti_transfer *send = &exchange->transfers[i];
+    if (!prepare(exchange, XTI_OUT, i, work)) continue;
+    if (i == self[XTI_OUT] && self[XTI_IN] >= 0 && exchange->runs[XTI_IN] && !exchange->overlaps)
+      send->own_receive = &transfers_of(exchange, XTI_IN)[self[XTI_IN]];
+    send->link->transport->start[XTI_OUT](send);
+    exchange->open_sends += !send->complete;
+  }
 }
 
-int xt_redist_accumulate(Xt_redist redist, int num_arrays, const void **src_data, void **dst_data,
-                         Xt_op op, Xt_request *request) {
-  XTI_API;
-  struct Xt_exchange call = plain(num_arrays, src_data, dst_data);
-  xti_check_pointer(call.op = op, "op");
-  return run(redist, &call, request);
+/* Has every send finish with the arrays. */
+static void read_everything(struct xti_exchange *exchange) {
+  for (int i = 0, count = count_of(exchange, XTI_OUT); i < count; i++) {
+    struct xti_transfer *send = &exchange->transfers[i];
+    if (!send->complete) send->link->transport->advance[XTI_OUT](send, send->size);
+  }
 }
 
-int xt_redist_put(Xt_redist redist, int num_arrays, const void **src_data, Xt_request *request) {
-  XTI_API;
-  struct Xt_exchange call = plain(num_arrays, src_data, NULL);
-  call.halves = XT_PUT_ONLY;
-  return run(redist, &call, request);
+static int64_t count_steps(const struct xti_exchange *exchange) {
+  const struct xti_schedule *schedule = exchange->schedule;
+  const int64_t chunk = xti_chunk_size(exchange->redist->config.mthread_mode);
+  if (schedule->bytes[XTI_OUT] <= chunk && schedule->largest <= chunk) return 1;
+  return xti_max(xti_ceil_div(schedule->largest, chunk), schedule->bytes[XTI_OUT] / (2 * chunk));
 }
 
-int xt_redist_get(Xt_redist redist, int num_arrays, void **dst_data, Xt_request *request) {
-  XTI_API;
-  struct Xt_exchange call = plain(num_arrays, NULL, dst_data);
-  call.halves = XT_GET_ONLY;
-  return run(redist, &call, request);
+static void prepare_pool(const struct xti_exchange *exchange) {
+  Xt_redist redist = exchange->redist;
+  const int64_t bytes = exchange->schedule->bytes[XTI_OUT] + exchange->schedule->bytes[XTI_IN];
+  if (xti_num_deferred > 0) xti_deferred_reap();
+  if (bytes < XTI_POOL_BOUND / 2) return;
+  redist->largest_exchange = xti_max(redist->largest_exchange, bytes);
+  xti_pool_expect(bytes);
 }
 
-static bool finish(Xt_request *request, bool wait) {
-  if (*request && !(*request)->finish(*request, wait)) return false;
-  *request = XT_REQUEST_NULL;
-  return true;
+static void launch(struct xti_exchange *exchange, bool blocking) {
+  Xt_redist redist = exchange->redist;
+  exchange->schedule->references++;
+  if (exchange->op) xti_op_retain(exchange->op);
+  exchange->receives_applied = 0;
+  exchange->staging_failed = false;
+  exchange->step = 0;
+  exchange->num_steps = count_steps(exchange);
+  exchange->next_look = 0;
+  prepare_pool(exchange);
+
+  const bool is_first = !redist->first_receiving;
+  exchange->is_receiving = count_of(exchange, XTI_IN) > 0;
+  if (exchange->is_receiving) {
+    exchange->next = NULL;
+    *(is_first ? &redist->first_receiving : &redist->last_receiving->next) = exchange;
+    redist->last_receiving = exchange;
+  }
+  if (exchange->overlaps) {
+    start_sends(exchange);
+    read_everything(exchange);
+  }
+  start_receives(exchange, blocking && is_first && !exchange->ordered);
+  if (!exchange->overlaps) start_sends(exchange);
 }
 
-int xt_request_wait(Xt_request *request) {
-  XTI_API;
-  if (!xti_check_pointer(request, "request")) finish(request, true);
-  return xti_status();
+/* Advancing. */
+
+static int64_t limit_of(const struct xti_exchange *exchange, int64_t size) {
+  if (exchange->step >= exchange->num_steps) return size;
+  return size / exchange->num_steps * exchange->step;
 }
 
-int xt_request_test(Xt_request *request, int *flag) {
-  XTI_API;
-  if (!xti_check_pointer(request, "request") && !xti_check_pointer(flag, "flag"))
-    *flag = finish(request, false);
-  return xti_status();
+static bool advance_sends(struct xti_exchange *exchange, bool is_blocking) {
+  bool moved = false;
+  int open = 0;
+  for (int i = 0, count = count_of(exchange, XTI_OUT); i < count; i++) {
+    struct xti_transfer *send = &exchange->transfers[i];
+    if (send->complete) continue;
+    send->is_blocking = is_blocking;
+    moved |= send->link->transport->advance[XTI_OUT](send, limit_of(exchange, send->size));
+    open += !send->complete && !send->own_receive;
+  }
+  exchange->open_sends = open;
+  return moved;
+}
+
+static void apply_staged(struct xti_exchange *exchange, int index) {
+  const struct xti_schedule *schedule = exchange->schedule;
+  struct xti_transfer *receive = &transfers_of(exchange, XTI_IN)[index];
+  if (!xti_needs_staging(&schedule->routes[XTI_IN][index].message, exchange->op)) return;
+  if (!receive->failed && xti_weighing_apply(schedule->weighing, index, receive->view.bases,
+                                             exchange->op, !exchange->staging_failed))
+    xti_transfer_fail(receive, NULL);
+  exchange->staging_failed |= receive->failed;
+}
+
+static bool advance_receives(struct xti_exchange *exchange, bool is_blocking) {
+  struct xti_transfer *receives = transfers_of(exchange, XTI_IN);
+  bool moved = false;
+  for (int i = exchange->receives_applied, count = count_of(exchange, XTI_IN); i < count; i++) {
+    struct xti_transfer *receive = &receives[i];
+    if (!receive->complete) {
+      receive->is_blocking = is_blocking;
+      moved |= receive->link->transport->advance[XTI_IN](receive, limit_of(exchange, receive->size));
+    }
+    if (receive->complete && i == exchange->receives_applied) {
+      if (exchange->schedule->weighing) apply_staged(exchange, i);
+      exchange->receives_applied++;
+    } else if (exchange->ordered) {
+      break;
+    }
+  }
+  return moved;
+}
+
+/* One step of an exchange, and of the receives that come before its own. */
+static bool advance(struct xti_exchange *exchange, bool is_blocking) {
+  bool moved = exchange->step < exchange->num_steps;
+  exchange->step += moved;
+  if (exchange->open_sends > 0) moved |= advance_sends(exchange, is_blocking);
+  keep_failure(exchange);
+  while (exchange->is_receiving) {
+    struct xti_exchange *first = exchange->redist->first_receiving;
+    moved |= advance_receives(first, is_blocking);
+    keep_failure(first);
+    if (first->receives_applied < count_of(first, XTI_IN)) break;
+    stop_receiving(exchange->redist);
+  }
+  return moved;
+}
+
+/* Does all that needs no peer. */
+static void advance_freely(struct xti_exchange *exchange) {
+  do advance(exchange, false);
+  while (exchange->step < exchange->num_steps && !is_complete(exchange));
+}
+
+static void count_call(const struct xti_exchange *exchange, struct xti_usage *usage) {
+  usage->calls++;
+  for (int i = 0; i < count_of(exchange, XTI_OUT); i++) {
+    const struct xti_link *link = &exchange->redist->links[XTI_OUT][i];
+    const struct xti_message *message = &exchange->schedule->routes[XTI_OUT][i].message;
+    usage->bytes += message->size;
+    usage->transports |= 1U << link->transport->kind(link, message);
+  }
+}
+
+void xti_exchange_start(struct xti_exchange *exchange, bool blocking) {
+  if (exchange->redist->usage) count_call(exchange, exchange->redist->usage);
+  launch(exchange, blocking);
+  keep_failure(exchange);
+  if (!blocking) advance_freely(exchange);
+}
+
+void xti_exchange_refuse(struct xti_exchange *exchange) {
+  exchange->refused = true;
+  exchange->op = NULL;
+  exchange->overlaps = exchange->ordered = false;
+  launch(exchange, false);
+  exchange->step = exchange->num_steps;
+  advance_sends(exchange, false);
+  if (!exchange->is_receiving) recycle(exchange);
+}
+
+/* Waiting. */
+
+struct exchange_needs {
+  struct xti_needs needs;
+  struct xti_exchange *exchange;
+};
+
+static bool need_of(const struct xti_transfer *transfer, struct xti_need *need) {
+  const struct xti_link *link = transfer->link;
+  *need = xti_need_of(link->connection, (enum xti_need_kind)link->direction, transfer->number);
+  return !transfer->complete;
+}
+
+static bool get_need(const struct xti_needs *needs, int index, struct xti_need *need) {
+  const struct xti_exchange *exchange = ((const struct exchange_needs *)needs)->exchange;
+  const int direction = index < exchange->schedule->count[XTI_OUT] ? XTI_OUT : XTI_IN;
+  return exchange->runs[direction] && need_of(&exchange->transfers[index], need);
+}
+
+static struct exchange_needs needs_of(struct xti_exchange *exchange) {
+  const int *count = exchange->schedule->count;
+  return (struct exchange_needs){
+      {count[XTI_OUT] + count[XTI_IN], get_need, exchange->redist->endpoint, MPI_COMM_NULL, true},
+      exchange};
+}
+
+static void cancel_lost(struct xti_exchange *exchange, int direction, const struct xti_wait *wait) {
+  struct xti_transfer *transfers = transfers_of(exchange, direction);
+  for (int i = 0; i < count_of(exchange, direction); i++) {
+    struct xti_link *link = transfers[i].link;
+    struct xti_need need;
+    if (!need_of(&transfers[i], &need) || !xti_wait_is_lost(wait, &need) ||
+        !link->transport->cancel(&transfers[i]))
+      continue;
+    xti_transfer_fail(&transfers[i], &given_up);
+    transfers[i].complete = true;
+    link->problem = &given_up;
+    if (link->opposite) link->opposite->problem = &given_up;
+  }
+}
+
+/* Each link on which a transfer is given up is out of step, and broken from then on. */
+static void give_up(struct xti_exchange *exchange, const struct xti_wait *wait) {
+  Xt_redist redist = exchange->redist;
+  keep_failure(exchange);
+  cancel_lost(exchange, XTI_OUT, wait);
+  for (struct xti_exchange *queued = redist->first_receiving; queued; queued = queued->next)
+    cancel_lost(queued, XTI_IN, wait);
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
+    for (int i = 0; i < redist->schedule->count[direction]; i++)
+      if (redist->links[direction][i].problem == &given_up)
+        xti_connection_abort(redist->links[direction][i].connection);
+}
+
+void xti_exchange_wait(struct xti_exchange *exchange) {
+  struct xti_usage *usage = exchange->redist->usage;
+  const struct exchange_needs needs = needs_of(exchange);
+  struct xti_wait wait;
+  wait.needs = &needs.needs;
+  xti_wait_restart(&wait);
+  while (!is_complete(exchange)) {
+    const double start = usage ? MPI_Wtime() : 0;
+    if (advance(exchange, true)) {
+      xti_wait_restart(&wait);
+    } else if (!is_complete(exchange)) {
+      if (xti_wait_idle(&wait)) give_up(exchange, &wait);
+      if (usage) usage->waiting += MPI_Wtime() - start;
+    }
+  }
+}
+
+bool xti_exchange_test(struct xti_exchange *exchange) {
+  if (!is_complete(exchange)) advance(exchange, false);
+  if (is_complete(exchange)) return true;
+  const struct exchange_needs needs = needs_of(exchange);
+  if (xti_look_for_lost_needs(&needs.needs, &exchange->next_look)) give_up(exchange, NULL);
+  return false;
+}
+
+/* Ending. */
+
+static void record_problem(const struct xti_transfer *transfer) {
+  const struct xti_problem *problem = transfer->problem;
+  const int peer = transfer->link->connection->rank - xti_link_comm(transfer->link)->peer_base;
+  if (problem == &xti_size_differs)
+    xti_record(problem->status, "expects %" PRId64 " bytes %s %d%s", transfer->size, problem->before,
+               peer, problem->after);
+  else
+    xti_record(problem->status, "%s %d%s", problem->before, peer, problem->after);
+}
+
+void xti_exchange_conclude(struct xti_exchange *exchange) {
+  if (exchange->failure) xti_fail_like(exchange->failure);
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
+    const struct xti_transfer *transfers = transfers_of(exchange, direction);
+    for (int i = 0, count = count_of(exchange, direction); i < count; i++)
+      if (transfers[i].problem) record_problem(&transfers[i]);
+  }
+  recycle(exchange);
 }

@@ -167,7 +167,6 @@ static void set_places(struct xti_route *route, const struct xti_outline *outlin
 void xti_order_columns(struct xti_route *route, const struct xti_outline *outline) {
   set_places(route, outline, list_places(pattern_of(route)->child, outline),
              outline->levels * outline->unit, xti_hash(route->order, (uint64_t)outline->levels));
-  xti_message_measure(&route->message);
 }
 
 /* Sorts the loops from `first` on by the stride of one end, keeping equals in order. */

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "base/error.h"
+#include "base/search.h"
 #include "pattern/element.h"
 #include "redist/builder.h"
 
@@ -98,10 +99,7 @@ static struct xti_pattern *look_up_offsets(const struct xti_pattern *positions,
 }
 
 static const struct extent *extent_at(const struct side *side, int64_t position) {
-  const struct extent *extent = side->extents;
-  for (int count = side->count; count > 1; count -= count / 2)
-    if (extent[count / 2 - 1].end <= position) extent += count / 2;
-  return extent;
+  return side->extents + XTI_LOWER_BOUND_BY(side->extents, side->count - 1, end, position + 1);
 }
 
 static int64_t extent_offset(const struct side *side, const struct extent *extent,
@@ -184,13 +182,15 @@ static Xt_redist p2p_new(Xt_xmap xmap, struct side src, struct side dst, MPI_Dat
                          Xt_config config) {
   if (xti_check_running()) return NULL;
   struct side sides[] = {src, dst};
-  sides[XTI_OUT].name = "source", sides[XTI_IN].name = "destination";
+  sides[XTI_OUT].name = "source";
+  sides[XTI_IN].name = "destination";
   struct xti_xmap_messages map;
   xti_xmap_read(xmap, &map);
   struct element element;
   element.pattern = xti_pattern_of_element(datatype, &element.extent);
   struct xti_builder builder = {.comm = map.comm,
-                                .unmatched = !map.matched,
+                                .map_id = map.id,
+ .unmatched = !map.matched,
                                 .from_bytes = src.byte_extents || dst.byte_extents};
   builder.distinct = !xti_status() && map.distinct && !dst.offsets && !dst.has_extents &&
                      elements_lie_apart(element);
@@ -203,9 +203,10 @@ static Xt_redist p2p_new(Xt_xmap xmap, struct side src, struct side dst, MPI_Dat
       uint64_t sizes_hash = 0;
       xti_builder_add(&builder, (enum xti_direction)direction, message->rank,
                       xti_status() ? NULL : lower(message->positions, side, element, &sizes_hash));
-      builder.pieces[direction][i].block_sizes = sizes_hash;
+      builder.parts[direction][i].block_sizes = sizes_hash;
     }
-    free(side->extents), free(side->block_starts);
+    free(side->extents);
+    free(side->block_starts);
   }
   xti_pattern_release(element.pattern);
   Xt_redist redist = xti_redist_build(&builder, config);

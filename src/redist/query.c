@@ -1,10 +1,11 @@
 /* What a redist tells of itself. */
+#include <crosstide/redist.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/error.h"
 #include "redist/redist.h"
-#include "redist/report.h"
+#include "redist/usage.h"
 
 int xt_redist_get_num_send_msg(Xt_redist redist) {
   XTI_API;
@@ -33,7 +34,7 @@ static int describe(Xt_redist redist, int direction, int index, struct Xt_msg_in
   const struct xti_route *route = &redist->schedule->routes[direction][index];
   const struct xti_link *link = &redist->links[direction][index];
   *info =
-      (struct Xt_msg_info){route->rank, xti_link_kind(link, &route->message), route->message.size};
+      (struct Xt_msg_info){route->rank, link->transport->kind(link, &route->message), route->message.size};
   return 0;
 }
 
@@ -57,7 +58,10 @@ int xt_redist_set_name(Xt_redist redist, const char *name) {
     if ((unsigned char)*c < ' ' || *c == '\177') *c = '?';
   free(redist->name);
   redist->name = copy;
-  xti_usage_name(redist->usage, copy);
+  size_t length = strnlen(copy, XTI_NAME_SIZE - 1);
+  while (length > 0 && (copy[length] & 0xc0) == 0x80) length--; /* a whole UTF-8 character */
+  snprintf(redist->endpoint->name, XTI_NAME_SIZE, "%.*s", (int)length, copy);
+  if (redist->usage) memcpy(redist->usage->name, redist->endpoint->name, XTI_NAME_SIZE);
   return 0;
 }
 

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "pattern/restride.h"
+#include "redist/derive.h"
 
 enum { MAX_VARIANTS = 32 };
 
@@ -19,8 +20,10 @@ struct xti_variant {
 };
 
 static void free_variant(struct xti_variant *variant) {
-  xti_schedule_release(variant->whole), xti_schedule_release(variant->strided);
-  free(variant->shapes[XTI_OUT]), free(variant->shapes[XTI_IN]);
+  xti_schedule_release(variant->whole);
+  xti_schedule_release(variant->strided);
+  free(variant->shapes[XTI_OUT]);
+  free(variant->shapes[XTI_IN]);
   free(variant);
 }
 
@@ -72,12 +75,13 @@ static struct xti_pattern *add_strides(const struct xti_pattern *pattern,
 }
 
 static struct xti_schedule *derive(const struct xti_schedule *from, int copies,
-                                   struct xti_recipe recipe) {
+                                   struct xti_derivation derivation) {
   const struct xti_schedule **members = xti_alloc(copies, sizeof *members);
   if (!members) return NULL;
   for (int i = 0; i < copies; i++) members[i] = from;
-  recipe.num_members = copies, recipe.members = members;
-  struct xti_schedule *schedule = xti_schedule_derive(&recipe);
+  derivation.num_members = copies;
+  derivation.members = members;
+  struct xti_schedule *schedule = xti_schedule_derive(&derivation);
   free(members);
   if (!xti_status() && !xti_schedule_seal(schedule)) return schedule;
   xti_schedule_release(schedule);
@@ -93,10 +97,16 @@ static int keep_shapes(struct xti_variant *variant, const struct xti_variant *ch
   return 0;
 }
 
-static void mark_columns(struct xti_schedule *schedule, int levels) {
+/* Where the sizes agree, the bytes have the same order if this number does. */
+static int arrangement_of(const struct xti_variant *choice) {
+  if (choice->level_order == XT_LEVELS_FASTEST) return 2 + (choice->num_fields - 1) % INT16_MAX;
+  return choice->num_fields > 1 || choice->num_levels > 1;
+}
+
+static void set_arrangement(struct xti_schedule *schedule, int arrangement) {
   for (int direction = XTI_OUT; schedule && direction <= XTI_IN; direction++)
     for (int i = 0; i < schedule->count[direction]; i++)
-      schedule->routes[direction][i].message.column_levels = levels;
+      schedule->routes[direction][i].message.column_levels = arrangement;
 }
 
 static struct xti_variant *make_variant(Xt_redist redist, const struct xti_variant *choice,
@@ -111,16 +121,15 @@ static struct xti_variant *make_variant(Xt_redist redist, const struct xti_varia
   if (!variant) return NULL;
   variant->shapes[XTI_OUT] = variant->shapes[XTI_IN] = NULL;
   struct xti_schedule *levels =
-      derive(redist->schedule, 1, (struct xti_recipe){.rewrite = add_levels, .data = variant});
-  if (levels) variant->whole = derive(levels, variant->num_fields, (struct xti_recipe){0});
+      derive(redist->schedule, 1, (struct xti_derivation){.rewrite = add_levels, .data = variant});
+  if (levels) variant->whole = derive(levels, variant->num_fields, (struct xti_derivation){0});
   xti_schedule_release(levels);
   if (variant->whole && (choice->shapes[XTI_OUT] || choice->shapes[XTI_IN]) &&
       !keep_shapes(variant, choice, call->num_arrays) &&
       !xti_check_array_sizes(variant->whole, call, runs))
     variant->strided =
-        derive(variant->whole, 1, (struct xti_recipe){.rewrite = add_strides, .data = variant});
-  if (choice->level_order == XT_LEVELS_FASTEST)
-    mark_columns(variant->strided ? variant->strided : variant->whole, choice->num_levels);
+        derive(variant->whole, 1, (struct xti_derivation){.rewrite = add_strides, .data = variant});
+  set_arrangement(variant->strided ? variant->strided : variant->whole, arrangement_of(choice));
   if (!xti_status()) return variant;
   free_variant(variant);
   return NULL;

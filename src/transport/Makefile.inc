@@ -1,3 +1,4 @@
-libcore_la_SOURCES += src/transport/datatype.c src/transport/datatype.h src/transport/local.c \
-  src/transport/local.h src/transport/packed.c src/transport/transfer.c \
-  src/transport/transport.h
+libcore_la_SOURCES += src/transport/datatype.c src/transport/datatype.h \
+  src/transport/mpi_message.c src/transport/mpi_message.h src/transport/packed.c \
+  src/transport/packed.h src/transport/pool.c src/transport/pool.h src/transport/self.c \
+  src/transport/self.h src/transport/transport.c src/transport/transport.h

@@ -1,4 +1,6 @@
-/* MPI derived types, built on first need and cached. Only MPI touches the arrays. */
+/* A message's types are built from its patterns on first need, and cached with it. MPI packs them
+ * more slowly than our kernels, so this is used only where the user asks for it, or for messages
+ * too large to copy. */
 #include "transport/datatype.h"
 
 #include <limits.h>
@@ -40,7 +42,9 @@ static void free_cache(struct xti_message_cache *base) {
     MPI_Type_free(&cache->joined[i].datatype);
     free(cache->joined[i].displacements);
   }
-  free(cache->segment_types), free(cache->joined), free(cache);
+  free(cache->segment_types);
+  free(cache->joined);
+  free(cache);
 }
 
 /* The widest word that the whole message is made of. MPI moves wide words faster than bytes, and
@@ -85,11 +89,15 @@ static bool fits(const struct joined_type *joined, const struct xti_view *view) 
 
 static int join(const struct xti_view *view, struct joined_type *joined) {
   const struct xti_type_cache *cache = xti_message_find_cache(view->message, free_cache);
-  int count = cache->num_segments, status = XT_ERR_MEMORY;
+  const int count = cache->num_segments;
+  int status = XT_ERR_MEMORY;
   int *ones = xti_alloc(count, sizeof *ones);
   joined->displacements = xti_alloc(count, sizeof(MPI_Aint));
   if (ones && joined->displacements) {
-    for (int i = 0; i < count; i++) ones[i] = 1, joined->displacements[i] = displacement(view, i);
+    for (int i = 0; i < count; i++) {
+      ones[i] = 1;
+      joined->displacements[i] = displacement(view, i);
+    }
     status = xti_mpi(MPI_Type_create_struct(count, ones, joined->displacements,
                                             cache->segment_types, &joined->datatype));
     if (!status && (status = xti_mpi(MPI_Type_commit(&joined->datatype))))
@@ -131,7 +139,8 @@ static int describe_flat(char *data, int64_t size, struct description *descripti
   struct xti_pattern *bytes = xti_pattern_run(0, size);
   int status = bytes ? xti_pattern_to_datatype(bytes, &description->datatype) : XT_ERR_MEMORY;
   xti_pattern_release(bytes);
-  description->count = 1, description->temporary = !status;
+  description->count = 1;
+  description->temporary = !status;
   return status;
 }
 
@@ -154,55 +163,69 @@ static void forget(struct description *description) {
 
 int xti_datatype_copy(const struct xti_link *link, const struct xti_view *to,
                       const struct xti_view *from, int64_t size) {
-  struct description target = {0}, source = {0};
-  int me = link->comm->rank, status = describe(link, to, size, &target);
+  const struct xti_endpoint *endpoint = link->connection->endpoint;
+  const int me = endpoint->comm->rank;
+  struct description target = {0};
+  struct description source = {0};
+  int status = describe(link, to, size, &target);
   if (!status) status = describe(link, from, size, &source);
   if (!status)
-    status = xti_mpi(MPI_Sendrecv(source.data, source.count, source.datatype, me, link->own_tag,
-                                  target.data, target.count, target.datatype, me, link->own_tag,
-                                  link->comm->wire, MPI_STATUS_IGNORE));
-  forget(&target), forget(&source);
+    status = xti_mpi(MPI_Sendrecv(source.data, source.count, source.datatype, me, endpoint->tag,
+                                  target.data, target.count, target.datatype, me, endpoint->tag,
+                                  endpoint->comm->wire, MPI_STATUS_IGNORE));
+  forget(&target);
+  forget(&source);
   return status;
 }
 
 /* Without a view, the message is empty. */
-static void post(struct xti_transfer *transfer, bool sending, const struct xti_view *view) {
+static void post(struct xti_transfer *transfer, const struct xti_view *view) {
   struct description message = {.datatype = MPI_BYTE};
   if (view && describe(transfer->link, view, transfer->size, &message)) {
-    xti_transfer_fail(transfer);
+    xti_transfer_fail(transfer, NULL);
     message = (struct description){.datatype = MPI_BYTE};
   }
-  xti_transfer_post(transfer, sending, message.data, message.count, message.datatype);
+  xti_mpi_post(transfer, message.data, message.count, message.datatype);
   forget(&message);
 }
 
 static void start_send(struct xti_transfer *send) {
-  send->done = send->size;
-  if (send->must_copy && !send->failed && xti_transfer_get_buffer(send)) {
-    struct xti_view buffer = xti_view_flat(send->buffer, 0);
-    if (xti_datatype_copy(send->link, &buffer, &send->view, send->size)) xti_transfer_fail(send);
-    send->view = buffer;
+  xti_mpi_init(send);
+  struct xti_view view = send->view;
+  if ((send->must_copy || send->never_waits) && !send->failed) {
+    view = xti_view_flat(xti_mpi_take_buffer(send), 0);
+    if (view.flat && xti_datatype_copy(send->link, &view, &send->view, send->size))
+      xti_transfer_fail(send, NULL);
   }
-  post(send, true, send->failed ? NULL : &send->view);
+  post(send, send->failed ? NULL : &view);
 }
 
 static void start_receive(struct xti_transfer *receive) {
+  xti_mpi_init(receive);
   if (!receive->failed && !receive->op) {
-    post(receive, false, &receive->view);
+    post(receive, &receive->view);
     return;
   }
-  bool has_buffer = xti_transfer_get_buffer(receive);
-  struct xti_view buffer = xti_view_flat(receive->buffer, 0);
-  post(receive, false, has_buffer ? &buffer : NULL);
+  const struct xti_view packed = xti_view_flat(xti_mpi_take_buffer(receive), 0);
+  post(receive, packed.flat ? &packed : NULL);
 }
 
-static bool advance_receive(struct xti_transfer *receive, int64_t limit) {
-  (void)limit;
-  if (!xti_transfer_test(receive, false)) return false;
-  struct xti_view buffer = xti_view_flat(receive->buffer, 0);
-  if (receive->op) xti_transfer_deliver(receive, &buffer, receive->size);
-  return true;
+static bool open_link(struct xti_link *link, int64_t size, struct xti_link_address *own) {
+  (void)size;
+  (void)own;
+  return link->wanted == XT_TRANSPORT_DATATYPE;
 }
 
-const struct xti_transport xti_datatype_transport = {start_send, start_receive,
-                                                     xti_transfer_test_send, advance_receive};
+static int kind_of(const struct xti_link *link, const struct xti_message *message) {
+  (void)link;
+  (void)message;
+  return XT_TRANSPORT_DATATYPE;
+}
+
+const struct xti_transport xti_datatype_transport = {
+    .transfer_size = sizeof(struct xti_mpi_transfer),
+    .open = open_link,
+    .kind = kind_of,
+    .start = {start_send, start_receive},
+    .advance = {xti_mpi_advance_send, xti_mpi_advance_receive},
+    .cancel = xti_mpi_cancel};

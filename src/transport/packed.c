@@ -1,61 +1,62 @@
-/* Our kernels around plain MPI messages. Contiguous data travels as it lies. */
-#include "base/error.h"
-#include "transport/transport.h"
+/* A message is packed whole into a buffer from the pool, sent, and unpacked from another. Contiguous
+ * data travels as it lies. This is the default between nodes, since our kernels pack several times
+ * faster than MPI's. Messages for which a second copy is the larger cost go as MPI datatypes. */
+#include "transport/packed.h"
 
-static void start_on_buffer(struct xti_transfer *transfer, bool sending) {
-  const struct xti_link *link = transfer->link;
-  MPI_Request *persistent = &transfer->persistent;
-  int count = (int)transfer->size, result = MPI_SUCCESS;
-  if (*persistent == MPI_REQUEST_NULL)
-    result = sending ? MPI_Send_init(transfer->buffer, count, MPI_BYTE, link->rank, link->tag,
-                                     link->comm->wire, persistent)
-                     : MPI_Recv_init(transfer->buffer, count, MPI_BYTE, link->rank, link->tag,
-                                     link->comm->wire, persistent);
-  if (xti_mpi(result) || xti_mpi(MPI_Start(persistent))) {
-    xti_transfer_fail(transfer);
-    transfer->complete = true;
-  } else {
-    transfer->request = *persistent;
-  }
+#include "transport/datatype.h"
+
+enum { MIN_UNPACKED_SIZE = 4 << 20, MIN_UNPACKED_RUN = 64 << 10 };
+
+/* If the choice is ours, that includes a large message of a few long runs, which would otherwise be
+ * packed whole before any of it is sent. */
+static bool goes_as_datatype(const struct xti_link *link, const struct xti_message *message) {
+  if (message->size < MIN_UNPACKED_SIZE) return false;
+  return message->size > XTI_MAX_PACKED_SIZE ||
+         (link->wanted == XT_TRANSPORT_AUTO && message->mean_run >= MIN_UNPACKED_RUN &&
+          message->mean_run < message->size);
 }
 
-static void start_send(struct xti_transfer *send) {
-  char *data = send->failed || send->must_copy ? NULL : xti_view_contiguous(&send->view);
-  send->done = send->size;
-  if (data) {
-    xti_transfer_post(send, true, data, (int)send->size, MPI_BYTE);
-  } else if (!send->failed && xti_transfer_get_buffer(send)) {
-    struct xti_view buffer = xti_view_flat(send->buffer, 0);
-    xti_view_copy(&buffer, &send->view, 0, send->size, send->link->threads);
-    start_on_buffer(send, true);
-  } else {
-    xti_transfer_post(send, true, NULL, 0, MPI_BYTE);
-  }
-}
-
-static char *direct_target(const struct xti_transfer *receive) {
-  return receive->failed || receive->op ? NULL : xti_view_contiguous(&receive->view);
-}
-
-static void start_receive(struct xti_transfer *receive) {
-  char *data = direct_target(receive);
-  if (data)
-    xti_transfer_post(receive, false, data, (int)receive->size, MPI_BYTE);
-  else if (!xti_transfer_get_buffer(receive))
-    xti_transfer_post(receive, false, NULL, 0, MPI_BYTE);
-  else if (xti_link_may_overrun(receive->link))
-    xti_transfer_post(receive, false, receive->buffer, (int)receive->size, MPI_BYTE);
-  else
-    start_on_buffer(receive, false);
-}
-
-static bool advance_receive(struct xti_transfer *receive, int64_t limit) {
-  (void)limit;
-  if (!xti_transfer_test(receive, false)) return false;
-  struct xti_view buffer = xti_view_flat(receive->buffer, 0);
-  if (!direct_target(receive)) xti_transfer_deliver(receive, &buffer, receive->size);
+static bool open_link(struct xti_link *link, int64_t size, struct xti_link_address *own) {
+  (void)link;
+  (void)size;
+  (void)own;
   return true;
 }
 
-const struct xti_transport xti_packed_transport = {start_send, start_receive,
-                                                   xti_transfer_test_send, advance_receive};
+static int kind_of(const struct xti_link *link, const struct xti_message *message) {
+  return goes_as_datatype(link, message) ? XT_TRANSPORT_DATATYPE : XT_TRANSPORT_PACKED;
+}
+
+static void start_send(struct xti_transfer *send) {
+  if (goes_as_datatype(send->link, send->view.message)) {
+    xti_datatype_transport.start[XTI_OUT](send);
+    return;
+  }
+  xti_mpi_init(send);
+  const bool may_go_direct = !send->failed && !send->must_copy && !send->never_waits;
+  char *data = may_go_direct ? xti_view_contiguous(&send->view) : NULL;
+  if (!data && !send->failed && (data = xti_mpi_take_buffer(send))) {
+    const struct xti_view packed = xti_view_flat(data, 0);
+    xti_view_copy(&packed, &send->view, 0, send->size, send->link->threads);
+  }
+  xti_mpi_post(send, data, (int)send->size, MPI_BYTE);
+}
+
+static void start_receive(struct xti_transfer *receive) {
+  if (goes_as_datatype(receive->link, receive->view.message)) {
+    xti_datatype_transport.start[XTI_IN](receive);
+    return;
+  }
+  xti_mpi_init(receive);
+  char *data = receive->failed || receive->op ? NULL : xti_view_contiguous(&receive->view);
+  if (!data) data = xti_mpi_take_buffer(receive);
+  xti_mpi_post(receive, data, data ? (int)receive->size : 0, MPI_BYTE);
+}
+
+const struct xti_transport xti_packed_transport = {
+    .transfer_size = sizeof(struct xti_mpi_transfer),
+    .open = open_link,
+    .kind = kind_of,
+    .start = {start_send, start_receive},
+    .advance = {xti_mpi_advance_send, xti_mpi_advance_receive},
+    .cancel = xti_mpi_cancel};

@@ -1,122 +1,112 @@
-/* One message of one exchange on its way, and the transports that can carry it. */
+/* A transport carries messages over a link: one direction of a redist's connection to one peer.
+ * A transfer is one message of one exchange on its way.
+ *
+ * The redist layer knows transports only through struct xti_transport, and picks one for each link
+ * from the table in redist/links.c. The one rule for a transport is that of progress: once a receive
+ * is started, its sender can complete without another call on the receiving rank, and once `done`
+ * has reached `size` on a send, so can its receiver. */
 #ifndef XTI_TRANSPORT_TRANSPORT_H
 #define XTI_TRANSPORT_TRANSPORT_H
 
 #include <crosstide/config.h>
 
 #include "base/error.h"
-#include "comm/comm.h"
+#include "comm/endpoint.h"
 #include "plan/message.h"
 
-/* A lasting connection to one peer, in one direction. */
 struct xti_link {
-  const struct xti_comm *comm;
   const struct xti_transport *transport;
-  int rank, tag;  /* on the wire; the tag is the receiver's */
-  int own_tag;    /* this rank's, for copies within it */
-  int kind;       /* a value of Xt_transport */
-  int cache_size; /* sets of addresses for which datatypes are kept */
-  bool threads, is_automatic;
-  struct xti_channel *channel; /* of the shared transport */
-  struct xti_parcels *parcels; /* of a rank's link to itself */
+  void *state; /* the transport's own; it starts as NULL */
+  struct xti_connection *connection;
+  enum xti_direction direction;
+  struct xti_link *opposite; /* the other direction of the connection, or NULL */
+  const struct xti_problem *problem; /* if set, the link is broken and starts no transfer */
+  int wanted;                /* the value of Xt_transport in this end's config */
+  int cache_size;            /* sets of addresses for which datatypes are kept */
+  bool threads;              /* large copies may use OpenMP */
 };
+
+/* What one end of a link tells the other so that they can connect. It starts zeroed. */
+struct xti_link_address {
+  _Alignas(8) unsigned char bytes[64];
+};
+
+/* Why a transfer failed, unless that was recorded on this rank. The error message is `before`, the
+ * peer's rank, and `after`. */
+struct xti_problem {
+  int status;
+  const char *before, *after;
+};
+
+extern const struct xti_problem xti_peer_failed, xti_size_differs;
 
 struct xti_transfer {
-  /* Set by the redist before each start. */
   struct xti_link *link;
-  const struct xti_transport *transport;
+  void *state; /* the transport's own, of its `transfer_size`; a start finds it uninitialised */
+
+  /* Set by the redist before each start. */
   struct xti_view view;
-  int64_t size;
+  int64_t size;       /* never 0 */
+  uint64_t number;    /* among all messages of this direction of the connection */
   int64_t other_work; /* bytes that this rank copies for the rest of the exchange */
   Xt_op op;           /* a receive combines with this */
-  bool failed;        /* a send reports failure in place of data; a receive drops what comes */
   bool must_copy;     /* a send may not read the arrays once `done` has reached `size` */
-  bool may_wait;      /* the caller stays until the transfer is complete */
-  struct xti_transfer *twin; /* the other end of a message to self, if in the same exchange */
+  bool never_waits;   /* a send must complete even if its receive is never started */
+  bool is_blocking;   /* the caller stays until it is complete; this may change between calls */
+  /* For a message to self, the receive of the same exchange, if it may read the arrays itself. */
+  struct xti_transfer *own_receive;
 
-  /* Kept by the transport. */
+  /* Set by either. A failed send reports that in place of data; a failed receive drops its data. */
+  bool failed;
+
+  /* Kept by the transport, from 0. */
   int64_t done; /* bytes read from, or written to, the view */
   bool complete;
-  int status;         /* XT_ERR_PEER, XT_ERR_MISMATCH or the like, for the redist to report */
-  uint64_t number;    /* of the message on its link */
-  uint64_t last_cell; /* that must be consumed before a send is complete */
-  int64_t cell_start; /* in the stream, of the cell that a receive is reading */
-  bool offer_weighed, sounded;
-  MPI_Request request;
-
-  /* Kept from one exchange to the next. */
-  char *buffer, *allocation;
-  int64_t buffer_size;
-  MPI_Request persistent; /* on the whole buffer */
+  const struct xti_problem *problem;
 };
 
-/* All transfers on a link are started in order, and advanced in order. Once started, a receive
- * needs no further call for its sender to complete, and a send none after `done` reaches `size`. */
 struct xti_transport {
-  void (*start_send)(struct xti_transfer *send);
-  void (*start_receive)(struct xti_transfer *receive);
-  /* Each does what it can without waiting, up to about `limit` in the stream, and says whether it
-   * did anything. */
-  bool (*advance_send)(struct xti_transfer *send, int64_t limit);
-  bool (*advance_receive)(struct xti_transfer *receive, int64_t limit);
-};
+  size_t transfer_size;
 
-extern const struct xti_transport xti_datatype_transport, xti_packed_transport,
-    xti_shared_transport, xti_local_transport;
-/* To a peer that has no redist: each transfer fails at its start. */
-extern const struct xti_transport xti_lost_transport;
+  /* Whether it can serve the link, whose messages usually have `size` bytes. If so it makes its
+   * state and fills in the address. A refusal is no failure, and records none. */
+  bool (*open)(struct xti_link *link, int64_t size, struct xti_link_address *own);
+  /* Called if both ends have opened the same transport, which is used if both return true. It is
+   * NULL for one that needs nothing of the other end, or only a plain MPI message. */
+  bool (*connect)(struct xti_link *link, const struct xti_link_address *peer);
+  /* Local; may be NULL. `peer_connected` says whether the other end's connect returned true. */
+  void (*close)(struct xti_link *link, bool peer_connected);
+
+  /* The value of Xt_transport that users are told for a message. */
+  int (*kind)(const struct xti_link *link, const struct xti_message *message);
+
+  /* Both by xti_direction. A link's transfers are started in order. A send is advanced until `done`
+   * reaches `size` before the next is started, and a receive to its end before the next is advanced.
+   * An advance does what it can without waiting, up to about `limit` in the stream, and returns
+   * whether it did anything. */
+  void (*start[2])(struct xti_transfer *transfer);
+  bool (*advance[2])(struct xti_transfer *transfer, int64_t limit);
+
+  /* Stops using the arrays of a transfer that its peer has not started. Returns false if the peer
+   * has started it after all. Nothing more is started on the link. */
+  bool (*cancel)(struct xti_transfer *transfer);
+};
 
 /* The stretch that is packed before it is handed over: it stays in the caches on both ends. */
 static inline int64_t xti_chunk_size(bool threads) { return threads ? 1024 * 1024 : 128 * 1024; }
 
-/* Some messages leave their link's transport for the datatype one: a huge one, since that alone
- * never needs a second copy of it, and, if the choice is ours, a large one of a few long runs that
- * would otherwise be packed whole before any of it is sent. */
-static inline bool xti_link_is_bypassed(const struct xti_link *link,
-                                        const struct xti_message *message) {
-  if (message->size < 4 << 20 || link->parcels) return false;
-  return message->size > INT64_C(1) << 30 ||
-         (link->is_automatic && !link->channel && message->mean_run >= 64 << 10 &&
-          message->mean_run < message->size);
+static inline const struct xti_comm *xti_link_comm(const struct xti_link *link) {
+  return link->connection->endpoint->comm;
 }
 
-static inline int xti_link_kind(const struct xti_link *link, const struct xti_message *message) {
-  return xti_link_is_bypassed(link, message) ? XT_TRANSPORT_DATATYPE : link->kind;
-}
-
-/* Within a node, Open MPI copies a message that is too long past the end of a contiguous buffer
- * before it reports that. This matters only if the job may go on afterwards. */
-static inline bool xti_link_may_overrun(const struct xti_link *link) {
-#ifdef OPEN_MPI
-  return xti_comm_may_share(link->comm, link->rank) && xti_handler_is_set();
-#else
-  return (void)link, false;
-#endif
-}
-
-/* Gives the transfer a buffer of its size. If there is no memory, it has failed from then on. */
-bool xti_transfer_get_buffer(struct xti_transfer *transfer);
-void xti_transfer_free_buffer(struct xti_transfer *transfer);
-
-/* Marks it as failed through this rank's own, recorded, fault. */
-void xti_transfer_fail(struct xti_transfer *transfer);
-
-/* Marks it as failed with a status that the redist is yet to report, unless it has failed already.
- */
-static inline void xti_transfer_give_up(struct xti_transfer *transfer, int status) {
-  if (!transfer->failed) transfer->status = status, transfer->failed = true;
+/* Marks it as failed, unless it is already. `problem` is NULL if the failure has been recorded. */
+static inline void xti_transfer_fail(struct xti_transfer *transfer,
+                                     const struct xti_problem *problem) {
+  if (!transfer->failed) transfer->problem = problem;
+  transfer->failed = true;
 }
 
 /* Stores, combines or drops the stream from `done` up to `end`, and advances `done`. */
 void xti_transfer_deliver(struct xti_transfer *receive, const struct xti_view *from, int64_t end);
-
-/* Gives up a transfer that its peer never met. */
-void xti_transfer_cancel(struct xti_transfer *transfer);
-
-/* For the transports that use MPI messages, where an empty one stands for a failure. */
-void xti_transfer_post(struct xti_transfer *transfer, bool sending, void *data, int count,
-                       MPI_Datatype datatype);
-bool xti_transfer_test(struct xti_transfer *transfer, bool sending);
-bool xti_transfer_test_send(struct xti_transfer *send, int64_t limit);
 
 #endif

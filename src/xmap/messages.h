@@ -7,8 +7,6 @@
 #include "comm/comm.h"
 #include "pattern/pattern.h"
 
-enum xti_direction { XTI_OUT, XTI_IN };
-
 struct xti_xmap_message {
   int rank; /* as the user counts it: in the remote group of an intercommunicator */
   struct xti_pattern *positions;
@@ -32,7 +30,7 @@ struct xti_xmap_messages {
 static inline uint64_t xti_xmap_reverse_id(uint64_t id) { return id << 32 | id >> 32; }
 
 /* Reads a map without expanding the library's own. On failure `comm` and the ranks are still filled
- * in as far as they are known, so that peers can be told. Always select_entries with ..._clear. */
+ * in as far as they are known, so that peers can be told. Always follow with ..._clear. */
 int xti_xmap_read(Xt_xmap xmap, struct xti_xmap_messages *messages);
 void xti_xmap_messages_clear(struct xti_xmap_messages *messages);
 

@@ -1,0 +1,117 @@
+#include "redist/derive.h"
+
+#include "base/alloc.h"
+#include "base/error.h"
+
+static struct xti_pattern *rewrite(const struct xti_derivation *derivation, const struct xti_pattern *old,
+                                   enum xti_direction direction, int array) {
+  if (!derivation->rewrite) return xti_pattern_retain(old);
+  return derivation->rewrite(old, direction, array, derivation->data);
+}
+
+static void derive_ranks(struct xti_schedule *schedule, const struct xti_derivation *derivation,
+                         enum xti_direction direction) {
+  int64_t count = 0;
+  for (int m = 0; m < derivation->num_members; m++)
+    if (derivation->members[m]) count += derivation->members[m]->count[direction];
+  int *ranks = xti_resize_vital(NULL, count, sizeof *ranks);
+  count = 0;
+  for (int m = 0; m < derivation->num_members; m++) {
+    const struct xti_schedule *member = derivation->members[m];
+    if (!member || (m > 0 && member == derivation->members[m - 1])) continue;
+    for (int i = 0; i < member->count[direction]; i++) {
+      const struct xti_route *route = &member->routes[direction][i];
+      if (route->lost)
+        xti_record(XT_ERR_PEER, "uses a redist with rank %d, which failed to make it", route->rank);
+      else
+        ranks[count++] = route->rank;
+    }
+  }
+  xti_schedule_set_ranks(schedule, direction, ranks, count);
+}
+
+static void add_route(struct xti_route *route, const struct xti_route *old,
+                      const struct xti_derivation *derivation, enum xti_direction direction, int first_array,
+                      uint64_t earlier_sums) {
+  struct xti_message *message = &route->message;
+  int64_t size_before = message->size;
+  if (derivation->one_array && (old->declared || route->declared)) {
+    struct xti_pattern *added = xti_route_pattern(old);
+    struct xti_pattern *parts[] = {xti_route_pattern(route),
+                                   added ? rewrite(derivation, added, direction, first_array) : NULL};
+    xti_pattern_release(added);
+    xti_pattern_release(route->declared);
+    route->declared = xti_pattern_concat(2, parts);
+  }
+  for (int i = 0; i < old->message.num_segments; i++) {
+    const struct xti_segment *segment = &old->message.segments[i];
+    int array = first_array + segment->array;
+    struct xti_weight weight = segment->weight;
+    if (weight.sum) weight.sum += earlier_sums;
+    xti_message_append(message, derivation->one_array ? 0 : array, weight,
+                       rewrite(derivation, segment->pattern, direction, array));
+  }
+  route->members = xti_sequence_join(route->members, old->members);
+  /* One end may repeat a member that the other lists many times, so both must come to one sum. */
+  if (old->message.size > 0)
+    route->order += old->order * (uint64_t)((message->size - size_before) / old->message.size);
+}
+
+static void derive_routes(struct xti_schedule *schedule, const struct xti_derivation *derivation,
+                          enum xti_direction direction) {
+  for (int pass = 0; pass < 2; pass++) {
+    if (pass == 1 && xti_schedule_allocate_segments(schedule, direction)) return;
+    schedule->last_sum = 0;
+    for (int m = 0, first_array = 0; m < derivation->num_members; m++) {
+      const struct xti_schedule *member = derivation->members[m];
+      if (!member) continue;
+      for (int i = 0; i < member->count[direction]; i++) {
+        const struct xti_route *old = &member->routes[direction][i];
+        struct xti_route *route = xti_schedule_find(schedule, direction, old->rank);
+        if (pass == 0)
+          route->message.num_segments += old->message.num_segments;
+        else if (!xti_status())
+          add_route(route, old, derivation, direction, first_array, schedule->last_sum);
+      }
+      schedule->last_sum += member->last_sum;
+      first_array += member->num_arrays;
+    }
+  }
+  if (derivation->one_array) xti_schedule_merge_segments(schedule, direction);
+}
+
+/* Rewriting the footprints, rather than joining the new messages, keeps the levels outermost, where
+ * the search for overlaps can step over them. */
+static void derive_footprints(struct xti_schedule *schedule, const struct xti_derivation *derivation,
+                              enum xti_direction direction, int num_arrays) {
+  struct xti_pattern **parts = xti_alloc(num_arrays, sizeof *parts);
+  if (!parts) return;
+  for (int m = 0, array = 0; m < derivation->num_members; m++)
+    for (int a = 0; a < derivation->members[m]->num_arrays; a++, array++) {
+      const struct xti_array_use *old = &derivation->members[m]->arrays[a];
+      parts[array] = rewrite(derivation, old->footprint[direction], direction, array);
+      schedule->arrays[derivation->one_array ? 0 : array].from_bytes |= old->from_bytes;
+      if (!derivation->rewrite && (!derivation->one_array || num_arrays == 1))
+        schedule->arrays[array].forms[direction] = old->forms[direction];
+      if (!derivation->one_array) schedule->arrays[array].footprint[direction] = parts[array];
+    }
+  if (derivation->one_array)
+    schedule->arrays->footprint[direction] = xti_pattern_concat(num_arrays, parts);
+  free(parts);
+}
+
+struct xti_schedule *xti_schedule_derive(const struct xti_derivation *derivation) {
+  int64_t num_arrays = 0;
+  for (int m = 0; m < derivation->num_members; m++)
+    if (derivation->members[m]) num_arrays += derivation->members[m]->num_arrays;
+  if (num_arrays > INT32_MAX)
+    xti_record(XT_ERR_RANGE, "joins %" PRId64 " arrays, which overflows an int", num_arrays);
+  struct xti_schedule *schedule =
+      xti_schedule_new(derivation->one_array || xti_status() ? 1 : (int)num_arrays);
+  for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
+    derive_ranks(schedule, derivation, direction);
+    if (!xti_status()) derive_routes(schedule, derivation, direction);
+    if (!xti_status()) derive_footprints(schedule, derivation, direction, (int)num_arrays);
+  }
+  return schedule;
+}

@@ -1,0 +1,45 @@
+#include "redist/links.h"
+
+#include "transport/datatype.h"
+#include "transport/packed.h"
+#include "transport/self.h"
+
+/* In order of preference. The last serves any link. */
+static const struct xti_transport *const transports[] = {
+    &xti_self_transport,
+    &xti_datatype_transport,
+    &xti_packed_transport,
+};
+
+static void open_first(struct xti_link *link, int64_t size, bool may_connect,
+                       struct xti_link_offer *own) {
+  for (int row = 0; !link->transport; row++) {
+    *own = (struct xti_link_offer){.row = row + 1};
+    if ((may_connect || !transports[row]->connect) &&
+        transports[row]->open(link, size, &own->address))
+      link->transport = transports[row];
+  }
+}
+
+void xti_link_open(struct xti_link *link, int64_t size, struct xti_link_offer *own) {
+  open_first(link, size, true, own);
+}
+
+bool xti_link_connect(struct xti_link *link, const struct xti_link_offer *own,
+                      const struct xti_link_offer *peer) {
+  return link->transport->connect && own->row == peer->row &&
+         link->transport->connect(link, &peer->address);
+}
+
+void xti_link_settle(struct xti_link *link, int64_t size, bool connected, bool peer_connected) {
+  if (link->transport && (!link->transport->connect || (connected && peer_connected))) return;
+  struct xti_link_offer unused;
+  xti_link_close(link, peer_connected);
+  open_first(link, size, false, &unused);
+}
+
+void xti_link_close(struct xti_link *link, bool peer_connected) {
+  if (link->transport && link->transport->close) link->transport->close(link, peer_connected);
+  link->transport = NULL;
+  link->state = NULL;
+}

@@ -1,0 +1,26 @@
+/* Choosing the transport of a link. This is the only file of the redist layer that names any. */
+#ifndef XTI_REDIST_LINKS_H
+#define XTI_REDIST_LINKS_H
+
+#include "transport/transport.h"
+
+/* What one end has opened. It is plain data, for the hello. */
+struct xti_link_offer {
+  int row; /* in the table of transports, counted from 1 */
+  struct xti_link_address address;
+};
+
+/* Opens the first transport of the table that can serve the link. */
+void xti_link_open(struct xti_link *link, int64_t size, struct xti_link_offer *own);
+
+/* Returns whether this end can use what it has opened, if the other end can too. */
+bool xti_link_connect(struct xti_link *link, const struct xti_link_offer *own,
+                      const struct xti_link_offer *peer);
+
+/* Keeps the transport if both ends can use it. Otherwise takes the first that needs nothing of the
+ * other end. */
+void xti_link_settle(struct xti_link *link, int64_t size, bool connected, bool peer_connected);
+
+void xti_link_close(struct xti_link *link, bool peer_connected);
+
+#endif
