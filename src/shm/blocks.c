@@ -4,22 +4,21 @@
  * receiver and of a few others. Each loan therefore takes amortised constant time. */
 #include "shm/blocks.h"
 
-#include <mpi.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/arith.h"
+#include "base/lock.h"
 #include "shm/allocator.h"
 
 enum {
   MIN_BLOCK = 2 * XTI_LINE,
   NUM_SIZES = 14, /* up to 1 MiB */
 
-  /* The pool's bound. Its last part is kept for channels with few loans, so that one channel's
-   * backlog does not slow the others. */
-  MAX_POOL_BYTES = 56 << 20,
-  BACKLOG_POOL_BYTES = 40 << 20,
+  USUAL_BOUND = 40 << 20,
+  /* Channels with few loans may pass the bound, so that one channel's backlog does not slow the
+   * others. */
   FEW_LOANS = 16,
+  MARGIN = 16 << 20,
 
   /* Reading a receiver's count is a cache miss, which a small message would notice. Up to both of
    * these limits, for each size, a new small block is made instead. */
@@ -43,21 +42,13 @@ struct xti_block {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_bool needs_lock;
 static STAILQ_HEAD(, xti_block) free_blocks[NUM_SIZES];
 static int64_t num_blocks[NUM_SIZES]; /* free or lent */
 static int64_t pool_bytes;
+static int64_t bound = USUAL_BOUND;
+static const struct xti_borrower *largest; /* whose exchange has raised the bound */
 /* Those that may hold blocks, in the order in which they are to be visited. */
 static TAILQ_HEAD(, xti_borrower) borrowers = TAILQ_HEAD_INITIALIZER(borrowers);
-
-/* Locking waits for the stores before it to reach the receiver, so it is done only where needed. */
-static void lock_pool(void) {
-  if (needs_lock) pthread_mutex_lock(&lock);
-}
-
-static void unlock_pool(void) {
-  if (needs_lock) pthread_mutex_unlock(&lock);
-}
 
 static int size_class_of(int64_t bytes) {
   return bytes <= MIN_BLOCK ? 0 : 64 - __builtin_clzll((uint64_t)(bytes - 1) / MIN_BLOCK);
@@ -169,8 +160,8 @@ static struct xti_block *find_block(struct xti_borrower *borrower, int size_clas
     }
     if (block) return block;
   }
-  const int64_t bound = borrower->num_loans < FEW_LOANS ? MAX_POOL_BYTES : BACKLOG_POOL_BYTES;
-  if (!shrink_to(bound - cost_of(size_class))) return NULL;
+  const int64_t margin = borrower->num_loans < FEW_LOANS ? MARGIN : 0;
+  if (!shrink_to(bound + margin - cost_of(size_class))) return NULL;
   return new_block((int64_t)MIN_BLOCK << size_class, size_class);
 }
 
@@ -188,14 +179,20 @@ static struct xti_loan lend_overflow(struct xti_borrower *borrower, int64_t byte
   return (struct xti_loan){block->data + start, block->filled - start, true, block};
 }
 
-struct xti_loan xti_blocks_borrow(struct xti_borrower *borrower, int64_t bytes) {
+struct xti_loan xti_blocks_borrow(struct xti_borrower *borrower, int64_t bytes,
+                                  int64_t exchange_bytes) {
   const int size_class = size_class_of(bytes);
-  lock_pool();
+  const int64_t needed = exchange_bytes + exchange_bytes / 4; /* blocks are not quite filled */
+  xti_lock(&lock);
+  if (needed > bound) {
+    bound = needed;
+    largest = borrower;
+  }
   cancel_reservation(borrower); /* which puts that block on top of its stack */
   struct xti_block *block = find_block(borrower, size_class);
   const struct xti_loan loan =
       block ? (struct xti_loan){block->data, bytes, false, block} : lend_overflow(borrower, bytes);
-  unlock_pool();
+  xti_unlock(&lock);
   return loan;
 }
 
@@ -212,7 +209,7 @@ void xti_blocks_record(struct xti_borrower *borrower, const struct xti_loan *loa
                        uint64_t consumed) {
   struct xti_block *block = loan->block;
   block->last_cell = cell;
-  lock_pool();
+  xti_lock(&lock);
   if (loan->is_overflow && block->filled < block->size) {
     borrower->overflow = block;
   } else {
@@ -230,25 +227,33 @@ void xti_blocks_record(struct xti_borrower *borrower, const struct xti_loan *loa
   }
   if (!borrower->is_listed) TAILQ_INSERT_TAIL(&borrowers, borrower, entry);
   borrower->is_listed = true;
-  unlock_pool();
+  xti_unlock(&lock);
 }
 
 void xti_borrower_init(struct xti_borrower *borrower, const _Atomic uint64_t *consumed) {
-  int level;
-  MPI_Query_thread(&level);
-  needs_lock = level == MPI_THREAD_MULTIPLE;
   *borrower = (struct xti_borrower){.consumed = consumed};
   STAILQ_INIT(&borrower->loans);
 }
 
+void xti_borrower_finish(struct xti_borrower *borrower) {
+  xti_lock(&lock);
+  if (borrower->is_listed) visit(borrower, read_count(borrower));
+  if (borrower == largest) {
+    largest = NULL;
+    bound = USUAL_BOUND;
+    shrink_to(bound);
+  }
+  xti_unlock(&lock);
+}
+
 void xti_borrower_clear(struct xti_borrower *borrower) {
-  lock_pool();
+  xti_lock(&lock);
   if (borrower->is_listed) visit(borrower, UINT64_MAX);
-  unlock_pool();
+  xti_unlock(&lock);
 }
 
 void xti_blocks_drain(void) {
-  lock_pool();
+  xti_lock(&lock);
   struct xti_borrower *borrower;
   int64_t count = 0;
   TAILQ_FOREACH(borrower, &borrowers, entry) count++;
@@ -257,5 +262,5 @@ void xti_blocks_drain(void) {
     visit(borrower, read_count(borrower));
   }
   shrink_to(0);
-  unlock_pool();
+  xti_unlock(&lock);
 }

@@ -36,11 +36,17 @@ struct xti_loan {
 
 void xti_borrower_init(struct xti_borrower *borrower, const _Atomic uint64_t *consumed);
 
+/* It will borrow no more. */
+void xti_borrower_finish(struct xti_borrower *borrower);
+
 /* Takes all its blocks back. The receiver must have finished for good. */
 void xti_borrower_clear(struct xti_borrower *borrower);
 
-/* Room for `bytes`, at most 1 MiB. Overflow memory may give less, but at least a cache line. */
-struct xti_loan xti_blocks_borrow(struct xti_borrower *borrower, int64_t bytes);
+/* Room for `bytes`, at most 1 MiB. Overflow memory may give less, but at least a cache line.
+ * The bound rises to hold `exchange_bytes`, the whole of one exchange, until the borrower finishes.
+ */
+struct xti_loan xti_blocks_borrow(struct xti_borrower *borrower, int64_t bytes,
+                                  int64_t exchange_bytes);
 
 /* Must follow each loan, once its data has been published in the cell with the number `cell`.
  * `consumed` is what the caller last saw of the receiver's count. */

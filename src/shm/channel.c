@@ -8,8 +8,7 @@
 #include <string.h>
 
 #include "base/arith.h"
-#include "base/error.h"
-#include "base/lifecycle.h"
+#include "base/lock.h"
 #include "shm/allocator.h"
 
 enum {
@@ -36,7 +35,7 @@ static bool insert_cell(struct xti_channel *channel) {
   struct xti_cell *cell = xti_arena_alloc(sizeof *cell, channel->rank);
   if (!cell) return false;
   atomic_store_explicit(&cell->number, (uint32_t)channel->cells, memory_order_relaxed);
-  if (channel->num_cells++ == 0)
+  if (channel->ring_size++ == 0)
     channel->cell = cell;
   else
     cell->next = channel->cell->next;
@@ -47,47 +46,46 @@ static bool insert_cell(struct xti_channel *channel) {
 static void remove_cell(struct xti_channel *channel) {
   struct xti_cell *cell = xti_at(channel->base, channel->cell->next);
   channel->cell->next = cell->next;
-  channel->num_cells--;
+  channel->ring_size--;
   xti_arena_free(cell, sizeof *cell);
 }
 
 void xti_channel_refresh(struct xti_channel *channel) {
-  channel->seen_started = atomic_load_explicit(&channel->control->started, memory_order_acquire);
-  channel->seen_consumed = atomic_load_explicit(&channel->control->consumed, memory_order_acquire);
+  channel->seen_started = atomic_load_explicit(&channel->header->started, memory_order_acquire);
+  channel->seen_consumed = atomic_load_explicit(&channel->header->consumed, memory_order_acquire);
   const int64_t unread = (int64_t)(channel->cells - channel->seen_consumed);
-  while (channel->num_cells > USUAL_CELLS + 2 * unread) remove_cell(channel);
+  while (channel->ring_size > USUAL_CELLS + 2 * unread) remove_cell(channel);
 }
 
 bool xti_channel_grow(struct xti_channel *channel) {
-  if (channel->cells >= BUSY && channel->num_cells < USUAL_CELLS && insert_cell(channel))
+  if (channel->cells >= BUSY && channel->ring_size < USUAL_CELLS && insert_cell(channel))
     return true;
   xti_channel_refresh(channel);
-  return channel->cells - channel->seen_consumed + 2 <= (uint64_t)channel->num_cells ||
-         insert_cell(channel);
+  return xti_channel_has_room(channel) || insert_cell(channel);
 }
 
 /* The end of a channel. */
 
 static void destroy_sending_end(struct xti_channel *channel) {
   xti_borrower_clear(&channel->borrower);
-  while (channel->num_cells > 0) remove_cell(channel);
-  if (channel->control) xti_arena_free(channel->control, sizeof *channel->control);
+  while (channel->ring_size > 0) remove_cell(channel);
+  if (channel->header) xti_arena_free(channel->header, sizeof *channel->header);
   free(channel);
 }
 
 static void sweep_retired(int64_t limit) {
-  pthread_mutex_lock(&lock);
+  xti_lock(&lock);
   for (int64_t turns = xti_min(num_retired, limit); turns > 0; turns--) {
     struct xti_channel *channel = STAILQ_FIRST(&retired);
     STAILQ_REMOVE_HEAD(&retired, retired);
-    if (atomic_load_explicit(&channel->control->closed, memory_order_acquire)) {
+    if (atomic_load_explicit(&channel->header->closed, memory_order_acquire)) {
       destroy_sending_end(channel);
       num_retired--;
     } else {
       STAILQ_INSERT_TAIL(&retired, channel, retired);
     }
   }
-  pthread_mutex_unlock(&lock);
+  xti_unlock(&lock);
 }
 
 void xti_channels_release_memory(void) {
@@ -104,31 +102,29 @@ static void release_at_finalize(void) {
 
 static void retire(struct xti_channel *channel) {
   xti_channel_refresh(channel);
-  pthread_mutex_lock(&lock);
+  xti_borrower_finish(&channel->borrower);
+  xti_lock(&lock);
   STAILQ_INSERT_TAIL(&retired, channel, retired);
   num_retired++;
-  pthread_mutex_unlock(&lock);
+  xti_unlock(&lock);
 }
 
 /* The sender may reuse the memory for a channel that another thread of this process joins. The lock
  * orders the two threads in a way that a thread sanitizer can see. */
 static void tell_sender_of_close(struct xti_channel *channel) {
   xti_neighbour_update(channel->neighbour);
-  pthread_mutex_lock(&lock);
-  atomic_store_explicit(&channel->control->closed, true, memory_order_release);
-  pthread_mutex_unlock(&lock);
+  xti_lock(&lock);
+  atomic_store_explicit(&channel->header->closed, true, memory_order_release);
+  xti_unlock(&lock);
 }
 
-void xti_channel_close(struct xti_channel *channel, bool was_joined) {
+void xti_channel_close(struct xti_channel *channel, bool may_be_joined) {
   if (!channel || xti_arena_is_inherited) return;
-  xti_message_clear(&channel->peer_message);
-  free(channel->peer_bases);
-  if (channel->own_addresses)
-    xti_arena_free(channel->own_addresses, channel->own_capacity * (int64_t)sizeof(uint64_t));
+  xti_layouts_delete(channel->layouts);
   if (!channel->is_sender) {
-    if (was_joined) tell_sender_of_close(channel);
+    tell_sender_of_close(channel);
     free(channel);
-  } else if (was_joined) {
+  } else if (may_be_joined) {
     retire(channel);
   } else {
     destroy_sending_end(channel);
@@ -142,34 +138,34 @@ struct xti_channel *xti_channel_create(int rank) {
   sweep_retired(SWEEP);
   struct xti_channel *channel = malloc(sizeof *channel);
   if (!channel) return NULL;
-  struct xti_control *control = xti_arena_alloc(sizeof *control, rank);
+  struct xti_channel_header *header = xti_arena_alloc(sizeof *header, rank);
   *channel = (struct xti_channel){
-      .control = control, .base = xti_arena_base, .rank = rank, .is_sender = true};
-  while (control && channel->num_cells < FIRST_CELLS && insert_cell(channel)) continue;
-  if (channel->num_cells < FIRST_CELLS) {
+      .header = header, .base = xti_arena_base, .rank = rank, .is_sender = true};
+  while (header && channel->ring_size < FIRST_CELLS && insert_cell(channel)) continue;
+  if (channel->ring_size < FIRST_CELLS) {
     destroy_sending_end(channel);
     return NULL;
   }
-  memset(control, 0, sizeof *control);
-  control->first_cell = xti_offset_of(channel->cell);
-  xti_borrower_init(&channel->borrower, &control->consumed);
+  memset(header, 0, sizeof *header);
+  header->first_cell = xti_offset_of(channel->cell);
+  xti_borrower_init(&channel->borrower, &header->consumed);
   /* An MPI message will tell the receiver of the channel, and orders nothing by itself. */
   atomic_thread_fence(memory_order_release);
   return channel;
 }
 
-struct xti_channel *xti_channel_join(struct xti_neighbour *sender, int rank, xti_offset control) {
+struct xti_channel *xti_channel_join(struct xti_neighbour *sender, int rank, xti_offset header) {
   release_at_finalize();
   struct xti_channel *channel = malloc(sizeof *channel);
   if (!channel) return NULL;
   atomic_thread_fence(memory_order_acquire);
   xti_neighbour_update(sender);
-  *channel = (struct xti_channel){.control = xti_at(sender->base, control),
+  *channel = (struct xti_channel){.header = xti_at(sender->base, header),
                                   .base = sender->base,
                                   .neighbour = sender,
                                   .rank = rank};
-  pthread_mutex_lock(&lock); /* see tell_sender_of_close */
-  channel->cell = xti_at(sender->base, channel->control->first_cell);
-  pthread_mutex_unlock(&lock);
+  xti_lock(&lock); /* see tell_sender_of_close */
+  channel->cell = xti_at(sender->base, channel->header->first_cell);
+  xti_unlock(&lock);
   return channel;
 }

@@ -42,7 +42,7 @@ static char *map_arena(const struct xti_arena_id *id) {
   return NULL;
 }
 
-static bool is_reachable(const struct xti_arena_id *id) {
+static bool can_copy_by_kernel(const struct xti_arena_id *id) {
   uint64_t nonce = 0;
 #ifdef HAVE_PROCESS_VM_READV
   const struct iovec here = {&nonce, sizeof nonce};
@@ -66,7 +66,7 @@ static struct xti_neighbour *add_neighbour(const struct xti_arena_id *id) {
   }
   *neighbour = (struct xti_neighbour){.id = *id,
                                       .base = base,
-                                      .reachable = is_reachable(id),
+                                      .allows_kernel_copy = can_copy_by_kernel(id),
                                       .number = neighbours ? neighbours->number + 1 : 0,
                                       .next = neighbours,
                                       .open = open};

@@ -9,10 +9,10 @@
 
 struct xti_neighbour {
   struct xti_arena_id id;
-  char *base;               /* its arena, in this process */
-  _Atomic uint64_t version; /* of its arena's header, when `open` was copied from there */
-  atomic_bool reachable;    /* process_vm_readv and process_vm_writev work on it */
-  int number;               /* neighbours are counted in the order in which they are met */
+  char *base;                     /* its arena, in this process */
+  _Atomic uint64_t version;       /* of its arena's header, when `open` was copied from there */
+  atomic_bool allows_kernel_copy; /* process_vm_readv and process_vm_writev work on it */
+  int number;                     /* neighbours are counted in the order in which they are met */
 
   /* For distance.h. */
   atomic_int distance;

@@ -148,7 +148,7 @@ static void send_large(int sender, int receiver, bool receiver_stays) {
   if (receives && receiver_stays) xt_redist_s_exchange1(redist, NULL, data);
   if (sends) {
     const bool can_write =
-        !getenv("CROSSTIDE_TRANSPORT") && xti_neighbour_map(&receivers)->reachable;
+        !getenv("CROSSTIDE_TRANSPORT") && xti_neighbour_map(&receivers)->allows_kernel_copy;
     const int before = kernel_copies;
     usleep(receiver_stays ? 20000 : 0);
     xt_redist_a_exchange1(redist, data, NULL, &request);
