@@ -15,7 +15,8 @@ extern "C" {
  * *Local.* */
 void *xt_field_alloc(size_t bytes);
 
-/** Frees memory from xt_field_alloc(), also after xt_finalize(). NULL is ignored. *Local.* */
+/** Frees memory from xt_field_alloc(), also after xt_finalize(). NULL is ignored. In a forked
+ * child it leaves the array to the parent. *Local.* */
 int xt_field_free(void *field);
 
 #ifdef __cplusplus

@@ -14,7 +14,7 @@ check() {
   shift
   spin "$@" -a "$model" >/dev/null
   cc -w -DSAFETY -o pan pan.c
-  ./pan -w20 >log
+  ./pan -w22 >log
   echo "$*: $(sed -n 's/^pan:1: //p; s/^ *\([0-9]*\) states, stored/\1 states/p' log | tr '\n' ' ')"
   if ! grep -q "errors: $expected\$" log || grep -q 'too small' log; then
     cat log
@@ -23,10 +23,10 @@ check() {
 }
 
 check 0 -DMESSAGES=2
-variants="ATTENTION CELL_ORDER"
+variants="BLOCKING CELL_ORDER"
 if [ "${1:-}" = all ]; then
-  check 0 -DMESSAGES=3
-  check 0 -DLENGTH=3
-  variants="$variants NOTICE_ORDER OFFER_WAIT SPARE_CELL SPILL"
+  check 0 -DMESSAGES=3 -DLENGTH=1
+  check 0 -DMESSAGES=1 -DLENGTH=5
+  variants="$variants BLOCK_REUSE CLAIM DESCRIPTOR_ORDER FALLBACK READ_WAIT SPARE_CELL"
 fi
 for variant in $variants; do check 1 "-DBROKEN_$variant"; done

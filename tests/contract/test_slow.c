@@ -45,6 +45,34 @@ START_TEST(over_two_gib_without_a_second_copy) {
 }
 END_TEST
 
+/* Above 1 GiB a message travels in another way, which must not keep the ends from meeting. */
+START_TEST(levels_that_put_one_end_above_one_gib_are_refused) {
+  enum { COUNT = 1 << 17, MANY_LEVELS = 1025 };
+  const bool sends = test_rank == 0;
+  struct Xt_redist_msg message = {.rank = sends};
+  MPI_Type_contiguous(COUNT, MPI_DOUBLE, &message.datatype);
+  Xt_redist redist = xt_redist_single_array_base_new(sends, !sends, &message, &message, test_comm);
+  MPI_Type_free(&message.datatype);
+  double *array = new_doubles((int64_t)COUNT * MANY_LEVELS);
+  test_catch_errors();
+  for (int large_end = 0; large_end < 2; large_end++) {
+    const struct Xt_exchange call = {.num_arrays = 1,
+                                     .src_data = (const void *[]){array},
+                                     .dst_data = (void *[]){array},
+                                     .num_levels = test_rank == large_end ? MANY_LEVELS : 2,
+                                     .level_order = XT_LEVELS_FASTEST};
+    ck_assert_int_eq(xt_redist_exchange(redist, &call, NULL), sends ? 0 : XT_ERR_MISMATCH);
+    ck_assert_int_eq(test_take_errors(), !sends);
+
+    array[COUNT - 1] = sends ? large_end + 1 : 0;
+    ck_assert_int_eq(xt_redist_s_exchange1(redist, array, array), 0);
+    ck_assert(array[COUNT - 1] == large_end + 1);
+  }
+  free(array);
+  xt_redist_delete(redist);
+}
+END_TEST
+
 /* MPI's pools may grow in a few steps; a leak grows in every tenth of the run. */
 static void watch_memory(const char *what, int done, int total) {
   static int64_t first, last, rises;
@@ -102,6 +130,7 @@ END_TEST
 int main(int argc, char **argv) {
   return test_main(argc, argv,
                    (struct test_plan){TESTS(a_million_exchanges, a_hundred_thousand_lives,
-                                            over_two_gib_without_a_second_copy),
+                                            over_two_gib_without_a_second_copy,
+                                            levels_that_put_one_end_above_one_gib_are_refused),
                                       SIZES(2), .each_transport = true});
 }

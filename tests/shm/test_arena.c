@@ -85,7 +85,9 @@ END_TEST
 
 /* What a child that runs its parent's clean-up would do, and then some. */
 static int act_as_child(Xt_redist redist, double *large, double *small) {
-  const int failures = xt_field_free(large) + xt_field_free(small);
+  test_catch_errors();
+  int failures = xt_redist_s_exchange1(redist, large, large + LARGE) != XT_ERR_STATE;
+  failures += xt_field_free(large) + xt_field_free(small);
   xt_redist_delete(redist);
   for (int i = 0; i < 8; i++) {
     const size_t size = (i % 2 ? LARGE : SMALL) * sizeof(double);
