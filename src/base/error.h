@@ -14,8 +14,8 @@ struct xti_failure {
 };
 
 struct xti_call {
-  const char *function; /* the outermost public function on this thread, or NULL */
-  int status;           /* of its first failure */
+  const char *function;              /* the outermost public function on this thread, or NULL */
+  int status;                        /* of its first failure */
   const struct xti_comm *collective; /* whose ranks it needs all of; see xti_begin_collective */
 };
 

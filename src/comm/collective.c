@@ -67,7 +67,8 @@ int xti_receive(MPI_Comm wire, void *data, int count, MPI_Datatype datatype, int
   MPI_Count item_bytes;
   MPI_Type_size_x(datatype, &item_bytes);
   const bool is_short = item_bytes * count <= SHORT_BYTES;
-  int status = is_short ? 0 : xti_probe(xti_twin_of(wire), wire, source, tag, NULL, MPI_STATUS_IGNORE);
+  int status =
+      is_short ? 0 : xti_probe(xti_twin_of(wire), wire, source, tag, NULL, MPI_STATUS_IGNORE);
   if (!status) status = xti_mpi(MPI_Irecv(data, count, datatype, source, tag, wire, &request));
   if (status) return status;
   return is_short ? xti_wait_for_short_message(wire, source, &request) : xti_wait_all(1, &request);

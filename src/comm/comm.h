@@ -9,7 +9,8 @@
 
 struct xti_comm *xti_comm_acquire(MPI_Comm user);
 
-/* Collective: a twin that nothing else shares, so that its collectives have an order of their own. */
+/* Collective: a twin that nothing else shares, so that its collectives have an order of their own.
+ */
 struct xti_comm *xti_comm_new_private(MPI_Comm user);
 
 struct xti_comm *xti_comm_retain(struct xti_comm *comm);

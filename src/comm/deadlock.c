@@ -9,9 +9,9 @@
 #include "comm/departure.h"
 
 enum {
-  QUICK_ROUNDS = 8,  /* a second apart; the interval then doubles up to a minute */
+  QUICK_ROUNDS = 8,    /* a second apart; the interval then doubles up to a minute */
   MAX_ADDRESSEES = 64, /* of one probe; a wait with more needs takes them in turn */
-  FREE_PASSES = 32   /* in a second; beyond these, only a probe of higher priority is passed on */
+  FREE_PASSES = 32     /* in a second; beyond these, only a probe of higher priority is passed on */
 };
 
 void xti_deadlock_start(struct xti_deadlock_search *search, const struct xti_needs *needs,
@@ -19,7 +19,8 @@ void xti_deadlock_start(struct xti_deadlock_search *search, const struct xti_nee
   static uint64_t num_started;
   memset(search, 0, offsetof(struct xti_deadlock_search, passed));
   search->needs = needs;
-  search->id = xti_hash(xti_hash((uint64_t)getpid(), ++num_started), (uint64_t)xti_own_world_rank());
+  search->id =
+      xti_hash(xti_hash((uint64_t)getpid(), ++num_started), (uint64_t)xti_own_world_rank());
   search->next_round = now + 1;
 }
 
@@ -29,9 +30,9 @@ static void add_self(struct xti_probe *probe, const struct xti_needs *needs) {
   char label[XTI_LABEL_SIZE] = "";
   char entry[200];
   if (needs->endpoint) xti_endpoint_label(needs->endpoint, label);
-  const int length = snprintf(entry, sizeof entry, "%srank %d in %.80s%s%s",
-                              probe->num_ranks ? ", " : "", xti_own_world_rank(),
-                              xti_call_name(), needs->endpoint ? " on " : "", label);
+  const int length =
+      snprintf(entry, sizeof entry, "%srank %d in %.80s%s%s", probe->num_ranks ? ", " : "",
+               xti_own_world_rank(), xti_call_name(), needs->endpoint ? " on " : "", label);
   const size_t used = strlen(probe->path);
   const char *const ellipsis = ", ...";
   if (used + (size_t)length + strlen(ellipsis) < sizeof probe->path)

@@ -34,7 +34,8 @@ bool xti_advance_barrier(struct xti_comm *comm, bool forced);
 /* Acts on XTI_CONTROL_DEPARTED. */
 void xti_departures_handle(struct xti_comm *comm, int rank, const struct xti_departing *word);
 
-/* Whether that rank is still away: one that has finalised is back once this rank has done so too. */
+/* Whether that rank is still away: one that has finalised is back once this rank has done so too.
+ */
 static inline bool xti_is_away(const struct xti_comm *comm, const struct xti_departure *departure) {
   return departure->word.has_left || departure->word.finalizations > comm->finalizations;
 }

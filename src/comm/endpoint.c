@@ -63,7 +63,7 @@ struct xti_endpoint *xti_endpoint_new(struct xti_comm *comm, int count, const in
   endpoint->comm = comm;
   endpoint->tag = -1;
   endpoint->count = count;
-  for (int i = 0; i < count; i++) 
+  for (int i = 0; i < count; i++)
     endpoint->connections[i] = (struct xti_connection){.rank = ranks[i], .endpoint = endpoint};
   xti_lock(&xti_twins_lock);
   endpoint->serial = ++num_made;
@@ -180,7 +180,8 @@ void xti_connection_set_arrangement(struct xti_connection *connection, uint64_t 
   if (arrangement == connection->arrangements[XTI_OUT]) return;
   connection->arrangements[XTI_OUT] = arrangement;
   struct xti_control_message message = {XTI_CONTROL_ARRANGED, connection->peer_tag,
-                                        connection->peer_serial, .arranging = {number, arrangement}};
+                                        connection->peer_serial,
+                                        .arranging = {number, arrangement}};
   xti_control_send(connection->endpoint->comm, connection->rank, &message);
 }
 
@@ -228,7 +229,8 @@ static void tell_peer(struct xti_connection *connection, int kind, enum xti_clos
   message.closing.finalizations = comm->finalizations;
   message.closing.started[XTI_OUT] = connection->started[XTI_OUT];
   message.closing.started[XTI_IN] = connection->started[XTI_IN];
-  message.closing.mpi_sends = connection->has_abandoned_send ? -1 : connection->mpi_messages[XTI_OUT];
+  message.closing.mpi_sends =
+      connection->has_abandoned_send ? -1 : connection->mpi_messages[XTI_OUT];
   if (connection->rank == comm->rank)
     hear_closing(connection, kind, message.closing);
   else
@@ -266,8 +268,9 @@ void xti_endpoint_close(struct xti_endpoint *endpoint) {
 
 bool xti_connection_is_lost(const struct xti_connection *connection, enum xti_direction direction,
                             uint64_t number) {
-  const bool has_stopped = connection->peer_has_closed || connection->peer.finalizations >
-                                                              connection->endpoint->comm->finalizations;
+  const bool has_stopped =
+      connection->peer_has_closed ||
+      connection->peer.finalizations > connection->endpoint->comm->finalizations;
   return has_stopped && connection->peer.started[!direction] <= number;
 }
 
@@ -330,7 +333,8 @@ static void remember_withdrawal(struct xti_comm *comm, int rank,
                                 const struct xti_control_message *message) {
   struct withdrawal *withdrawal = malloc(sizeof *withdrawal);
   if (!withdrawal) return;
-  *withdrawal = (struct withdrawal){{comm->withdrawn_hellos, rank, message->serial}, message->closing};
+  *withdrawal =
+      (struct withdrawal){{comm->withdrawn_hellos, rank, message->serial}, message->closing};
   comm->withdrawn_hellos = &withdrawal->memo;
 }
 

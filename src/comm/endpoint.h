@@ -44,9 +44,9 @@ struct xti_endpoint {
   int hello_tag;   /* that its constructor used */
   uint64_t serial; /* counts this process's endpoints from 1 */
   char name[XTI_NAME_SIZE];
-  bool is_established;          /* its constructor has succeeded */
-  bool is_draining, is_orphan;  /* it receives no more; its redist is gone */
-  bool keeps_tag;               /* a message may still come, so the tag is never lent again */
+  bool is_established;         /* its constructor has succeeded */
+  bool is_draining, is_orphan; /* it receives no more; its redist is gone */
+  bool keeps_tag;              /* a message may still come, so the tag is never lent again */
   int count, num_unsettled;
   struct xti_connection connections[]; /* by ascending rank */
 };

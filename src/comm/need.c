@@ -23,7 +23,8 @@ static bool connection_is_lost(const struct xti_need *need, bool record) {
 
 static bool blocks(const struct xti_departure *departure, const struct xti_need *need) {
   if (!xti_is_away(need->comm, departure)) return false;
-  if (need->kind == XTI_NEED_COLLECTIVE) return (uint64_t)departure->word.collectives < need->number;
+  if (need->kind == XTI_NEED_COLLECTIVE)
+    return (uint64_t)departure->word.collectives < need->number;
   return departure->memo.rank == need->rank && MPI_Wtime() > departure->heard_at + DELIVERY_SECONDS;
 }
 

@@ -48,7 +48,7 @@ struct xti_comm {
   /* Counts that are the same on all ranks. */
   _Atomic int64_t collectives; /* declared with xti_begin_collective */
   int64_t checked_constructors;
-  uint64_t num_ids; /* given out by xti_comm_next_id */
+  uint64_t num_ids;      /* given out by xti_comm_next_id */
   int64_t finalizations; /* calls of xt_finalize since it was made */
 
   struct xti_memo *early_hellos; /* for redists that this rank has yet to make, oldest first */

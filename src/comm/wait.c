@@ -55,8 +55,8 @@ static void print_long_wait(const struct xti_needs *needs) {
                        printed++ < RANKS_PRINTED ? name : " others,");
   }
   if (needs->endpoint) xti_endpoint_label(needs->endpoint, label);
-  xti_warn("has waited five minutes in %s%s%s for%s and goes on waiting", xti_call_name(), *label ? " on " : "", label,
-           length ? whom : " the other ranks to make the same call,");
+  xti_warn("has waited five minutes in %s%s%s for%s and goes on waiting", xti_call_name(),
+           *label ? " on " : "", label, length ? whom : " the other ranks to make the same call,");
 }
 
 static bool diagnose(struct xti_wait *wait, double now) {
@@ -136,7 +136,8 @@ static bool get_tree_neighbour(const struct xti_needs *needs, int index, struct 
   const struct xti_comm *comm = xti_call.collective;
   if (!xti_twin_is_listed(comm) || comm->has_left) return false;
   const int64_t rank = index == 0 ? (comm->rank - 1) / 2 : 2 * (int64_t)comm->rank + index;
-  *need = (struct xti_need){XTI_NEED_COLLECTIVE, comm, (int)rank, NULL, (uint64_t)comm->collectives};
+  *need =
+      (struct xti_need){XTI_NEED_COLLECTIVE, comm, (int)rank, NULL, (uint64_t)comm->collectives};
   return rank < comm->size;
 }
 
@@ -148,7 +149,8 @@ static int wait_for_requests(const struct xti_needs *needs, int count, MPI_Reque
     int done = 0;
     int result;
     xti_wait_restart(&wait);
-    while ((result = xti_test(&requests[i], &done, MPI_STATUS_IGNORE, false)) == MPI_SUCCESS && !done)
+    while ((result = xti_test(&requests[i], &done, MPI_STATUS_IGNORE, false)) == MPI_SUCCESS &&
+           !done)
       xti_wait_idle(&wait);
     if (!status) status = xti_mpi(result);
   }

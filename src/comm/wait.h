@@ -33,8 +33,8 @@ bool xti_look_for_lost_needs(const struct xti_needs *needs, double *next_look);
  * declaration, so that a hang in its waits can be diagnosed. All ranks make them in one order. */
 void xti_begin_collective(MPI_Comm wire);
 
-/* MPI_Mprobe, or without `claimed` MPI_Probe, on a communicator that has the ranks of `comm`'s wire.
- * It fails if a named source can never send. */
+/* MPI_Mprobe, or without `claimed` MPI_Probe, on a communicator that has the ranks of `comm`'s
+ * wire. It fails if a named source can never send. */
 int xti_probe(const struct xti_comm *comm, MPI_Comm on, int source, int tag, MPI_Message *claimed,
               MPI_Status *status);
 

@@ -47,8 +47,9 @@ static void free_parts(struct xti_builder *builder, enum xti_direction direction
 Xt_redist xti_redist_build(struct xti_builder *builder, const struct Xt_config_ *config) {
   struct xti_schedule *schedule = xti_schedule_new(builder->num_arrays ? builder->num_arrays : 1);
   for (int a = 0; a < schedule->num_arrays; a++)
-    schedule->arrays[a] = (struct xti_array_use){
-        .forms = {builder->forms[XTI_OUT], builder->forms[XTI_IN]}, .from_bytes = builder->from_bytes};
+    schedule->arrays[a] =
+        (struct xti_array_use){.forms = {builder->forms[XTI_OUT], builder->forms[XTI_IN]},
+                               .from_bytes = builder->from_bytes};
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
     add_parts(schedule, direction, builder->parts[direction], builder->count[direction]);
     free_parts(builder, direction);

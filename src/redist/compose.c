@@ -30,7 +30,7 @@ Xt_redist xt_redist_copy(Xt_redist redist) {
   XTI_API;
   if (xti_redist_check(redist)) return NULL;
   return new_child(redist, derive_from(redist, (struct xti_derivation){0}), &redist->config,
-              redist->cache_size);
+                   redist->cache_size);
 }
 
 Xt_redist xt_redist_reverse(Xt_redist redist) {
@@ -98,7 +98,8 @@ static Xt_redist collect(Xt_redist *redists, struct xti_derivation derivation, i
   struct xti_comm *comm = xti_comm_acquire(user);
   if (!comm) return NULL;
   if (xti_check_array(redists, derivation.num_members, "redists")) derivation.num_members = 0;
-  const struct xti_schedule **members = xti_resize_vital(NULL, derivation.num_members, sizeof *members);
+  const struct xti_schedule **members =
+      xti_resize_vital(NULL, derivation.num_members, sizeof *members);
   for (int i = 0; i < derivation.num_members; i++) {
     members[i] = check_member(redists[i], i, comm) ? NULL : redists[i]->schedule;
     if (members[i] && derivation.rewrite) check_one_array(redists[i]);

@@ -3,8 +3,9 @@
 #include "base/alloc.h"
 #include "base/error.h"
 
-static struct xti_pattern *rewrite(const struct xti_derivation *derivation, const struct xti_pattern *old,
-                                   enum xti_direction direction, int array) {
+static struct xti_pattern *rewrite(const struct xti_derivation *derivation,
+                                   const struct xti_pattern *old, enum xti_direction direction,
+                                   int array) {
   if (!derivation->rewrite) return xti_pattern_retain(old);
   return derivation->rewrite(old, direction, array, derivation->data);
 }
@@ -31,14 +32,15 @@ static void derive_ranks(struct xti_schedule *schedule, const struct xti_derivat
 }
 
 static void add_route(struct xti_route *route, const struct xti_route *old,
-                      const struct xti_derivation *derivation, enum xti_direction direction, int first_array,
-                      uint64_t earlier_sums) {
+                      const struct xti_derivation *derivation, enum xti_direction direction,
+                      int first_array, uint64_t earlier_sums) {
   struct xti_message *message = &route->message;
   int64_t size_before = message->size;
   if (derivation->one_array && (old->declared || route->declared)) {
     struct xti_pattern *added = xti_route_pattern(old);
     struct xti_pattern *parts[] = {xti_route_pattern(route),
-                                   added ? rewrite(derivation, added, direction, first_array) : NULL};
+                                   added ? rewrite(derivation, added, direction, first_array)
+                                         : NULL};
     xti_pattern_release(added);
     xti_pattern_release(route->declared);
     route->declared = xti_pattern_concat(2, parts);
@@ -82,8 +84,9 @@ static void derive_routes(struct xti_schedule *schedule, const struct xti_deriva
 
 /* Rewriting the footprints, rather than joining the new messages, keeps the levels outermost, where
  * the search for overlaps can step over them. */
-static void derive_footprints(struct xti_schedule *schedule, const struct xti_derivation *derivation,
-                              enum xti_direction direction, int num_arrays) {
+static void derive_footprints(struct xti_schedule *schedule,
+                              const struct xti_derivation *derivation, enum xti_direction direction,
+                              int num_arrays) {
   struct xti_pattern **parts = xti_alloc(num_arrays, sizeof *parts);
   if (!parts) return;
   for (int m = 0, array = 0; m < derivation->num_members; m++)

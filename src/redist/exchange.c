@@ -32,12 +32,15 @@ static bool is_complete(const struct xti_exchange *exchange) {
 
 /* Memory. */
 
-static size_t aligned(size_t size) { return (size + STATE_ALIGNMENT - 1) & -(size_t)STATE_ALIGNMENT; }
+static size_t aligned(size_t size) {
+  return (size + STATE_ALIGNMENT - 1) & -(size_t)STATE_ALIGNMENT;
+}
 
 static struct xti_exchange *new_exchange(Xt_redist redist) {
   const int *count = redist->schedule->count;
-  size_t offset = aligned(sizeof(struct xti_exchange) +
-                          ((size_t)count[XTI_OUT] + (size_t)count[XTI_IN]) * sizeof(struct xti_transfer));
+  size_t offset =
+      aligned(sizeof(struct xti_exchange) +
+              ((size_t)count[XTI_OUT] + (size_t)count[XTI_IN]) * sizeof(struct xti_transfer));
   size_t size = offset;
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
     for (int i = 0; i < count[direction]; i++)
@@ -287,7 +290,8 @@ static bool advance_receives(struct xti_exchange *exchange, bool is_blocking) {
     struct xti_transfer *receive = &receives[i];
     if (!receive->complete) {
       receive->is_blocking = is_blocking;
-      moved |= receive->link->transport->advance[XTI_IN](receive, limit_of(exchange, receive->size));
+      moved |=
+          receive->link->transport->advance[XTI_IN](receive, limit_of(exchange, receive->size));
     }
     if (receive->complete && i == exchange->receives_applied) {
       if (exchange->schedule->weighing) apply_staged(exchange, i);
@@ -433,8 +437,8 @@ static void record_problem(const struct xti_transfer *transfer) {
   const struct xti_problem *problem = transfer->problem;
   const int peer = transfer->link->connection->rank - xti_link_comm(transfer->link)->peer_base;
   if (problem == &xti_size_differs)
-    xti_record(problem->status, "expects %" PRId64 " bytes %s %d%s", transfer->size, problem->before,
-               peer, problem->after);
+    xti_record(problem->status, "expects %" PRId64 " bytes %s %d%s", transfer->size,
+               problem->before, peer, problem->after);
   else
     xti_record(problem->status, "%s %d%s", problem->before, peer, problem->after);
 }

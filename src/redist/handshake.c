@@ -1,6 +1,6 @@
 /* A handshake takes two rounds with each peer, and up to two more:
- * 1. Hellos (hello.h) carry each message's signature, an outline of its order and the address of its
- *    link. Both ends check that they agree, and come to the same order for the bytes.
+ * 1. Hellos (hello.h) carry each message's signature, an outline of its order and the address of
+ * its link. Both ends check that they agree, and come to the same order for the bytes.
  * 2. Where a scattered message is sorted, its receiver sends the permutation.
  * 3. Confirmations settle the transports, and pass on any failure so far.
  * 4. Under an error handler that returns, a rank that has failed only through a confirmation tells
@@ -133,7 +133,8 @@ static void swap_confirmations(struct xti_peers *peers) {
     peer->heard_confirmation.connected[XTI_IN] = may_have_connected;
     if (peer->state != XTI_PEER_ACTIVE) continue;
     if (size == sizeof(struct xti_confirmation)) peer->own_confirmation.failure = *xti_failure();
-    xti_peer_post(peer, XTI_IN, &peer->heard_confirmation, sizeof peer->heard_confirmation, MPI_BYTE);
+    xti_peer_post(peer, XTI_IN, &peer->heard_confirmation, sizeof peer->heard_confirmation,
+                  MPI_BYTE);
     xti_peer_post(peer, XTI_OUT, &peer->own_confirmation, size, MPI_BYTE);
   }
   xti_peers_wait(peers);

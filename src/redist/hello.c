@@ -104,9 +104,9 @@ void xti_swap_hellos(struct xti_peers *peers, bool unmatched) {
    * one that is missing. Each turn has a tag of its own to keep them apart. */
   const int64_t turn = unmatched ? ++endpoint->comm->checked_constructors : 0;
   xti_endpoint_set_hello_tag(
-      endpoint, unmatched ? XTI_TAG_CHECKED_HELLO +
-                                (int)(turn % (XTI_TAG_FIRST_FREE - XTI_TAG_CHECKED_HELLO))
-                          : XTI_TAG_HELLO);
+      endpoint,
+      unmatched ? XTI_TAG_CHECKED_HELLO + (int)(turn % (XTI_TAG_FIRST_FREE - XTI_TAG_CHECKED_HELLO))
+                : XTI_TAG_HELLO);
   for (struct xti_peer *peer = peers->list; peer < end; peer++) {
     peer->own.identity.turn = turn;
     if (!answer_early_hello(peer)) greet(peer);

@@ -1,5 +1,6 @@
 #include "redist/links.h"
 
+#include "shm/shared.h"
 #include "transport/datatype.h"
 #include "transport/packed.h"
 #include "transport/self.h"
@@ -7,6 +8,7 @@
 /* In order of preference. The last serves any link. */
 static const struct xti_transport *const transports[] = {
     &xti_self_transport,
+    &xti_shared_transport,
     &xti_datatype_transport,
     &xti_packed_transport,
 };

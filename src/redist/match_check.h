@@ -12,8 +12,8 @@ struct xti_match_check;
 /* All ranks start them in the same order, each after it has sent its hellos. */
 struct xti_match_check *xti_match_check_start(const struct xti_endpoint *endpoint);
 
-/* True once the hashes are known not to cancel, and every hello has had time to arrive. A peer whose
- * hello was merely slow is told, when this rank gives it up, and fails too. */
+/* True once the hashes are known not to cancel, and every hello has had time to arrive. A peer
+ * whose hello was merely slow is told, when this rank gives it up, and fails too. */
 bool xti_match_check_has_failed(struct xti_match_check *check);
 
 /* Leaves it to be completed later. */

@@ -190,7 +190,7 @@ static Xt_redist p2p_new(Xt_xmap xmap, struct side src, struct side dst, MPI_Dat
   element.pattern = xti_pattern_of_element(datatype, &element.extent);
   struct xti_builder builder = {.comm = map.comm,
                                 .map_id = map.id,
- .unmatched = !map.matched,
+                                .unmatched = !map.matched,
                                 .from_bytes = src.byte_extents || dst.byte_extents};
   builder.distinct = !xti_status() && map.distinct && !dst.offsets && !dst.has_extents &&
                      elements_lie_apart(element);

@@ -16,7 +16,8 @@ static bool get_need(const struct xti_needs *needs, int index, struct xti_need *
   if (connection->state == XTI_CONNECTING || connection->state == XTI_DEFERRED)
     *need = xti_need_of(connection, XTI_NEED_HELLO, 0);
   else
-    *need = xti_need_of(connection, (enum xti_need_kind)direction, connection->started[direction] - 1);
+    *need =
+        xti_need_of(connection, (enum xti_need_kind)direction, connection->started[direction] - 1);
   return true;
 }
 
@@ -90,15 +91,16 @@ void xti_peer_post(struct xti_peer *peer, enum xti_direction direction, void *da
   MPI_Comm wire = endpoint->comm->wire;
   connection->started[direction]++;
   connection->mpi_messages[direction]++;
-  xti_mpi(direction == XTI_OUT
-              ? MPI_Isend(data, count, datatype, connection->rank, connection->peer_tag, wire, request)
-              : MPI_Irecv(data, count, datatype, connection->rank, endpoint->tag, wire, request));
+  xti_mpi(
+      direction == XTI_OUT
+          ? MPI_Isend(data, count, datatype, connection->rank, connection->peer_tag, wire, request)
+          : MPI_Irecv(data, count, datatype, connection->rank, endpoint->tag, wire, request));
 }
 
 static bool is_complete(MPI_Request *request) {
   int done = 0;
-  return *request == MPI_REQUEST_NULL || xti_mpi(xti_test(request, &done, MPI_STATUS_IGNORE, false)) ||
-         done;
+  return *request == MPI_REQUEST_NULL ||
+         xti_mpi(xti_test(request, &done, MPI_STATUS_IGNORE, false)) || done;
 }
 
 void xti_peer_cancel(struct xti_peers *peers, struct xti_peer *peer) {
@@ -108,7 +110,8 @@ void xti_peer_cancel(struct xti_peers *peers, struct xti_peer *peer) {
     MPI_Cancel(&peer->requests[XTI_IN]);
     MPI_Wait(&peer->requests[XTI_IN], &status);
     MPI_Test_cancelled(&status, &cancelled);
-    if (peer->connection->mpi_messages[XTI_IN] > 0) peer->connection->mpi_messages[XTI_IN] -= cancelled;
+    if (peer->connection->mpi_messages[XTI_IN] > 0)
+      peer->connection->mpi_messages[XTI_IN] -= cancelled;
   }
   if (!is_complete(&peer->requests[XTI_OUT])) {
     MPI_Request_free(&peer->requests[XTI_OUT]);
@@ -142,7 +145,8 @@ void xti_peers_wait(struct xti_peers *peers) {
     const int direction = !(i % 2);
     xti_wait_restart(&wait);
     while (is_awaited(peers, peer, direction) && !is_complete(&peer->requests[direction])) {
-      if (peers->match_check && direction == XTI_IN && xti_match_check_has_failed(peers->match_check))
+      if (peers->match_check && direction == XTI_IN &&
+          xti_match_check_has_failed(peers->match_check))
         give_up(peers, peer, XTI_PEER_SILENT);
       else if (xti_wait_idle(&wait))
         give_up_lost(peers, &wait);

@@ -33,8 +33,8 @@ static int describe(Xt_redist redist, int direction, int index, struct Xt_msg_in
     return xti_status();
   const struct xti_route *route = &redist->schedule->routes[direction][index];
   const struct xti_link *link = &redist->links[direction][index];
-  *info =
-      (struct Xt_msg_info){route->rank, link->transport->kind(link, &route->message), route->message.size};
+  *info = (struct Xt_msg_info){route->rank, link->transport->kind(link, &route->message),
+                               route->message.size};
   return 0;
 }
 

@@ -18,15 +18,15 @@ enum { DEFAULT_CACHE_SIZE = 16 };
 Xt_redist xti_redist_new(struct xti_comm *comm, struct xti_schedule *schedule,
                          const struct Xt_config_ *config, struct xti_redist_origin origin) {
   Xt_redist redist = xti_resize_vital(NULL, 1, sizeof *redist);
-  *redist = (struct Xt_redist_){
-      .references = 1,
-      .schedule = schedule,
-      .self = {-1, -1},
-      .comm = xti_comm_retain(comm),
-      .map_id = origin.parent ? origin.parent->map_id : origin.map_id,
-      .config = config ? *config : xti_default_config,
-      .cache_size = origin.cache_size < 0 ? DEFAULT_CACHE_SIZE : origin.cache_size,
-      .unlike_peer = -1};
+  *redist = (struct Xt_redist_){.references = 1,
+                                .schedule = schedule,
+                                .self = {-1, -1},
+                                .comm = xti_comm_retain(comm),
+                                .map_id = origin.parent ? origin.parent->map_id : origin.map_id,
+                                .config = config ? *config : xti_default_config,
+                                .cache_size =
+                                    origin.cache_size < 0 ? DEFAULT_CACHE_SIZE : origin.cache_size,
+                                .unlike_peer = -1};
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
     redist->links[direction] =
         xti_alloc_zeroed(schedule->count[direction], sizeof(struct xti_link));

@@ -1,4 +1,5 @@
-/* A redist is a schedule of messages, an endpoint on its communicator, and a link for each message. */
+/* A redist is a schedule of messages, an endpoint on its communicator, and a link for each message.
+ */
 #ifndef XTI_REDIST_REDIST_H
 #define XTI_REDIST_REDIST_H
 

@@ -16,7 +16,8 @@ struct xti_schedule *xti_schedule_new(int num_arrays) {
   return schedule;
 }
 
-void xti_schedule_set_ranks(struct xti_schedule *schedule, enum xti_direction direction, int *ranks, int64_t count) {
+void xti_schedule_set_ranks(struct xti_schedule *schedule, enum xti_direction direction, int *ranks,
+                            int64_t count) {
   qsort(ranks, (size_t)count, sizeof *ranks, xti_compare_ranks);
   int distinct = 0;
   for (int64_t i = 0; i < count; i++)
@@ -29,7 +30,7 @@ void xti_schedule_set_ranks(struct xti_schedule *schedule, enum xti_direction di
 }
 
 struct xti_route *xti_schedule_find(const struct xti_schedule *schedule,
-                                          enum xti_direction direction, int rank) {
+                                    enum xti_direction direction, int rank) {
   return bsearch(&rank, schedule->routes[direction], (size_t)schedule->count[direction],
                  sizeof(struct xti_route), xti_compare_ranks);
 }
@@ -53,7 +54,9 @@ static void merge_segments(struct xti_message *message) {
   int kept = 0;
   for (int first = 0, end; first < message->num_segments; first = end) {
     for (end = first + 1; end < message->num_segments; end++)
-      if (xti_is_weighted(segments[first].weight) || xti_is_weighted(segments[end].weight) || segments[first].array != segments[end].array) break;
+      if (xti_is_weighted(segments[first].weight) || xti_is_weighted(segments[end].weight) ||
+          segments[first].array != segments[end].array)
+        break;
     struct xti_segment merged = segments[end - 1];
     if (end - first > 1) {
       merged.pattern = join_segments(segments + first, end - first);
@@ -78,7 +81,8 @@ int xti_schedule_allocate_segments(struct xti_schedule *schedule, enum xti_direc
   return xti_status();
 }
 
-static struct xti_pattern *footprint_of(const struct xti_schedule *schedule, int direction, int array) {
+static struct xti_pattern *footprint_of(const struct xti_schedule *schedule, int direction,
+                                        int array) {
   int64_t count = 0;
   for (int i = 0; i < schedule->count[direction]; i++)
     count += schedule->routes[direction][i].message.num_segments;

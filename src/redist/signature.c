@@ -66,7 +66,8 @@ void xti_signature_make(const struct xti_route *route, struct xti_signature *sig
   uint64_t segments = 0;
   for (int i = 0; i < message->num_segments; i++) {
     const struct xti_segment *segment = &message->segments[i];
-    if (i == 0 || segment->pattern != segment[-1].pattern) latest = types_of(segment->pattern, true);
+    if (i == 0 || segment->pattern != segment[-1].pattern)
+      latest = types_of(segment->pattern, true);
     all = join(all, latest);
     segments = xti_hash(segments, (uint64_t)segment->end);
   }
@@ -95,20 +96,20 @@ int xti_signature_compare(const struct xti_signature *own, const struct xti_sign
   if (own->size == 0) return 0;
   if (own->members.unordered == peer->members.unordered &&
       own->members.ordered != peer->members.ordered)
-    return xti_fail(XT_ERR_MISMATCH, "and rank %d have the members of a collection in different orders",
-                    peer_rank);
+    return xti_fail(XT_ERR_MISMATCH,
+                    "and rank %d have the members of a collection in different orders", peer_rank);
   if (known_to_differ((uint64_t)own->scalar_size, (uint64_t)peer->scalar_size))
     return xti_fail(XT_ERR_MISMATCH, "%s elements of %d bytes %s rank %d, which %s elements of %d",
                     acts, own->scalar_size, way, peer_rank, answers, peer->scalar_size);
   if (known_to_differ(own->block_sizes, peer->block_sizes))
-    return xti_fail(XT_ERR_MISMATCH, "%s blocks %s rank %d, which gives them other sizes", acts, way,
-                    peer_rank);
+    return xti_fail(XT_ERR_MISMATCH, "%s blocks %s rank %d, which gives them other sizes", acts,
+                    way, peer_rank);
   if (own->order != peer->order)
     return xti_fail(XT_ERR_MISMATCH, "%s data %s rank %d, which built on other redists", acts, way,
                     peer_rank);
   if (!((own->kinds | peer->kinds) & ANYTHING) && own->types != peer->types)
-    return xti_fail(XT_ERR_MISMATCH, "%s %s %s rank %d, which %s %s%s", acts, kind_names[own->kinds],
-                    way, peer_rank, answers, kind_names[peer->kinds],
+    return xti_fail(XT_ERR_MISMATCH, "%s %s %s rank %d, which %s %s%s", acts,
+                    kind_names[own->kinds], way, peer_rank, answers, kind_names[peer->kinds],
                     own->kinds == peer->kinds ? " of other sizes, or in another order" : "");
   return 0;
 }

@@ -1,4 +1,5 @@
-/* Each rank's usage records become rows, which are merged by name on their way up a tree of ranks. */
+/* Each rank's usage records become rows, which are merged by name on their way up a tree of ranks.
+ */
 #include "runtime/report.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
-/* xt_initialize and xt_finalize, and what MPI_Finalize does for a program that leaves out the second.
+/* xt_initialize and xt_finalize, and what MPI_Finalize does for a program that leaves out the
+ * second.
  */
 #include <stdlib.h>
 #include <string.h>

@@ -49,7 +49,8 @@ static bool may_overrun(const struct xti_connection *connection) {
 #endif
 }
 
-/* Two spare bytes apart make the type one that Open MPI has to unpack, and that stops at its end. */
+/* Two spare bytes apart make the type one that Open MPI has to unpack, and that stops at its end.
+ */
 static int receive_guarded(void *data, int count, MPI_Datatype datatype,
                            const struct xti_connection *connection, MPI_Request *request) {
   static char spare[3];
@@ -68,7 +69,8 @@ static int receive_guarded(void *data, int count, MPI_Datatype datatype,
   return result;
 }
 
-static int post_receive(struct xti_transfer *receive, void *data, int count, MPI_Datatype datatype) {
+static int post_receive(struct xti_transfer *receive, void *data, int count,
+                        MPI_Datatype datatype) {
   const struct xti_connection *connection = receive->link->connection;
   const struct xti_endpoint *endpoint = connection->endpoint;
   MPI_Request *request = &xti_mpi_state(receive)->request;

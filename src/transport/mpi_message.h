@@ -27,7 +27,8 @@ char *xti_mpi_take_buffer(struct xti_transfer *transfer);
  * buffer that never waits is complete at once. */
 void xti_mpi_post(struct xti_transfer *transfer, void *data, int count, MPI_Datatype datatype);
 
-/* These serve as a transport's slots. A receive into the buffer is delivered when it is complete. */
+/* These serve as a transport's slots. A receive into the buffer is delivered when it is complete.
+ */
 bool xti_mpi_advance_send(struct xti_transfer *send, int64_t limit);
 bool xti_mpi_advance_receive(struct xti_transfer *receive, int64_t limit);
 bool xti_mpi_cancel(struct xti_transfer *transfer);

@@ -1,6 +1,7 @@
-/* A message is packed whole into a buffer from the pool, sent, and unpacked from another. Contiguous
- * data travels as it lies. This is the default between nodes, since our kernels pack several times
- * faster than MPI's. Messages for which a second copy is the larger cost go as MPI datatypes. */
+/* A message is packed whole into a buffer from the pool, sent, and unpacked from another.
+ * Contiguous data travels as it lies. This is the default between nodes, since our kernels pack
+ * several times faster than MPI's. Messages for which a second copy is the larger cost go as MPI
+ * datatypes. */
 #include "transport/packed.h"
 
 #include "transport/datatype.h"

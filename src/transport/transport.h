@@ -2,9 +2,9 @@
  * A transfer is one message of one exchange on its way.
  *
  * The redist layer knows transports only through struct xti_transport, and picks one for each link
- * from the table in redist/links.c. The one rule for a transport is that of progress: once a receive
- * is started, its sender can complete without another call on the receiving rank, and once `done`
- * has reached `size` on a send, so can its receiver. */
+ * from the table in redist/links.c. The one rule for a transport is that of progress: once a
+ * receive is started, its sender can complete without another call on the receiving rank, and once
+ * `done` has reached `size` on a send, so can its receiver. */
 #ifndef XTI_TRANSPORT_TRANSPORT_H
 #define XTI_TRANSPORT_TRANSPORT_H
 
@@ -19,11 +19,11 @@ struct xti_link {
   void *state; /* the transport's own; it starts as NULL */
   struct xti_connection *connection;
   enum xti_direction direction;
-  struct xti_link *opposite; /* the other direction of the connection, or NULL */
+  struct xti_link *opposite;         /* the other direction of the connection, or NULL */
   const struct xti_problem *problem; /* if set, the link is broken and starts no transfer */
-  int wanted;                /* the value of Xt_transport in this end's config */
-  int cache_size;            /* sets of addresses for which datatypes are kept */
-  bool threads;              /* large copies may use OpenMP */
+  int wanted;                        /* the value of Xt_transport in this end's config */
+  int cache_size;                    /* sets of addresses for which datatypes are kept */
+  bool threads;                      /* large copies may use OpenMP */
 };
 
 /* What one end of a link tells the other so that they can connect. It starts zeroed. */
@@ -81,9 +81,9 @@ struct xti_transport {
   int (*kind)(const struct xti_link *link, const struct xti_message *message);
 
   /* Both by xti_direction. A link's transfers are started in order. A send is advanced until `done`
-   * reaches `size` before the next is started, and a receive to its end before the next is advanced.
-   * An advance does what it can without waiting, up to about `limit` in the stream, and returns
-   * whether it did anything. */
+   * reaches `size` before the next is started, and a receive to its end before the next is
+   * advanced. An advance does what it can without waiting, up to about `limit` in the stream, and
+   * returns whether it did anything. */
   void (*start[2])(struct xti_transfer *transfer);
   bool (*advance[2])(struct xti_transfer *transfer, int64_t limit);
 

@@ -28,6 +28,11 @@ tests_contract_test_system_LDFLAGS = -Wl,--wrap=memfd_create,--wrap=fchmod,--wra
   -Wl,--wrap=process_vm_readv,--wrap=process_vm_writev,--wrap=xti_arena_open
 tests_contract_test_system_LDADD = $(contract_libs)
 
+check_PROGRAMS += tests/contract/test_hangs
+TESTS += tests/contract/test_hangs
+tests_contract_test_hangs_CFLAGS = $(test_cflags)
+tests_contract_test_hangs_LDADD = $(contract_libs)
+
 check_PROGRAMS += tests/contract/test_stress
 TESTS += tests/contract/test_stress
 tests_contract_test_stress_CFLAGS = $(test_cflags)

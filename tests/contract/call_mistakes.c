@@ -100,21 +100,39 @@ START_TEST(levels_that_disagree) {
 }
 END_TEST
 
-START_TEST(level_orders_that_disagree_in_shared_memory) {
+/* Rank 1 arranges the same number of bytes in another way, before and after a call that agrees. */
+START_TEST(level_orders_that_disagree) {
+  static const struct {
+    int fields, levels, order;
+  } ways[] = {{1, 6, XT_LEVELS_SLOWEST},
+              {1, 6, XT_LEVELS_FASTEST},
+              {2, 3, XT_LEVELS_FASTEST},
+              {3, 2, XT_LEVELS_FASTEST}};
   test_catch_errors();
-  struct ring ring = ring_new(SMALL, false);
-  struct Xt_msg_info from;
-  xt_redist_get_recv_msg(ring.redist, 0, &from);
-  double src[2 * SMALL] = {0}, dst[2 * SMALL];
-  struct Xt_exchange call = {1, (const void *[]){src}, (void *[]){dst}, .num_levels = 2};
-  call.level_order = test_rank == 1 ? XT_LEVELS_FASTEST : XT_LEVELS_SLOWEST;
-  call.src_level_stride = call.dst_level_stride = 8 * SMALL;
-  int status = xt_redist_exchange(ring.redist, &call, NULL);
-  bool refused = from.transport == XT_TRANSPORT_SHARED && (test_rank == 1 || from.rank == 1);
-  ck_assert_int_eq(status, refused ? XT_ERR_MISMATCH : 0);
-  if (status) test_expect_error("levels in another order");
-  ring_round(&ring, ring.redist);
-  ring_free(&ring);
+  for (int count = SMALL; count <= LARGE / 8; count += LARGE / 8 - SMALL) {
+    struct ring ring = ring_new(count, false);
+    double *src = new_doubles(6 * count);
+    double *dst = new_doubles(6 * count);
+    for (int pair = 0; pair < 16; pair++) {
+      const int way = test_rank == 1 ? pair / 4 : pair % 4;
+      const int size = ways[way].levels * count;
+      struct Xt_exchange call = {ways[way].fields,
+                                 (const void *[]){src, src + size % (6 * count), src + 4 * count},
+                                 (void *[]){dst, dst + size % (6 * count), dst + 4 * count},
+                                 .num_fields = ways[way].fields,
+                                 .num_levels = ways[way].levels,
+                                 .level_order = ways[way].order};
+      call.src_level_stride = call.dst_level_stride = 8 * count;
+      const int status = xt_redist_exchange(ring.redist, &call, NULL);
+      const bool refused = pair / 4 != pair % 4 && (test_rank == 1 || test_rank == 2);
+      ck_assert_int_eq(status, refused ? XT_ERR_MISMATCH : 0);
+      if (status) test_expect_error("levels in another order");
+      if (pair % 3 == 0) ring_round(&ring, ring.redist);
+    }
+    free(src);
+    free(dst);
+    ring_free(&ring);
+  }
 }
 END_TEST
 
@@ -264,8 +282,7 @@ START_TEST(calls_while_the_library_is_not_running) {
 END_TEST
 
 void add_call_mistakes(void) {
-  add_tests(TESTS(bad_arguments_of_exchanges, levels_that_disagree,
-                  level_orders_that_disagree_in_shared_memory, two_values_for_one_place,
-                  an_operator_that_fails, a_message_that_nobody_gets, bad_local_calls,
-                  calls_while_the_library_is_not_running));
+  add_tests(TESTS(bad_arguments_of_exchanges, levels_that_disagree, level_orders_that_disagree,
+                  two_values_for_one_place, an_operator_that_fails, a_message_that_nobody_gets,
+                  bad_local_calls, calls_while_the_library_is_not_running));
 }

@@ -99,6 +99,57 @@ START_TEST(ends_that_disagree) {
 }
 END_TEST
 
+static MPI_Datatype pair_of(MPI_Datatype first, MPI_Datatype second) {
+  MPI_Datatype pair;
+  MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 4}, (MPI_Datatype[]){first, second},
+                         &pair);
+  return pair;
+}
+
+START_TEST(types_that_disagree) {
+  struct ring ring = start();
+  const bool wrong = test_rank == 1;
+  const bool near = test_rank <= 2;
+  MPI_Datatype mixed = wrong ? pair_of(MPI_INT, MPI_FLOAT) : pair_of(MPI_FLOAT, MPI_INT);
+  MPI_Datatype bytes;
+  MPI_Type_contiguous(8, MPI_BYTE, &bytes);
+  expect_refusal(&ring, xt_redist_p2p_new(ring.map, wrong ? MPI_INT : MPI_FLOAT), near, "integers");
+  expect_refusal(&ring, xt_redist_p2p_new(ring.map, mixed), near, "in another order");
+  expect_refusal(&ring, of_messages(1, rank_after(), wrong ? MPI_INT64_T : MPI_DOUBLE, MPI_DOUBLE),
+                 test_rank == 1 || test_rank == 2, "reals");
+  const MPI_Datatype alike[] = {MPI_DOUBLE_PRECISION, MPI_REAL8, bytes};
+  for (int i = 0; i < 3; i++) {
+    Xt_redist made = xt_redist_p2p_new(ring.map, wrong ? alike[i] : MPI_DOUBLE);
+    ring_round(&ring, made);
+    xt_redist_delete(made);
+  }
+  MPI_Type_free(&mixed);
+  MPI_Type_free(&bytes);
+  ring_free(&ring);
+}
+END_TEST
+
+/* The two members are alike in all that their messages show. */
+START_TEST(members_in_another_order) {
+  struct ring ring = start();
+  const bool wrong = test_rank == 1;
+  const bool near = test_rank <= 2;
+  const char *const text = "members of a collection in different orders";
+  Xt_redist other = xt_redist_p2p_new(ring.map, MPI_DOUBLE);
+  Xt_redist members[] = {wrong ? other : ring.redist, wrong ? ring.redist : other};
+  const MPI_Aint apart[] = {0, 96};
+  expect_refusal(&ring, xt_redist_collection_new(members, 2, -1, test_comm), near, text);
+  expect_refusal(&ring, xt_redist_collection_static_new(members, 2, apart, apart, test_comm), near,
+                 text);
+  Xt_redist pair = xt_redist_collection_new((Xt_redist[]){ring.redist, other}, 2, -1, test_comm);
+  Xt_redist nested[] = {wrong ? other : pair, wrong ? pair : other};
+  expect_refusal(&ring, xt_redist_collection_new(nested, 2, -1, test_comm), near, text);
+  xt_redist_delete(pair);
+  xt_redist_delete(other);
+  ring_free(&ring);
+}
+END_TEST
+
 /* Here the culprit may not know its peers, which have to find out alone that it will not answer. */
 START_TEST(ends_that_do_not_exist) {
   struct ring ring = start();
@@ -210,7 +261,8 @@ START_TEST(a_failure_three_ranks_away) {
 END_TEST
 
 void add_constructor_mistakes(void) {
-  add_tests(TESTS(bad_arguments_of_p2p, bad_blocks, ends_that_disagree, ends_that_do_not_exist,
+  add_tests(TESTS(bad_arguments_of_p2p, bad_blocks, ends_that_disagree, types_that_disagree,
+                  members_in_another_order, ends_that_do_not_exist,
                   bad_arguments_of_repeats_and_collections, null_handles,
                   a_failure_three_ranks_away));
 }

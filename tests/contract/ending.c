@@ -22,6 +22,17 @@ static void use_redists(const struct ring *ring) {
   }
 }
 
+/* Each rank waits on a redist of its own, for the rank before it. */
+static void wait_in_a_circle(const struct ring *ring) {
+  static const char *const names[] = {"sst", "wind", "ice"};
+  Xt_redist redists[3];
+  for (int i = 0; i < 3; i++) {
+    redists[i] = xt_redist_copy(ring->redist);
+    xt_redist_set_name(redists[i], names[i]);
+  }
+  exchange(ring, redists[test_rank], 1);
+}
+
 int main(int argc, char **argv) {
   const char *how = argc > 1 ? argv[1] : "";
   if (strcmp(how, "early") == 0) xt_initialize(MPI_COMM_WORLD);
@@ -36,9 +47,17 @@ int main(int argc, char **argv) {
   if (test_rank == 1 && strcmp(how, "killed") == 0) usleep(100000), raise(SIGKILL);
   if (test_rank == 1 && strcmp(how, "mistake") == 0)
     xt_redist_s_exchange1(ring.redist, NULL, ring.dst);
-  exchange(&ring, ring.redist, 1);
-  ring_free(&ring);
-  xt_finalize();
+  if (strcmp(how, "circle") == 0) wait_in_a_circle(&ring);
+  if (test_rank != 1 && strcmp(how, "skipped") == 0) ring_map(SMALL, false, test_comm);
+  exchange(&ring, ring.redist, strcmp(how, "skipped") != 0);
+  if (test_rank == 1 && strcmp(how, "unfinalised") == 0)
+    xt_redist_put(ring.redist, 1, (const void *[]){ring.src}, NULL);
+  static struct ring kept;
+  kept = ring;
+  if (strcmp(how, "unfinalised") != 0) {
+    ring_free(&kept);
+    xt_finalize();
+  }
   MPI_Finalize();
   return 0;
 }

@@ -32,8 +32,17 @@ for pid in $pids; do
 done
 for file in /dev/shm/*crosstide*; do [ ! -e "$file" ] || fail "$file is left"; done
 
+# Hangs end the job within 10 seconds.
+TEST_TIMEOUT=20 run_to_failure 3 circle
+expect 'is in a circle of 3 ranks.*rank 1 in xt_redist_s_exchange1 on redist "wind"'
+TEST_TIMEOUT=20 run_to_failure 3 skipped
+expect '^xt_xmap_dist_dir_new: rank [02] waits for rank 1, which has finalised without making'
+
+run 3 unfinalised || fail "a run without xt_finalize"
+expect '^crosstide: rank 2 never received 1 message that rank 1 sent on redist 1$'
+
 run 2 quiet || fail "a plain run"
-! grep -q Crosstide "$out" || fail "a report that nobody asked for"
+! grep -qi crosstide "$out" || fail "a report that nobody asked for"
 
 # Rank 1 waits 200 ms for rank 0. Redists of one name share a row, and so do late unnamed ones.
 export CROSSTIDE_REPORT=1 CROSSTIDE_TRANSPORT=packed

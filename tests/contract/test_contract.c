@@ -8,6 +8,13 @@ char *device_array;
 
 double MPI_Wtime(void) { return PMPI_Wtime() * (clock_hurries ? 25 : 1); }
 
+int64_t num_mpi_tests;
+
+int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
+  num_mpi_tests++;
+  return PMPI_Test(request, flag, status);
+}
+
 static void *on_device(const void *data) {
   return (void *)((intptr_t)data + (data == device_array ? device_shift : 0));
 }

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "comm/comm.h"
 #include "faults.h"
 #include "shm/channel.h"
+#include "transport/pool.h"
 
 static int64_t arena_in_use, arena_room = INT64_MAX;
 
@@ -29,6 +31,8 @@ void __wrap_xti_arena_free(void *memory, int64_t bytes) {
  * holds. */
 static int64_t settle(void) {
   xt_finalize();
+  xti_comms_end();
+  xti_pool_clear();
   MPI_Barrier(test_comm);
   xti_channels_release_memory();
   xt_initialize(test_comm);
@@ -91,9 +95,32 @@ START_TEST(a_full_arena_needs_no_second_call) {
 }
 END_TEST
 
+START_TEST(alternating_levels_allocate_nothing) {
+  enum { LEVELS = 5 };
+  struct ring ring = ring_new(LARGE / 8, true);
+  double *src = new_doubles(LEVELS * ring.count);
+  double *dst = new_doubles(LEVELS * ring.count);
+  struct Xt_exchange call = {1, (const void *[]){src}, (void *[]){dst}};
+  call.src_level_stride = call.dst_level_stride = 8 * ring.count;
+  const int64_t before = INT32_MAX;
+  for (int step = 0; step < 40; step++) {
+    if (step == 4) test_heap.until_failure = before;
+    call.num_levels = step % 2 ? LEVELS : 1;
+    xt_redist_exchange(ring.redist, &call, NULL);
+    MPI_Barrier(test_comm);
+  }
+  ck_assert_int_eq(test_heap.until_failure, before);
+  test_heap.until_failure = -1;
+  free(src);
+  free(dst);
+  ring_free(&ring);
+}
+END_TEST
+
 int main(int argc, char **argv) {
   return test_main(
       argc, argv,
-      (struct test_plan){TESTS(each_allocation_may_fail, a_full_arena_needs_no_second_call),
+      (struct test_plan){TESTS(each_allocation_may_fail, a_full_arena_needs_no_second_call,
+                               alternating_levels_allocate_nothing),
                          .each_transport = true});
 }

@@ -19,6 +19,8 @@ void add_datatypes(void);
 /* Makes MPI_Wtime run fast, for constructors that give a silent peer some seconds. */
 extern bool clock_hurries;
 
+extern int64_t num_mpi_tests; /* calls of MPI_Test so far */
+
 /* While this is not 0, MPI's sends and receives find the array at `device_array`, which the host
  * cannot touch, that many bytes further on. */
 extern intptr_t device_shift;

@@ -141,6 +141,116 @@ START_TEST(puts_and_gets_meet_in_order) {
 }
 END_TEST
 
+/* All ranks put three times before any of them gets. */
+START_TEST(a_put_never_waits_for_its_get) {
+  for (int kind = 0; kind < 4; kind++) {
+    struct ring ring = ring_new(kind % 2 ? 4 * LARGE : SMALL, kind / 2);
+    begin_turn();
+    for (int step = 0; step < 3; step++) {
+      Xt_request request = XT_REQUEST_NULL;
+      ring_fill(&ring, ring.src, step);
+      xt_redist_put(ring.redist, 1, (const void *[]){ring.src}, step == 1 ? &request : NULL);
+      xt_request_wait(&request);
+    }
+    end_turn();
+    MPI_Barrier(test_comm);
+    for (int step = 0; step < 3; step++) {
+      xt_redist_get(ring.redist, 1, (void *[]){ring.dst}, NULL);
+      ring_check(&ring, ring.dst, step);
+    }
+    ring_free(&ring);
+  }
+}
+END_TEST
+
+/* Odd ranks take the maps in the opposite order, and then their copies of the redists too. */
+START_TEST(redists_made_in_opposite_orders) {
+  enum { MAPS = 3 };
+  for (int count = SMALL; count <= LARGE; count += LARGE - SMALL) {
+    struct ring rings[MAPS];
+    Xt_redist made[2 * MAPS];
+    Xt_request requests[2 * MAPS];
+    double *dst[2 * MAPS];
+    for (int i = 0; i < MAPS; i++) rings[i] = ring_new(count, i == 1);
+    for (int n = 0; n < 2 * MAPS; n++) {
+      const int i = test_rank % 2 ? MAPS - 1 - n % MAPS : n % MAPS;
+      made[n / MAPS * MAPS + i] =
+          n < MAPS ? xt_redist_p2p_new(rings[i].map, MPI_DOUBLE) : xt_redist_copy(made[i]);
+    }
+    xt_redist_delete(xt_redist_p2p_new(rings[test_rank % 2].map, MPI_DOUBLE));
+    xt_redist_delete(xt_redist_p2p_new(rings[1 - test_rank % 2].map, MPI_DOUBLE));
+    for (int i = 0; i < 2 * MAPS; i++) {
+      ring_fill(&rings[i % MAPS], dst[i] = new_doubles(count), i);
+      xt_redist_a_exchange1(made[i], dst[i], dst[i], &requests[i]);
+    }
+    ck_assert_int_eq(xt_request_wait_all(2 * MAPS, requests), 0);
+    for (int i = 0; i < 2 * MAPS; i++) {
+      ck_assert(requests[i] == XT_REQUEST_NULL);
+      ring_check(&rings[i % MAPS], dst[i], i);
+      xt_redist_delete(made[i]);
+      free(dst[i]);
+    }
+    for (int i = 0; i < MAPS; i++) ring_free(&rings[i]);
+  }
+}
+END_TEST
+
+static int fail_to_combine(const void *in, void *inout, int count, MPI_Datatype type, void *data) {
+  (void)in;
+  (void)inout;
+  (void)count;
+  (void)type;
+  return ++*(int *)data;
+}
+
+/* The operator fails on a rank's message to itself, while the other peer has yet to start. */
+START_TEST(a_local_failure_makes_no_call_wait) {
+  test_catch_errors();
+  struct Xt_redist_msg sends[] = {{test_rank, MPI_DOUBLE}, {rank_after(), MPI_DOUBLE}};
+  MPI_Datatype second;
+  MPI_Type_create_hindexed_block(1, 1, (MPI_Aint[]){8}, MPI_DOUBLE, &second);
+  struct Xt_redist_msg receives[] = {{test_rank, MPI_DOUBLE}, {rank_before(), second}};
+  Xt_redist redist = xt_redist_single_array_base_new(2, 2, sends, receives, test_comm);
+  int calls = 0;
+  int done = 0;
+  Xt_op op = xt_op_new(fail_to_combine, 0, &calls);
+  double src = 1;
+  double dst[2] = {0};
+  Xt_request request;
+  begin_turn();
+  ck_assert(
+      !xt_redist_accumulate(redist, 1, (const void *[]){&src}, (void *[]){dst}, op, &request));
+  ck_assert_int_gt(calls, 0);
+  if (test_rank == 0) ck_assert(!xt_request_test(&request, &done) && !done);
+  end_turn();
+  ck_assert_int_eq(xt_request_wait(&request), XT_ERR_OPERATOR);
+  test_expect_error("operator that failed");
+  MPI_Type_free(&second);
+  xt_op_delete(op);
+  xt_redist_delete(redist);
+}
+END_TEST
+
+/* Counts the calls of MPI_Test while rank 0 starts requests that nobody answers yet. */
+START_TEST(live_requests_cost_no_more_each) {
+  enum { REQUESTS = 2000 };
+  static Xt_request requests[REQUESTS];
+  struct ring ring = ring_new(SMALL, true);
+  double *dst = new_doubles(REQUESTS * SMALL);
+  ring_fill(&ring, ring.src, 1);
+  begin_turn();
+  const int64_t before = num_mpi_tests;
+  for (int i = 0; i < REQUESTS; i++)
+    xt_redist_a_exchange1(ring.redist, ring.src, dst + i * SMALL, &requests[i]);
+  ck_assert_int_le(num_mpi_tests - before, 6 * REQUESTS);
+  end_turn();
+  xt_request_wait_all(REQUESTS, requests);
+  for (int i = 0; i < REQUESTS; i++) ring_check(&ring, dst + i * SMALL, 1);
+  free(dst);
+  ring_free(&ring);
+}
+END_TEST
+
 START_TEST(a_rank_puts_to_itself) {
   test_catch_errors();
   struct Xt_redist_msg self = {test_rank, MPI_INT};
@@ -182,6 +292,8 @@ END_TEST
 void add_waiting(void) {
   add_tests(TESTS(starting_ending_and_deleting_are_local, constructors_wait_only_for_peers,
                   deleting_in_opposite_orders, peers_finish_while_a_rank_is_away,
-                  puts_and_gets_meet_in_order, a_rank_puts_to_itself,
+                  puts_and_gets_meet_in_order, a_put_never_waits_for_its_get,
+                  redists_made_in_opposite_orders, a_local_failure_makes_no_call_wait,
+                  live_requests_cost_no_more_each, a_rank_puts_to_itself,
                   waiting_keeps_mpi_progressing));
 }
