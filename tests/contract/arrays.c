@@ -14,8 +14,10 @@ static void move_ids(Xt_int (*id)(int number), int count, int (*wanted)(int posi
   xt_redist_s_exchange1(redist, held, got);
   for (int i = 0; i < count; i++) wrong += got[i] != wants[i];
   ck_assert_int_eq(wrong, 0);
-  xt_redist_delete(redist), xt_xmap_delete(map);
-  xt_idxlist_delete(src), xt_idxlist_delete(dst);
+  xt_redist_delete(redist);
+  xt_xmap_delete(map);
+  xt_idxlist_delete(src);
+  xt_idxlist_delete(dst);
   free(held);
 }
 
@@ -29,9 +31,12 @@ static int always_one(int position) { return position * 0 + 1; }
 static int overlapping(int position) { return position / 50 * 20 + position % 50; }
 
 START_TEST(awkward_lists) {
-  move_ids(dense, 7, each_twice), move_ids(dense, 6001, each_twice);
-  move_ids(dense, 3000, always_one), move_ids(dense, 1000, overlapping);
-  move_ids(at_the_ends, 40, each_once), move_ids(far_apart, 9, each_once);
+  move_ids(dense, 7, each_twice);
+  move_ids(dense, 6001, each_twice);
+  move_ids(dense, 3000, always_one);
+  move_ids(dense, 1000, overlapping);
+  move_ids(at_the_ends, 40, each_once);
+  move_ids(far_apart, 9, each_once);
   move_ids(above_bit_32, 300, each_twice);
 }
 END_TEST
@@ -48,7 +53,8 @@ START_TEST(one_array_as_source_and_destination) {
       xt_request_wait(&request);
       ring_check(&ring, dst, step);
     }
-    free(arrays[0]), xt_field_free(arrays[1]);
+    free(arrays[0]);
+    xt_field_free(arrays[1]);
     ring_free(&ring);
   }
 }
@@ -63,13 +69,15 @@ START_TEST(collections_with_changing_and_unused_addresses) {
   double memory[8][SMALL];
   for (int step = 0; step < 12; step++) {
     double *a = memory[step % 3], *b = memory[3 + step % 5];
-    ring_fill(&ring, a, step), ring_fill(&ring, b, 100 + step);
+    ring_fill(&ring, a, step);
+    ring_fill(&ring, b, 100 + step);
     xt_redist_s_exchange(collection, 3, (const void *[]){a, NULL, b}, (void *[]){b, NULL, a});
     ring_check(&ring, b, step);
     ring_check(&ring, a, 100 + step);
   }
   ck_assert_int_eq(xt_redist_s_exchange(idle, 1, NULL, NULL), 0);
-  xt_redist_delete(collection), xt_redist_delete(idle);
+  xt_redist_delete(collection);
+  xt_redist_delete(idle);
   ring_free(&ring);
 }
 END_TEST
@@ -85,7 +93,10 @@ START_TEST(long_runs_leave_their_gaps) {
     double *src = memory[step & 1], *dst = memory[step >> 1 & 1] + TOTAL;
     const bool adds = step & 4;
     int touched = 0;
-    for (int i = 0; i < TOTAL; i++) src[i] = -1, dst[i] = 0;
+    for (int i = 0; i < TOTAL; i++) {
+      src[i] = -1;
+      dst[i] = 0;
+    }
     for (int k = 0; k < LEVELS; k++) ring_fill(&ring, src + k * PITCH, step + k);
     struct Xt_exchange call = {1, (const void *[]){src}, (void *[]){dst},
                                .op = adds ? XT_SUM : NULL};
@@ -94,7 +105,8 @@ START_TEST(long_runs_leave_their_gaps) {
     for (int i = 0; i < TOTAL; i++) touched += i % PITCH >= RUN && dst[i] != 0;
     ck_assert_int_eq(touched, 0);
   }
-  free(memory[0]), xt_field_free(memory[1]);
+  free(memory[0]);
+  xt_field_free(memory[1]);
   xt_redist_delete(redist);
   ring_free(&ring);
 }
@@ -112,7 +124,8 @@ static struct Xt_shape random_shape(int *origin) {
   *origin = 0;
   for (const int *d = order; d < order + 3; d++) {
     bool falls = test_random(4) == 0;
-    shape.dims[*d].extent = extent[*d], shape.dims[*d].stride = falls ? -8 * stride : 8 * stride;
+    shape.dims[*d].extent = extent[*d];
+    shape.dims[*d].stride = falls ? -8 * stride : 8 * stride;
     if (falls) *origin += (extent[*d] - 1) * stride;
     stride *= extent[*d] + test_random(2);
   }
@@ -134,8 +147,10 @@ START_TEST(fields_levels_and_shapes_for_one_call) {
     const bool fastest = step % 2;
     double memory[4][SHAPE_ROOM] = {{0}}, *arrays[4];
     struct Xt_shape shapes[4];
-    for (int a = 0, origin; a < 4; a++)
-      shapes[a] = random_shape(&origin), arrays[a] = memory[a] + origin;
+    for (int a = 0, origin; a < 4; a++) {
+      shapes[a] = random_shape(&origin);
+      arrays[a] = memory[a] + origin;
+    }
     for (int n = 0; n < 2 * 48; n++) {
       int field = n / 48, k = n / SMALL % 4, i = n % SMALL;
       arrays[field][place_in(&shapes[field], fastest ? 4 * i + k : SMALL * k + i)] =
@@ -148,7 +163,8 @@ START_TEST(fields_levels_and_shapes_for_one_call) {
                                4,
                                fastest ? XT_LEVELS_FASTEST : XT_LEVELS_SLOWEST};
     call.src_level_stride = call.dst_level_stride = 8 * SMALL;
-    call.src_shapes = shapes, call.dst_shapes = shapes + 2;
+    call.src_shapes = shapes;
+    call.dst_shapes = shapes + 2;
     xt_redist_exchange(ring.redist, &call, NULL);
     int wrong = 0, written = 0;
     for (int n = 0; n < 2 * 48; n++) {

@@ -57,7 +57,8 @@ END_TEST
 static Xt_redist with_blocks(Xt_xmap map, int count, int first, int second) {
   int src[SMALL], dst[SMALL];
   for (int i = 0; i < SMALL; i++) src[i] = dst[i] = 2;
-  dst[0] = first, dst[1] = second;
+  dst[0] = first;
+  dst[1] = second;
   return xt_redist_p2p_blocks_new(map, src, SMALL, first ? dst : NULL, count, MPI_DOUBLE);
 }
 
@@ -229,7 +230,8 @@ static Xt_xmap chain_map(int count) {
   struct Xt_stripe wanted = {(test_rank - 1) * count, 1, test_rank > 0 ? count : 0};
   Xt_idxlist src = xt_idxstripes_new(&held, 1), dst = xt_idxstripes_new(&wanted, 1);
   Xt_xmap map = xt_xmap_dist_dir_new(src, dst, test_comm);
-  xt_idxlist_delete(src), xt_idxlist_delete(dst);
+  xt_idxlist_delete(src);
+  xt_idxlist_delete(dst);
   return map;
 }
 
@@ -253,7 +255,8 @@ START_TEST(a_failure_three_ranks_away) {
     ck_assert_ptr_null(xt_redist_copy(made));
     test_expect_error(made ? "rank 2, which failed to make" : "NULL for redist");
     ring_round(&ring, next);
-    xt_redist_delete(made), xt_redist_delete(next);
+    xt_redist_delete(made);
+    xt_redist_delete(next);
     xt_xmap_delete(map);
     ring_free(&ring);
   }

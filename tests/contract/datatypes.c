@@ -18,17 +18,23 @@ START_TEST(holes_in_a_struct_stay_untouched) {
       (MPI_Datatype[]){MPI_CHAR, MPI_DOUBLE, MPI_SHORT}, &members);
   MPI_Type_create_resized(members, 0, sizeof(struct particle), &element);
   static struct particle src[COUNT], dst[COUNT], expected[COUNT];
-  memset(src, 1, sizeof src), memset(dst, 2, sizeof dst), memset(expected, 2, sizeof expected);
+  memset(src, 1, sizeof src);
+  memset(dst, 2, sizeof dst);
+  memset(expected, 2, sizeof expected);
   for (int i = 0; i < COUNT; i++) {
-    src[i].kind = expected[i].kind = (char)(i % 100), src[i].charge = expected[i].charge = (short)i;
-    src[i].mass = ring_value(test_rank, i, 0), expected[i].mass = ring_value(rank_before(), i, 0);
+    src[i].kind = expected[i].kind = (char)(i % 100);
+    src[i].charge = expected[i].charge = (short)i;
+    src[i].mass = ring_value(test_rank, i, 0);
+    expected[i].mass = ring_value(rank_before(), i, 0);
   }
   Xt_xmap map = ring_map(COUNT, false, test_comm);
   Xt_redist redist = xt_redist_p2p_new(map, element);
   xt_redist_s_exchange1(redist, src, dst);
   ck_assert_mem_eq(dst, expected, sizeof dst);
-  xt_redist_delete(redist), xt_xmap_delete(map);
-  MPI_Type_free(&members), MPI_Type_free(&element);
+  xt_redist_delete(redist);
+  xt_xmap_delete(map);
+  MPI_Type_free(&members);
+  MPI_Type_free(&element);
 }
 END_TEST
 
@@ -36,7 +42,8 @@ static Xt_redist ring_of_types(MPI_Datatype sent, MPI_Datatype received) {
   Xt_redist redist =
       xt_redist_single_array_base_new(1, 1, &(struct Xt_redist_msg){rank_after(), sent},
                                       &(struct Xt_redist_msg){rank_before(), received}, test_comm);
-  MPI_Type_free(&sent), MPI_Type_free(&received);
+  MPI_Type_free(&sent);
+  MPI_Type_free(&received);
   return redist;
 }
 
@@ -62,7 +69,8 @@ START_TEST(types_of_size_zero) {
     ck_assert_int_eq(xt_redist_s_exchange1(members[m], NULL, NULL), 0);
     xt_redist_delete(members[m]);
   }
-  xt_redist_delete(all), xt_redist_delete(none);
+  xt_redist_delete(all);
+  xt_redist_delete(none);
   MPI_Type_free(&nothing);
   ring_free(&ring);
 }
@@ -101,7 +109,8 @@ START_TEST(the_types_handed_out_describe_the_users_layout) {
   MPI_Sendrecv(ring.src, 1, sent, rank_after(), 0, dst, 1, received, rank_before(), 0, test_comm,
                MPI_STATUS_IGNORE);
   ring_check(&ring, dst + START, 2);
-  MPI_Type_free(&sent), MPI_Type_free(&received);
+  MPI_Type_free(&sent);
+  MPI_Type_free(&received);
   ring_free(&ring);
 }
 END_TEST
@@ -126,7 +135,9 @@ START_TEST(only_mpi_touches_arrays_under_the_datatype_transport) {
   }
   device_shift = 0;
   munmap(device_array, LARGE);
-  xt_xmap_delete(there_and_back), xt_xmap_delete(to_self), xt_config_delete(config);
+  xt_xmap_delete(there_and_back);
+  xt_xmap_delete(to_self);
+  xt_config_delete(config);
   ring_free(&ring);
 }
 END_TEST

@@ -38,13 +38,18 @@ int main(int argc, char **argv) {
   if (strcmp(how, "early") == 0) xt_initialize(MPI_COMM_WORLD);
   MPI_Init(&argc, &argv);
   xt_initialize(test_comm = MPI_COMM_WORLD);
-  MPI_Comm_rank(test_comm, &test_rank), MPI_Comm_size(test_comm, &test_size);
+  MPI_Comm_rank(test_comm, &test_rank);
+  MPI_Comm_size(test_comm, &test_size);
   struct ring ring = ring_new(1000, false);
   if (strcmp(how, "report") == 0) use_redists(&ring);
   exchange(&ring, ring.redist, 1);
-  printf("pid %d\n", (int)getpid()), fflush(stdout);
+  printf("pid %d\n", (int)getpid());
+  fflush(stdout);
   MPI_Barrier(test_comm);
-  if (test_rank == 1 && strcmp(how, "killed") == 0) usleep(100000), raise(SIGKILL);
+  if (test_rank == 1 && strcmp(how, "killed") == 0) {
+    usleep(100000);
+    raise(SIGKILL);
+  }
   if (test_rank == 1 && strcmp(how, "mistake") == 0)
     xt_redist_s_exchange1(ring.redist, NULL, ring.dst);
   if (strcmp(how, "circle") == 0) wait_in_a_circle(&ring);

@@ -47,11 +47,14 @@ static Xt_int held[POINTS], wanted[POINTS];
 
 static bool make_map(MPI_Comm comm, Xt_xmap *map) {
   Xt_idxlist from = NULL, to = NULL;
-  for (int i = 0; i < POINTS; i++)
-    held[i] = (i * 7 % POINTS) * test_size + test_rank, wanted[i] = i * 13 % POINTS;
+  for (int i = 0; i < POINTS; i++) {
+    held[i] = (i * 7 % POINTS) * test_size + test_rank;
+    wanted[i] = i * 13 % POINTS;
+  }
   bool made = ok(from = xt_idxvec_new(held, POINTS)) && ok(to = xt_idxvec_new(wanted, POINTS)) &&
               ok(*map = xt_xmap_dist_dir_new(from, to, comm));
-  xt_idxlist_delete(from), xt_idxlist_delete(to);
+  xt_idxlist_delete(from);
+  xt_idxlist_delete(to);
   return made;
 }
 
@@ -65,7 +68,8 @@ static int exchange_and_wait(Xt_redist redist, const struct Xt_exchange *call) {
 static void exchange(Xt_redist redist, struct Xt_exchange call, int copies, double *target) {
   const void *from[] = {src, src + POINTS};
   void *to[] = {target, target + POINTS};
-  call.src_data = from, call.dst_data = to;
+  call.src_data = from;
+  call.dst_data = to;
   for (int attempt = 0;; attempt++) {
     ck_assert_int_lt(attempt, 2);
     memset(target, 0, 2 * POINTS * sizeof *target);
@@ -85,7 +89,10 @@ static void constructors(void) {
   Xt_xmap map = NULL;
   Xt_redist made[8] = {NULL};
   int ones[POINTS], offsets[POINTS];
-  for (int i = 0; i < POINTS; i++) ones[i] = 1, offsets[i] = i;
+  for (int i = 0; i < POINTS; i++) {
+    ones[i] = 1;
+    offsets[i] = i;
+  }
   const struct Xt_offset_ext halves[] = {{0, POINTS / 2, 1}, {POINTS / 2, POINTS / 2, 1}};
   const MPI_Aint apart[] = {0, 8 * POINTS};
   MPI_Comm comm;
@@ -117,7 +124,8 @@ static void exchanges(void) {
     exchange(plain, (struct Xt_exchange){.num_arrays = 2, .num_fields = 2}, 2, dst);
     exchange(plain, (struct Xt_exchange){.num_arrays = 1, .src_shapes = &strided}, 1, dst);
   }
-  xt_redist_delete(plain), xt_redist_delete(pair);
+  xt_redist_delete(plain);
+  xt_redist_delete(pair);
   xt_xmap_delete(map);
 }
 
@@ -143,7 +151,8 @@ static void datatypes_and_fields(void) {
   }
   if (answer != MPI_DATATYPE_NULL) MPI_Type_free(&answer);
   MPI_Type_free(&runs);
-  xt_redist_delete(redist), xt_field_free(field);
+  xt_redist_delete(redist);
+  xt_field_free(field);
 }
 
 static void mesh(void) {
@@ -182,8 +191,11 @@ static void bordered_arrays(void) {
       ok(tree = xt_tree_gather_new(other, 1, 0, XT_TREE_BINOMIAL)) &&
       ok(!xt_tree_run(tree, dst, back)))
     ck_assert(sum == 107 * 54 && (test_rank != 1 || (back[17] == 17 && back[107] == 107)));
-  xt_tree_delete(tree), xt_layout_delete(layout), xt_layout_delete(other);
-  xt_decomp_delete(rows), xt_decomp_delete(columns);
+  xt_tree_delete(tree);
+  xt_layout_delete(layout);
+  xt_layout_delete(other);
+  xt_decomp_delete(rows);
+  xt_decomp_delete(columns);
 }
 
 static void registry(void) {
@@ -200,12 +212,15 @@ static void registry(void) {
       AT_THE_SECOND_TRY(redist = xt_registry_get_redist(made, "a", "b", MPI_DOUBLE, 2)) &&
       ok(!xt_redist_s_exchange1(redist, src, dst)) && ok(!xt_registry_drop(made, "a")))
     ck_assert(dst[40] == 40);
-  xt_registry_delete(made), xt_decomp_delete(blocks), xt_decomp_delete(listed);
+  xt_registry_delete(made);
+  xt_decomp_delete(blocks);
+  xt_decomp_delete(listed);
   xt_idxlist_delete(list);
 }
 
 static int add(const void *in, void *inout, int count, MPI_Datatype datatype, void *data) {
-  (void)datatype, (void)data;
+  (void)datatype;
+  (void)data;
   for (int i = 0; i < count; i++) ((double *)inout)[i] += ((const double *)in)[i];
   return 0;
 }
@@ -225,8 +240,10 @@ static void context(void) {
       ok(!xt_context_collect_varying(made, src, test_rank, MPI_DOUBLE, &all, counts)) &&
       ok(!xt_sum_exact(dst, RUN, &sum, test_comm)))
     ck_assert(sum == 27 * RUN && strcmp(shifted, "text") == 0);
-  free(shifted), free(all);
-  xt_op_delete(op), xt_context_finish(made);
+  free(shifted);
+  free(all);
+  xt_op_delete(op);
+  xt_context_finish(made);
 }
 
 const struct job jobs[] = {{"lists", lists, false},

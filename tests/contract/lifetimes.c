@@ -13,11 +13,15 @@ START_TEST(inputs_may_be_freed_at_once) {
   for (int i = 0; i < SMALL; i++) offsets[i] = SMALL - 1 - i;
   Xt_redist member = xt_redist_p2p_off_custom_new(map, NULL, offsets, element, config);
   memset(offsets, 0, sizeof offsets);
-  xt_xmap_delete(map), xt_config_delete(config), MPI_Type_free(&element);
+  xt_xmap_delete(map);
+  xt_config_delete(config);
+  MPI_Type_free(&element);
   Xt_redist repeat = xt_redist_repeat_new(member, 96, 96, 1, &level);
-  level = 1, xt_redist_delete(member);
+  level = 1;
+  xt_redist_delete(member);
   Xt_redist collection = xt_redist_collection_new(&repeat, 1, -1, comm);
-  xt_redist_delete(repeat), MPI_Comm_free(&comm);
+  xt_redist_delete(repeat);
+  MPI_Comm_free(&comm);
   ring_round(&ring, collection);
   element = xt_redist_get_send_MPI_Datatype(collection, rank_after());
   MPI_Type_free(&element);
@@ -27,7 +31,8 @@ START_TEST(inputs_may_be_freed_at_once) {
 END_TEST
 
 static int assign(const void *in, void *inout, int count, MPI_Datatype datatype, void *data) {
-  (void)datatype, (void)data;
+  (void)datatype;
+  (void)data;
   memcpy(inout, in, (size_t)count * sizeof(double));
   return 0;
 }
@@ -42,7 +47,8 @@ START_TEST(requests_outlive_their_redist) {
   begin_turn();
   xt_redist_a_exchange1(redist, src, dst[0], &requests[0]);
   xt_redist_accumulate(redist, 1, (const void *[]){src}, (void *[]){dst[1]}, op, &requests[1]);
-  xt_redist_delete(redist), xt_op_delete(op);
+  xt_redist_delete(redist);
+  xt_op_delete(op);
   end_turn();
   ring_round(&ring, redist = xt_redist_copy(ring.redist));
   for (int i = 1; i >= 0; i--) {
@@ -75,7 +81,8 @@ START_TEST(wildcards_match_nothing_of_ours) {
   MPI_Request wildcard;
   MPI_Status status;
   int got = 0;
-  xt_finalize(), xt_initialize(test_comm); /* so that the communicator is met anew */
+  xt_finalize();
+  xt_initialize(test_comm); /* so that the communicator is met anew */
   MPI_Irecv(&got, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, test_comm, &wildcard);
   struct ring ring = ring_new(SMALL, true);
   ring_round(&ring, ring.redist);
@@ -96,7 +103,9 @@ START_TEST(a_redists_communicator_is_valid_input) {
   Xt_xmap map = ring_map(SMALL, false, comm);
   Xt_redist member = xt_redist_p2p_new(map, MPI_DOUBLE);
   ring.redist = xt_redist_collection_new(&member, 1, -1, comm);
-  xt_redist_delete(original), xt_redist_delete(member), xt_xmap_delete(map);
+  xt_redist_delete(original);
+  xt_redist_delete(member);
+  xt_xmap_delete(map);
   ring_round(&ring, ring.redist);
   ring_free(&ring);
 }
@@ -125,9 +134,12 @@ START_TEST(components_on_disjoint_ranks) {
   Xt_redist all[] = {xt_redist_p2p_new(one_way, MPI_DOUBLE), plain, xt_redist_reverse(plain),
                      xt_redist_collection_new(&plain, 1, -1, xt_redist_get_MPI_Comm(plain)),
                      xt_redist_single_array_base_new(peers, peers, sends, receives, inter)};
-  for (int i = 0; i < peers; i++)
-    MPI_Type_free(&sends[i].datatype), MPI_Type_free(&receives[i].datatype);
-  MPI_Comm_free(&inter), MPI_Comm_free(&group);
+  for (int i = 0; i < peers; i++) {
+    MPI_Type_free(&sends[i].datatype);
+    MPI_Type_free(&receives[i].datatype);
+  }
+  MPI_Comm_free(&inter);
+  MPI_Comm_free(&group);
   double src[TOTAL / 2], dst[TOTAL / 2];
   for (int r = 0; r < 5; r++) {
     int wrong = 0;
@@ -139,8 +151,10 @@ START_TEST(components_on_disjoint_ranks) {
     ck_assert_int_eq(wrong, 0);
     xt_redist_delete(all[r]);
   }
-  xt_xmap_delete(both_ways), xt_xmap_delete(one_way);
-  xt_idxlist_delete(list), xt_idxlist_delete(none);
+  xt_xmap_delete(both_ways);
+  xt_xmap_delete(one_way);
+  xt_idxlist_delete(list);
+  xt_idxlist_delete(none);
 }
 END_TEST
 
@@ -169,7 +183,8 @@ START_TEST(a_redist_prints_itself) {
   xt_redist_set_name(ring.redist, "sea\nice");
   xt_redist_print(ring.redist, stream);
   fclose(stream);
-  xt_redist_get_send_msg(ring.redist, 0, &out), xt_redist_get_recv_msg(ring.redist, 0, &in);
+  xt_redist_get_send_msg(ring.redist, 0, &out);
+  xt_redist_get_recv_msg(ring.redist, 0, &in);
   snprintf(expected, sizeof expected, "redist sea?ice on rank %d: 1 array\n  to   %d: 96 bytes, %s",
            test_rank, rank_after(), names[out.transport]);
   ck_assert_msg(strstr(text, expected) == text, "%s", text);

@@ -13,7 +13,8 @@ Xt_xmap ring_map(int count, bool backwards, MPI_Comm comm) {
   struct Xt_stripe wanted = {backwards ? first + count - 1 : first, backwards ? -1 : 1, count};
   Xt_idxlist src = xt_idxstripes_new(&held, 1), dst = xt_idxstripes_new(&wanted, 1);
   Xt_xmap map = xt_xmap_dist_dir_new(src, dst, comm);
-  xt_idxlist_delete(src), xt_idxlist_delete(dst);
+  xt_idxlist_delete(src);
+  xt_idxlist_delete(dst);
   return map;
 }
 
@@ -30,7 +31,8 @@ struct ring ring_new(int count, bool backwards) {
 void ring_free(struct ring *ring) {
   xt_redist_delete(ring->redist);
   xt_xmap_delete(ring->map);
-  free(ring->src), free(ring->dst);
+  free(ring->src);
+  free(ring->dst);
 }
 
 double ring_value(int rank, int position, int step) {

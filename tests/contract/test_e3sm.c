@@ -34,8 +34,10 @@ static struct share read_share(const char *name) {
   }
   fclose(file);
   for (int i = 0; i < share.num_slots; i++)
-    if (share.slots[i])
-      share.columns[share.num_columns] = share.slots[i], share.offsets[share.num_columns++] = i;
+    if (share.slots[i]) {
+      share.columns[share.num_columns] = share.slots[i];
+      share.offsets[share.num_columns++] = i;
+    }
   return share;
 }
 
@@ -50,7 +52,10 @@ START_TEST(all_columns_arrive_and_holes_stay) {
     Xt_redist redist = xt_redist_p2p_off_new(map, from->offsets, to->offsets, MPI_DOUBLE);
     double sent[COLUMNS], got[COLUMNS];
     int arrivals[COLUMNS + 1] = {0}, wrong = 0; /* the first counts untouched holes */
-    for (int i = 0; i < COLUMNS; i++) sent[i] = (double)from->slots[i] + .5, got[i] = -1;
+    for (int i = 0; i < COLUMNS; i++) {
+      sent[i] = (double)from->slots[i] + .5;
+      got[i] = -1;
+    }
     xt_redist_s_exchange1(redist, sent, got);
     for (int i = 0; i < to->num_slots; i++) {
       wrong += got[i] != (to->slots[i] ? (double)to->slots[i] + .5 : -1);
@@ -60,8 +65,10 @@ START_TEST(all_columns_arrive_and_holes_stay) {
     for (int column = 1; column <= COLUMNS; column++) wrong += arrivals[column] == 0;
     ck_assert_int_eq(wrong, 0);
     holes += arrivals[0];
-    xt_redist_delete(redist), xt_xmap_delete(map);
-    xt_idxlist_delete(src), xt_idxlist_delete(dst);
+    xt_redist_delete(redist);
+    xt_xmap_delete(map);
+    xt_idxlist_delete(src);
+    xt_idxlist_delete(dst);
   }
   ck_assert_int_gt(holes, 0);
   if (test_rank == 0) printf("%d columns each way, and %d holes untouched\n", COLUMNS, holes);

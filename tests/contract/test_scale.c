@@ -15,7 +15,10 @@ static struct cost cost;
 static void count_message(int count, MPI_Datatype type, int rank) {
   int size;
   MPI_Type_size(type, &size);
-  if (rank != MPI_PROC_NULL) cost.messages++, cost.bytes += (int64_t)count * size;
+  if (rank != MPI_PROC_NULL) {
+    cost.messages++;
+    cost.bytes += (int64_t)count * size;
+  }
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -89,12 +92,15 @@ static Xt_redist halo_from_lists(void) {
   int counts[2] = {0, 0};
   for (int place = 0; place < ROOM; place++) {
     int side = is_border(place);
-    indices[side][counts[side]] = index_at(place), offsets[side][counts[side]++] = place;
+    indices[side][counts[side]] = index_at(place);
+    offsets[side][counts[side]++] = place;
   }
   Xt_idxlist src = xt_idxvec_new(indices[0], counts[0]), dst = xt_idxvec_new(indices[1], counts[1]);
   Xt_xmap map = xt_xmap_dist_dir_new(src, dst, test_comm);
   Xt_redist halo = xt_redist_p2p_off_new(map, offsets[0], offsets[1], MPI_DOUBLE);
-  xt_xmap_delete(map), xt_idxlist_delete(src), xt_idxlist_delete(dst);
+  xt_xmap_delete(map);
+  xt_idxlist_delete(src);
+  xt_idxlist_delete(dst);
   return halo;
 }
 
@@ -103,7 +109,8 @@ static Xt_redist halo_from_a_decomposition(void) {
       xt_decomp_new(2, (Xt_int[]){grid[0] * NX, grid[1] * NY}, "block,block", grid, test_comm);
   Xt_layout layout = xt_layout_new(decomp, MPI_DOUBLE, (int[]){1, 1});
   Xt_redist halo = xt_halo_new(layout, &(struct Xt_halo_spec){.periodic = {1, 1}});
-  xt_layout_delete(layout), xt_decomp_delete(decomp);
+  xt_layout_delete(layout);
+  xt_decomp_delete(decomp);
   return halo;
 }
 
@@ -123,8 +130,10 @@ static struct cost check_exchange(Xt_redist halo) {
   struct cost expected = {0};
   struct Xt_msg_info info;
   for (int i = 0; i < xt_redist_get_num_send_msg(halo); i++)
-    if (!xt_redist_get_send_msg(halo, i, &info) && info.transport != XT_TRANSPORT_SHARED)
-      expected.messages++, expected.bytes += LEVELS * info.bytes;
+    if (!xt_redist_get_send_msg(halo, i, &info) && info.transport != XT_TRANSPORT_SHARED) {
+      expected.messages++;
+      expected.bytes += LEVELS * info.bytes;
+    }
   ck_assert(wrong == 0 && cost.collectives == 0 && expected.messages <= 8);
   ck_assert(cost.messages == expected.messages && cost.bytes == expected.bytes);
   return highest_cost();
@@ -182,8 +191,11 @@ START_TEST(a_billion_points_stay_a_few_words) {
   ck_assert_int_eq(info.bytes, 3 * INT64_C(4000000000));
   ck_assert(highest.peak < 50000 && highest.bytes < 10000);
   print_cost("10^9 points", highest);
-  xt_redist_delete(levels), xt_redist_delete(redist), xt_xmap_delete(map);
-  xt_idxlist_delete(src), xt_idxlist_delete(dst);
+  xt_redist_delete(levels);
+  xt_redist_delete(redist);
+  xt_xmap_delete(map);
+  xt_idxlist_delete(src);
+  xt_idxlist_delete(dst);
 }
 END_TEST
 
@@ -202,7 +214,9 @@ static int64_t bytes_kept_by_redist(bool scattered) {
   }
   Xt_xmap map = xt_xmap_dist_dir_new(lists[0], lists[1], test_comm);
   Xt_redist redist = xt_redist_p2p_new(map, MPI_DOUBLE);
-  xt_xmap_delete(map), xt_idxlist_delete(lists[0]), xt_idxlist_delete(lists[1]);
+  xt_xmap_delete(map);
+  xt_idxlist_delete(lists[0]);
+  xt_idxlist_delete(lists[1]);
   const int64_t kept = test_heap.in_use - before;
   if (test_rank == 0)
     printf("%d %s points: %" PRId64 " bytes kept\n", POINTS, scattered ? "scattered" : "transposed",

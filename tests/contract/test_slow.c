@@ -78,8 +78,12 @@ static void watch_memory(const char *what, int done, int total) {
   static int64_t first, last, rises;
   if (done % (total / 10) != 0) return;
   int64_t now = kilobytes("VmRSS:");
-  if (done == total / 10) first = last = now, rises = 0;
-  rises += now > last + 32, last = now;
+  if (done == total / 10) {
+    first = last = now;
+    rises = 0;
+  }
+  rises += now > last + 32;
+  last = now;
   if (done < total) return;
   printf("%s, rank %d: grew by %" PRId64 " kB, in %" PRId64 " of the last 9 tenths\n", what,
          test_rank, now - first, rises);

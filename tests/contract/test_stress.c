@@ -13,7 +13,8 @@ enum { THREADS = 3, DEPTH = 5, TAG_BOUND = 32767 };
 int MPI_Comm_get_attr(MPI_Comm comm, int key, void *value, int *found) {
   static int bound = TAG_BOUND;
   if (key != MPI_TAG_UB) return PMPI_Comm_get_attr(comm, key, value, found);
-  *(int **)value = &bound, *found = true;
+  *(int **)value = &bound;
+  *found = true;
   return MPI_SUCCESS;
 }
 
@@ -47,7 +48,8 @@ static void start(struct worker *worker, struct slot *slot, int step) {
   const struct ring *ring = &worker->ring;
   const int how = draw(worker, 5);
   double *src = slot->memory[draw(worker, 2)];
-  slot->dst = how == 0 ? src : slot->memory[draw(worker, 2)] + ring->count, slot->step = step;
+  slot->dst = how == 0 ? src : slot->memory[draw(worker, 2)] + ring->count;
+  slot->step = step;
   const void *from = src;
   void *to = slot->dst;
   Xt_request *request = draw(worker, 2) ? &slot->requests[0] : NULL;
@@ -82,7 +84,8 @@ static struct worker new_worker(int count, bool backwards) {
   struct worker worker = {ring_new(count, backwards), (unsigned)(test_random(99999) + test_rank),
                           rounds ? (int)strtol(rounds, NULL, 10) : 100};
   for (struct slot *slot = worker.slots; slot < worker.slots + DEPTH; slot++) {
-    slot->memory[0] = new_doubles(2 * count), slot->memory[1] = xt_field_alloc(16 * (size_t)count);
+    slot->memory[0] = new_doubles(2 * count);
+    slot->memory[1] = xt_field_alloc(16 * (size_t)count);
     ring_fill(&worker.ring, slot->memory[1] + count, -2); /* below all values, for XT_MAX */
   }
   return worker;
@@ -90,8 +93,10 @@ static struct worker new_worker(int count, bool backwards) {
 
 static void check_and_free(struct worker *worker) {
   ck_assert_int_eq(worker->wrong, 0);
-  for (struct slot *slot = worker->slots; slot < worker->slots + DEPTH; slot++)
-    free(slot->memory[0]), xt_field_free(slot->memory[1]);
+  for (struct slot *slot = worker->slots; slot < worker->slots + DEPTH; slot++) {
+    free(slot->memory[0]);
+    xt_field_free(slot->memory[1]);
+  }
   ring_free(&worker->ring);
 }
 
@@ -165,10 +170,12 @@ START_TEST(twenty_thousand_live_objects) {
   }
   Xt_redist late = xt_redist_copy(ring.redist);
   for (int i = 0; i < COUNT; i += 100) {
-    ring_round(&ring, redists[i]), ring_round(&ring, late);
+    ring_round(&ring, redists[i]);
+    ring_round(&ring, late);
     xt_redist_delete(redists[i]);
   }
-  xt_redist_delete(late), xt_config_delete(config);
+  xt_redist_delete(late);
+  xt_config_delete(config);
   ring_free(&ring);
 }
 END_TEST

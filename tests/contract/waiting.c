@@ -46,7 +46,8 @@ START_TEST(constructors_wait_only_for_peers) {
   }
   if (active) MPI_Barrier(test_comm);
   xt_xmap_delete(map);
-  xt_idxlist_delete(src), xt_idxlist_delete(dst);
+  xt_idxlist_delete(src);
+  xt_idxlist_delete(dst);
 }
 END_TEST
 
@@ -69,7 +70,8 @@ START_TEST(deleting_in_opposite_orders) {
     xt_request_wait(&requests[i]);
     ring_check(&ring, dst[i], i);
     xt_redist_delete(made[i]);
-    free(src[i]), free(dst[i]);
+    free(src[i]);
+    free(dst[i]);
   }
   ring_free(&ring);
 }
@@ -112,7 +114,8 @@ START_TEST(peers_finish_while_a_rank_is_away) {
       absent_ranks(&ring, heap, (kind % 2 ? field : heap) + total, num_requests, early);
       absent_ranks(&ring, field, (kind % 2 ? heap : field) + total, num_requests, early);
     }
-    free(heap), xt_field_free(field);
+    free(heap);
+    xt_field_free(field);
     ring_free(&ring);
   }
 }
@@ -124,7 +127,8 @@ START_TEST(puts_and_gets_meet_in_order) {
     struct ring ring = ring_new(count, false);
     double *second = new_doubles(count);
     Xt_request puts[2];
-    ring_fill(&ring, ring.src, 0), ring_fill(&ring, second, 1);
+    ring_fill(&ring, ring.src, 0);
+    ring_fill(&ring, second, 1);
     begin_turn();
     xt_redist_put(ring.redist, 1, (const void *[]){ring.src}, &puts[0]);
     xt_redist_put(ring.redist, 1, (const void *[]){second}, &puts[1]);
@@ -133,7 +137,8 @@ START_TEST(puts_and_gets_meet_in_order) {
       xt_redist_get(ring.redist, 1, (void *[]){ring.dst}, NULL);
       ring_check(&ring, ring.dst, step);
     }
-    xt_request_wait(&puts[1]), xt_request_wait(&puts[0]);
+    xt_request_wait(&puts[1]);
+    xt_request_wait(&puts[0]);
     ring_round(&ring, ring.redist);
     free(second);
     ring_free(&ring);
@@ -277,7 +282,10 @@ START_TEST(waiting_keeps_mpi_progressing) {
     Xt_request request;
     if (test_rank == 1) MPI_Irecv(NULL, 0, MPI_INT, 0, 0, test_comm, &own);
     MPI_Barrier(test_comm);
-    if (test_rank == 0) usleep(5000), MPI_Ssend(NULL, 0, MPI_INT, 1, 0, test_comm);
+    if (test_rank == 0) {
+      usleep(5000);
+      MPI_Ssend(NULL, 0, MPI_INT, 1, 0, test_comm);
+    }
     ring_fill(&ring, ring.src, by_testing);
     xt_redist_a_exchange1(ring.redist, ring.src, ring.dst, &request);
     for (int done = !by_testing; !done;) xt_request_test(&request, &done);

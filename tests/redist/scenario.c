@@ -126,7 +126,8 @@ static Xt_xmap make_map(const struct scenario *scenario) {
     free(indices);
   }
   Xt_xmap xmap = xt_xmap_dist_dir_new(lists[SRC], lists[DST], test_comm);
-  xt_idxlist_delete(lists[SRC]), xt_idxlist_delete(lists[DST]);
+  xt_idxlist_delete(lists[SRC]);
+  xt_idxlist_delete(lists[DST]);
   return xmap;
 }
 
@@ -140,7 +141,10 @@ static struct tables make_tables(const struct point *points, int count, int exte
   size_t room = (size_t)count + 1;
   struct tables t = {calloc(room, sizeof(int)), calloc(room, sizeof(int)), 0,
                      calloc(room, sizeof *t.extents), calloc(room, sizeof *t.byte_extents)};
-  for (int i = 0; i < count; i++) t.offsets[i] = points[i].offset, t.sizes[i] = points[i].size;
+  for (int i = 0; i < count; i++) {
+    t.offsets[i] = points[i].offset;
+    t.sizes[i] = points[i].size;
+  }
   for (int i = 0, size; i < count; i += size, t.num_extents++) {
     int stride = t.offsets[i + 1] - t.offsets[i];
     for (size = 1; i + size < count && t.offsets[i + size] == t.offsets[i] + size * stride;) size++;
@@ -219,12 +223,18 @@ void scenario_make(struct scenario *scenario, uint64_t seed, int max_universe) {
   scenario->redist = construct(kind, xmap, tables, scenario->count, scenario->element.datatype);
   xt_xmap_delete(xmap);
   MPI_Type_free(&scenario->element.datatype);
-  for (struct tables *t = tables; t < tables + 2; t++)
-    free(t->offsets), free(t->sizes), free(t->extents), free(t->byte_extents);
+  for (struct tables *t = tables; t < tables + 2; t++) {
+    free(t->offsets);
+    free(t->sizes);
+    free(t->extents);
+    free(t->byte_extents);
+  }
   test_seed(seed + 77777);
 }
 
 void scenario_free(struct scenario *scenario) {
   xt_redist_delete(scenario->redist);
-  free(scenario->points[SRC]), free(scenario->points[DST]), free(scenario->owners);
+  free(scenario->points[SRC]);
+  free(scenario->points[DST]);
+  free(scenario->owners);
 }

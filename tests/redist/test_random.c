@@ -86,7 +86,8 @@ static void build(struct trial *trial, uint64_t seed, int max_universe) {
     if (m == 0 || trial->joining != PER_CALL)
       scenario_make(scenario, seed * 8 + (uint64_t)m, max_universe);
     if (trial->joining != PER_CALL) add_levels(trial, scenario);
-    members[m] = scenario->redist, displacements[m] = trial->starts[m];
+    members[m] = scenario->redist;
+    displacements[m] = trial->starts[m];
     trial->starts[m + 1] = trial->starts[m] + MAX_LEVELS * scenario_of(trial, m)->plane;
   }
   trial->levels_fastest &= !trial->members->from_datatypes;
@@ -104,13 +105,16 @@ static void build(struct trial *trial, uint64_t seed, int max_universe) {
 static void exchange(const struct trial *trial) {
   const void *src[MAX_MEMBERS];
   void *dst[MAX_MEMBERS];
-  for (int m = 0; m < trial->num_members; m++)
-    src[m] = trial->memory[SRC] + trial->starts[m], dst[m] = trial->memory[DST] + trial->starts[m];
+  for (int m = 0; m < trial->num_members; m++) {
+    src[m] = trial->memory[SRC] + trial->starts[m];
+    dst[m] = trial->memory[DST] + trial->starts[m];
+  }
   struct Xt_exchange call = {.num_arrays = trial->joining == STATIC ? 1 : trial->num_members,
                              .src_data = src,
                              .dst_data = dst};
   if (trial->joining == PER_CALL) {
-    call.num_fields = trial->num_members, call.num_levels = trial->num_levels;
+    call.num_fields = trial->num_members;
+    call.num_levels = trial->num_levels;
     call.level_order = trial->levels_fastest ? XT_LEVELS_FASTEST : XT_LEVELS_SLOWEST;
     call.src_level_stride = call.dst_level_stride = scenario_of(trial, 0)->plane;
   }
@@ -123,7 +127,8 @@ static void exchange(const struct trial *trial) {
   }
   xt_redist_exchange(trial->redist, &call, way == 2 || way == 3 ? &request : NULL);
   for (int done = way != 3; !done;) xt_request_test(&request, &done);
-  xt_request_wait(&request), xt_request_wait(&put);
+  xt_request_wait(&request);
+  xt_request_wait(&put);
 }
 
 static void run_trial(uint64_t seed, int max_universe) {
@@ -178,7 +183,8 @@ START_TEST(repeats_with_levels_fastest_or_slowest) {
     int point_step[2], level_step[2];
     for (int side = SRC; side <= DST; side++) {
       bool fastest = way >> side & 1;
-      point_step[side] = fastest ? LEVELS : 1, level_step[side] = fastest ? 1 : POINTS;
+      point_step[side] = fastest ? LEVELS : 1;
+      level_step[side] = fastest ? 1 : POINTS;
       for (int i = 0; i < POINTS; i++) {
         ids[side][i] =
             (test_rank + side) % test_size * POINTS + (side && way & 4 ? i * 37 % POINTS : i);
@@ -200,8 +206,11 @@ START_TEST(repeats_with_levels_fastest_or_slowest) {
         wrong +=
             arrays[DST][offsets[DST][i] + k * level_step[DST]] != (float)(ids[DST][i] * LEVELS + k);
     ck_assert_int_eq(wrong, 0);
-    xt_redist_delete(all), xt_redist_delete(level), xt_xmap_delete(xmap);
-    xt_idxlist_delete(lists[SRC]), xt_idxlist_delete(lists[DST]);
+    xt_redist_delete(all);
+    xt_redist_delete(level);
+    xt_xmap_delete(xmap);
+    xt_idxlist_delete(lists[SRC]);
+    xt_idxlist_delete(lists[DST]);
   }
 }
 END_TEST
