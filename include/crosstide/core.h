@@ -63,9 +63,9 @@ const char *xt_status_string(int status);
  * \param default_comm the ranks that will call xt_finalize() together, for the run report */
 int xt_initialize(MPI_Comm default_comm);
 
-/** Ends the library, before MPI_Finalize; it can be initialised again. All ranks that shared a
- * communicator through it call this. It is *collective* over the default communicator when
- * `CROSSTIDE_REPORT` is set. */
+/** Ends the library; it can be initialised again. All ranks that shared a communicator through it
+ * call this, or leave it to MPI_Finalize. It is *local*, but *collective* over the default
+ * communicator when `CROSSTIDE_REPORT` is set. */
 int xt_finalize(void);
 
 /** Whether xt_initialize() has ever been called. *Local.* */

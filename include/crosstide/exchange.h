@@ -26,7 +26,8 @@ int xt_redist_s_exchange(Xt_redist redist, int num_arrays, const void **src_data
 int xt_redist_s_exchange1(Xt_redist redist, const void *src_data, void *dst_data);
 
 /** Starts xt_redist_s_exchange() and returns without waiting. A redist may have many live
- * requests, finished in any order. After a failure `*request` is XT_REQUEST_NULL. */
+ * requests, finished in any order. If the call is refused, `*request` is XT_REQUEST_NULL. Any later
+ * failure is reported when the request completes. */
 int xt_redist_a_exchange(Xt_redist redist, int num_arrays, const void **src_data, void **dst_data,
                          Xt_request *request);
 /** xt_redist_a_exchange() for one array. */
@@ -42,8 +43,8 @@ int xt_redist_accumulate(Xt_redist redist, int num_arrays, const void **src_data
 
 /** The sending half of an exchange. Its n-th call meets each destination's n-th receiving call,
  * which is xt_redist_get() or a whole exchange. A rank that sends to itself puts before it waits
- * for the get.
- * \param request receives the request; NULL makes the call blocking */
+ * for the get. Neither a put nor its request ever waits for that call: the data is copied if need
+ * be. \param request receives the request; NULL makes the call blocking */
 int xt_redist_put(Xt_redist redist, int num_arrays, const void **src_data, Xt_request *request);
 /** The receiving half of an exchange; see xt_redist_put(). */
 int xt_redist_get(Xt_redist redist, int num_arrays, void **dst_data, Xt_request *request);

@@ -21,7 +21,9 @@ struct xti_message {
   int num_segments;
   struct xti_segment *segments;
   int64_t size;
-  int column_levels; /* the call's levels under XT_LEVELS_FASTEST, or 0; alike at both ends */
+  /* 0 unless the call has levels or fields, else a small number for their order. The transport
+   * checks that both ends have the same. */
+  int arrangement;
 
   /* Set by xti_message_measure. */
   int64_t mean_run; /* in bytes */

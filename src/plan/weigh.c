@@ -182,7 +182,7 @@ struct xti_view xti_weighing_view(struct xti_weighing *weighing, int index, char
     return (struct xti_view){.message = staged->message,
                              .bases = bases,
                              .flat = bases[weighing->num_arrays] + staged->offset};
-  staged->direct.column_levels = staged->message->column_levels;
+  staged->direct.arrangement = staged->message->arrangement;
   return (struct xti_view){.message = &staged->direct, .bases = bases};
 }
 

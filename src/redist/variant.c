@@ -106,7 +106,7 @@ static int arrangement_of(const struct xti_variant *choice) {
 static void set_arrangement(struct xti_schedule *schedule, int arrangement) {
   for (int direction = XTI_OUT; schedule && direction <= XTI_IN; direction++)
     for (int i = 0; i < schedule->count[direction]; i++)
-      schedule->routes[direction][i].message.column_levels = arrangement;
+      schedule->routes[direction][i].message.arrangement = arrangement;
 }
 
 static struct xti_variant *make_variant(Xt_redist redist, const struct xti_variant *choice,

@@ -108,7 +108,7 @@ static bool receive_cell(struct xti_transfer *receive, struct xti_cell *cell, in
   struct xti_shared_transfer *state = xti_shared_state(receive);
   if (cell->kind == XTI_CELL_FAILED) xti_transfer_fail(receive, &xti_peer_failed);
   if (cell->total != receive->size ||
-      cell->arrangement != (uint16_t)receive->view.message->column_levels)
+      cell->arrangement != (uint16_t)receive->view.message->arrangement)
     xti_transfer_fail(receive, &xti_size_differs);
   if (cell->kind == XTI_CELL_BY_MPI) {
     expect_mpi_message(receive, cell->total == receive->size);

@@ -23,7 +23,7 @@ static void publish(struct xti_transfer *send, enum xti_cell_kind kind, int64_t 
   struct xti_channel *channel = xti_channel_of(send);
   struct xti_cell *cell = channel->cell;
   cell->kind = (uint16_t)kind;
-  cell->arrangement = (uint16_t)send->view.message->column_levels;
+  cell->arrangement = (uint16_t)send->view.message->arrangement;
   cell->length = (int32_t)(send->done - begin);
   cell->total = send->size;
   channel->cell = xti_at(channel->base, cell->next);

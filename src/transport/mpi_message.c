@@ -81,7 +81,7 @@ static int post_receive(struct xti_transfer *receive, void *data, int count,
 
 static int post_send(struct xti_transfer *send, void *data, int count, MPI_Datatype datatype) {
   struct xti_connection *connection = send->link->connection;
-  const int arrangement = send->view.message->column_levels;
+  const int arrangement = send->view.message->arrangement;
   if (arrangement) xti_connection_set_arrangement(connection, send->number, arrangement - 1);
   send->done = send->size;
   return MPI_Isend(data, send->failed ? 0 : count, datatype, connection->rank, connection->peer_tag,
@@ -128,7 +128,7 @@ static const struct xti_problem *check_received(const struct xti_transfer *recei
   MPI_Count bytes = count;
   if (count == MPI_UNDEFINED) MPI_Get_elements_x(status, MPI_BYTE, &bytes);
   if (bytes != receive->size) return bytes == 0 ? &xti_peer_failed : &xti_size_differs;
-  const int arrangement = receive->view.message->column_levels;
+  const int arrangement = receive->view.message->arrangement;
   if (!arrangement) return NULL;
   /* MPI matches one rank's messages in order, so any announcement has arrived before the data. */
   struct xti_connection *connection = receive->link->connection;

@@ -88,7 +88,7 @@ static void start_send(struct xti_transfer *send) {
   struct queued *message = xti_resize_vital(NULL, 1, sizeof *message);
   *message = (struct queued){.buffer = send->failed ? NULL : pack(send),
                              .size = send->size,
-                             .arrangement = send->view.message->column_levels};
+                             .arrangement = send->view.message->arrangement};
   if (!message->buffer) xti_transfer_fail(send, NULL);
   enqueue(send->link, message);
   send->done = send->size;
@@ -131,7 +131,7 @@ static void copy_from_queue(struct xti_transfer *receive, const struct queued *m
   if (!message->buffer) {
     xti_transfer_fail(receive, &xti_peer_failed);
   } else if (message->size != receive->size ||
-             message->arrangement != receive->view.message->column_levels) {
+             message->arrangement != receive->view.message->arrangement) {
     xti_transfer_fail(receive, &xti_size_differs);
   } else {
     const struct xti_view packed = xti_view_flat(message->buffer->data, 0);

@@ -5,3 +5,8 @@ tests_redist_test_random_SOURCES = tests/redist/test_random.c \
 tests_redist_test_random_CFLAGS = $(test_cflags)
 tests_redist_test_random_LDADD = $(test_libs)
 
+
+check_PROGRAMS += tests/redist/test_builder
+TESTS += tests/redist/test_builder
+tests_redist_test_builder_CFLAGS = $(test_cflags)
+tests_redist_test_builder_LDADD = $(test_libs)
