@@ -32,9 +32,7 @@ INLINE void combine_run(step_function *step, int64_t size, char *to, const char 
 INLINE int64_t combine_bands(step_function *step, int64_t size, char *base, struct xti_block f,
                              const char *from) {
   const int64_t band = LINE / size, rows = f.rows - f.rows % band, pitch = f.count * size;
-  if (f.run != size || f.list || f.row_list || f.row_stride != size ||
-      xti_abs(f.stride) < f.rows * size)
-    return 0;
+  if (f.list || f.row_list || f.row_stride != size || xti_abs(f.stride) < f.rows * size) return 0;
   for (int64_t row = 0; row < rows; row += band)
     for (int64_t i = 0; i < f.count; i++) {
       char *to = xti_place(base, f.offset + row * size + i * f.stride);
@@ -45,19 +43,49 @@ INLINE int64_t combine_bands(step_function *step, int64_t size, char *base, stru
   return rows;
 }
 
+/* A row of listed runs of a constant `size`. It reads several places before it stores to any, for
+ * the reason that plan/kernels.c gives. */
+INLINE void combine_listed(step_function *step, int64_t size, char *to, struct xti_block f,
+                           const char *from) {
+  enum { BATCH = 4 };
+  int64_t i = 0;
+  for (; i + BATCH <= f.count; i += BATCH) {
+    int64_t places[BATCH];
+#pragma GCC unroll 4
+    for (int k = 0; k < BATCH; k++) places[k] = f.list[i + k];
+#pragma GCC unroll 4
+    for (int k = 0; k < BATCH; k++) step(to + places[k] * f.stride, from + (i + k) * size, size);
+  }
+  for (; i < f.count; i++) step(to + f.list[i] * f.stride, from + i * size, size);
+}
+
+/* The rows from `row` on, of a block whose runs have a constant `size`. */
+INLINE void combine_rows(step_function *step, int64_t size, char *base, struct xti_block f,
+                         int64_t row, const char *from) {
+  from += row * f.count * size;
+  for (; f.list && row < f.rows; row++, from += f.count * size)
+    combine_listed(step, size, xti_place(base, xti_block_row_start(&f, row)), f, from);
+  for (; row < f.rows; row++) {
+    char *to = xti_place(base, xti_block_row_start(&f, row));
+    for (int64_t i = 0; i < f.count; i++, from += size) step(to + i * f.stride, from, size);
+  }
+}
+
 INLINE void combine_block(step_function *step, int64_t size, char *base,
                           const struct xti_block *block, const char *from) {
   const struct xti_block f = *block;
-  int64_t row = size == 4 || size == 8 ? combine_bands(step, size, base, f, from) : 0;
-  for (from += row * f.count * f.run; row < f.rows; row++, from += f.count * f.run) {
-    char *to = xti_place(base, xti_block_row_start(&f, row));
-    if (f.run != size)
-      for (int64_t i = 0; i < f.count; i++)
-        combine_run(step, size, to + xti_block_run_start(&f, i), from + i * f.run, f.run);
-    else if (f.list)
-      for (int64_t i = 0; i < f.count; i++) step(to + f.list[i] * f.stride, from + i * size, size);
-    else
-      for (int64_t i = 0; i < f.count; i++) step(to + i * f.stride, from + i * size, size);
+  const bool is_common = size == 4 || size == 8;
+  if (f.run == size) {
+    combine_rows(step, size, base, f, is_common ? combine_bands(step, size, base, f, from) : 0,
+                 from);
+  } else if (is_common && f.run == 2 * size) {
+    combine_rows(step, 2 * size, base, f, 0, from);
+  } else {
+    for (int64_t row = 0; row < f.rows; row++) {
+      char *to = xti_place(base, xti_block_row_start(&f, row));
+      for (int64_t i = 0; i < f.count; i++, from += f.run)
+        combine_run(step, size, to + xti_block_run_start(&f, i), from, f.run);
+    }
   }
 }
 

@@ -38,14 +38,14 @@ static int combine_built_in(Xt_op op, const struct xti_element *element,
   return 0;
 }
 
-int xti_combine(Xt_op op, struct xti_cursor to, const char *packed, int64_t bytes) {
+int xti_combine(Xt_op op, struct xti_cursor *to, const char *packed, int64_t bytes) {
   while (bytes > 0) {
     int64_t size = bytes;
-    const struct xti_pattern *uniform = xti_pattern_uniform_at(to.pattern, to.position, &size);
-    if (op->function ? xti_combine_in_batches(op, uniform, &to, packed, size)
-                     : combine_built_in(op, uniform->element, &to, packed, size))
+    const struct xti_pattern *uniform = xti_pattern_uniform_at(to->pattern, to->position, &size);
+    if (op->function ? xti_combine_in_batches(op, uniform, to, packed, size)
+                     : combine_built_in(op, uniform->element, to, packed, size))
       return xti_status();
-    to.position += size;
+    to->position += size;
     packed += size;
     bytes -= size;
   }

@@ -7,7 +7,8 @@
 #include "plan/copy.h"
 
 /* Combines `bytes` of `packed` into the places from `to` onwards, strictly in stream order, as
- * places may repeat. The range starts and ends between elements; `packed` may be unaligned. */
-int xti_combine(Xt_op op, struct xti_cursor to, const char *packed, int64_t bytes);
+ * places may repeat. It advances the cursor. The range starts and ends between elements; `packed`
+ * may be unaligned. */
+int xti_combine(Xt_op op, struct xti_cursor *to, const char *packed, int64_t bytes);
 
 #endif

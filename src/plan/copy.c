@@ -24,12 +24,24 @@ static const struct xti_copy_kernels *kernels(void) {
   return &xti_baseline_kernels;
 }
 
-static struct xti_operand operand_of(const char *base, const struct xti_block *block) {
-  return (struct xti_operand){.base = xti_place(base, block->offset),
-                              .stride = block->stride,
-                              .row_stride = block->row_stride,
-                              .list = block->list,
-                              .row_list = block->row_list};
+/* Grids are filled in place, field by field. A copy of a struct that was just written stalls the
+ * processor, for about as long as a small message takes. */
+static inline void set_operand(struct xti_operand *operand, const char *base,
+                               const struct xti_block *block) {
+  operand->base = xti_place(base, block->offset);
+  operand->stride = block->stride;
+  operand->row_stride = block->row_stride;
+  operand->list = block->list;
+  operand->row_list = block->row_list;
+  operand->list_pitch = 0;
+}
+
+static inline void set_shape(struct xti_grid *grid, const struct xti_block *block,
+                             bool past_cache) {
+  grid->run = block->run;
+  grid->count = block->count;
+  grid->rows = block->rows;
+  grid->past_cache = past_cache;
 }
 
 void xti_copy_bytes(char *to, const char *from, int64_t bytes, bool past_cache) {
@@ -45,11 +57,12 @@ ALWAYS_INLINE void copy_block(char *base, const struct xti_block *block, char *p
     kernels()->copy_uneven(base, block, packed, packing, past_cache);
     return;
   }
-  const struct xti_operand array = operand_of(base, block);
-  const struct xti_operand buffer = {
+  struct xti_grid grid;
+  set_shape(&grid, block, past_cache);
+  set_operand(packing ? &grid.from : &grid.to, base, block);
+  *(packing ? &grid.to : &grid.from) = (struct xti_operand){
       .base = packed, .stride = block->run, .row_stride = block->run * block->count};
-  kernels()->copy_grid(&(struct xti_grid){packing ? buffer : array, packing ? array : buffer,
-                                          block->run, block->count, block->rows, past_cache});
+  kernels()->copy_grid(&grid);
 }
 
 ALWAYS_INLINE void copy_packed(const struct xti_cursor *array, char *packed, int64_t bytes,
@@ -79,59 +92,54 @@ void xti_unpack(const struct xti_cursor *to, const char *packed, int64_t bytes, 
 
 /* Between two arrays. */
 
-/* One side's block, while it is being reshaped. */
-struct side {
-  struct xti_operand operand;
-  int64_t run, count, rows;
-};
-
-static struct side side_of(const char *base, const struct xti_block *block) {
-  return (struct side){operand_of(base, block), block->run, block->count, block->rows};
-}
-
 static void keep_first_row(struct xti_operand *operand) {
   operand->base = xti_operand_row(operand, 0);
   operand->row_list = NULL;
 }
 
-/* Cuts the first row into rows of `count` runs. */
-static void split_row(struct side *side, int64_t count) {
-  struct xti_operand *operand = &side->operand;
+/* Cuts the first row, of `total` runs, into rows of `count`. Gives how many that makes. */
+static int64_t split_row(struct xti_operand *operand, int64_t total, int64_t count) {
   keep_first_row(operand);
   operand->row_stride = operand->list ? 0 : count * operand->stride;
   operand->list_pitch = count;
-  side->rows = side->count / count;
-  side->count = count;
+  return total / count;
 }
 
-/* Cuts the long runs of `coarse` into rows like those of `fine`. If a run makes exactly one row,
- * each run of its first row does. If not, only the first run is used. */
-static void split_runs(struct side *coarse, const struct side *fine) {
-  struct xti_operand *operand = &coarse->operand;
-  const int64_t row_size = fine->run * fine->count;
+/* Cuts the long runs of a block into rows of the grid, and gives how many that makes. If a run is
+ * exactly one row, each run of the block's first row becomes one. If not, only its first is used.
+ */
+static int64_t split_runs(struct xti_operand *operand, const struct xti_block *block,
+                          const struct xti_grid *grid) {
+  const int64_t row_size = grid->run * grid->count;
   keep_first_row(operand);
-  if (row_size == coarse->run) {
-    coarse->rows = coarse->count;
-    operand->row_stride = operand->stride;
-    operand->row_list = operand->list;
-  } else {
-    coarse->rows = coarse->run / row_size;
-    operand->row_stride = row_size;
-    if (operand->list) operand->base = xti_place(operand->base, *operand->list * operand->stride);
-  }
-  operand->stride = fine->run;
+  operand->stride = grid->run;
   operand->list = NULL;
+  if (row_size == block->run) {
+    operand->row_stride = block->stride;
+    operand->row_list = block->list;
+    return block->count;
+  }
+  operand->base = xti_place(operand->base, xti_block_run_start(block, 0));
+  operand->row_stride = row_size;
+  return block->run / row_size;
 }
 
-/* Gives both sides the shape that `fine`, whose runs are no longer, has afterwards. */
-static void match(struct side *fine, struct side *coarse) {
-  const int64_t room = coarse->run > fine->run ? coarse->run / fine->run : coarse->count;
-  if (room < fine->count) split_row(fine, room);
-  if (coarse->run > fine->run)
-    split_runs(coarse, fine);
-  else if (coarse->count > fine->count)
-    split_row(coarse, fine->count);
-  fine->rows = xti_min(fine->rows, coarse->rows);
+/* The grid has the shape of its `fine` side, whose runs are no longer than those of the `coarse`
+ * side. Changes all three until the shape fits both. */
+static void match(struct xti_grid *grid, struct xti_operand *fine, struct xti_operand *coarse,
+                  const struct xti_block *coarse_block) {
+  const bool has_longer_runs = coarse_block->run > grid->run;
+  const int64_t room = has_longer_runs ? coarse_block->run / grid->run : coarse_block->count;
+  if (room < grid->count) {
+    grid->rows = split_row(fine, grid->count, room);
+    grid->count = room;
+  }
+  int64_t coarse_rows = coarse_block->rows;
+  if (has_longer_runs)
+    coarse_rows = split_runs(coarse, coarse_block, grid);
+  else if (room > grid->count)
+    coarse_rows = split_row(coarse, room, grid->count);
+  grid->rows = xti_min(grid->rows, coarse_rows);
 }
 
 /* Copies some of the bytes, at least one, in one pass. Gives how many. */
@@ -144,23 +152,28 @@ static int64_t copy_directly(const struct xti_cursor *to, const struct xti_curso
   struct xti_block *fine = source_is_fine ? &source : &target;
   struct xti_block *coarse = source_is_fine ? &target : &source;
 
-  /* Where nothing regular can be matched, one run of the coarse side serves as a packed buffer. */
-  if (fine->totals || coarse->totals || coarse->count * coarse->rows == 1) {
-    xti_block_keep_first_run(coarse);
-    bytes = xti_min(bytes, coarse->run);
+  const bool is_uneven = fine->totals || coarse->totals;
+  if (is_uneven && coarse->count > 1 && (fine->totals || fine->run > XTI_CACHE_LINE))
+    return kernels()->copy_run_by_run(to->base, &target, from->base, &source, bytes);
+  if (is_uneven || coarse->count * coarse->rows == 1) {
+    /* One run of the coarse side serves as a packed buffer. */
+    const int64_t start = xti_block_row_start(coarse, 0) + xti_block_run_start(coarse, 0);
+    bytes = xti_min(bytes, xti_block_run_length(coarse, 0));
     if (source_is_fine)
-      xti_pack(xti_place(to->base, coarse->offset), from, bytes, past_cache);
+      xti_pack(xti_place(to->base, start), from, bytes, past_cache);
     else
-      xti_unpack(to, xti_place(from->base, coarse->offset), bytes, past_cache);
+      xti_unpack(to, xti_place(from->base, start), bytes, past_cache);
     return bytes;
   }
   xti_block_clip(fine, bytes);
-  struct side sides[] = {side_of(to->base, &target), side_of(from->base, &source)};
-  struct side *shape = &sides[source_is_fine];
-  match(shape, &sides[!source_is_fine]);
-  kernels()->copy_grid(&(struct xti_grid){sides[0].operand, sides[1].operand, shape->run,
-                                          shape->count, shape->rows, past_cache});
-  return shape->run * shape->count * shape->rows;
+  struct xti_grid grid;
+  set_shape(&grid, fine, past_cache);
+  set_operand(&grid.to, to->base, &target);
+  set_operand(&grid.from, from->base, &source);
+  match(&grid, source_is_fine ? &grid.from : &grid.to, source_is_fine ? &grid.to : &grid.from,
+        coarse);
+  kernels()->copy_grid(&grid);
+  return grid.run * grid.count * grid.rows;
 }
 
 static __attribute__((noinline)) int64_t copy_through_buffer(const struct xti_cursor *to,
@@ -173,15 +186,16 @@ static __attribute__((noinline)) int64_t copy_through_buffer(const struct xti_cu
   return bytes;
 }
 
-void xti_copy_arrays(struct xti_cursor to, struct xti_cursor from, int64_t bytes, bool past_cache) {
+void xti_copy_arrays(struct xti_cursor *to, struct xti_cursor *from, int64_t bytes,
+                     bool past_cache) {
   int small_calls = bytes > SMALL_CALL ? 0 : MAX_SMALL_CALLS;
   while (bytes > 0) {
     const int64_t done = small_calls > MAX_SMALL_CALLS
-                             ? copy_through_buffer(&to, &from, bytes, past_cache)
-                             : copy_directly(&to, &from, bytes, past_cache);
+                             ? copy_through_buffer(to, from, bytes, past_cache)
+                             : copy_directly(to, from, bytes, past_cache);
     small_calls = done < SMALL_CALL ? small_calls + 1 : 0;
-    to.position += done;
-    from.position += done;
+    to->position += done;
+    from->position += done;
     bytes -= done;
   }
 }

@@ -16,8 +16,10 @@ struct xti_cursor {
  * to see the bytes only after xti_copy_fence. */
 void xti_pack(char *packed, const struct xti_cursor *from, int64_t bytes, bool past_cache);
 void xti_unpack(const struct xti_cursor *to, const char *packed, int64_t bytes, bool past_cache);
-void xti_copy_arrays(struct xti_cursor to, struct xti_cursor from, int64_t bytes, bool past_cache);
 void xti_copy_bytes(char *to, const char *from, int64_t bytes, bool past_cache);
+/* This one advances its cursors. */
+void xti_copy_arrays(struct xti_cursor *to, struct xti_cursor *from, int64_t bytes,
+                     bool past_cache);
 
 static inline void xti_copy_fence(void) {
 #ifdef __x86_64__

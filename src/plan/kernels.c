@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+#include "base/arith.h"
 #include "plan/tiles.h"
 
 #ifndef KERNELS
@@ -268,4 +269,39 @@ static void copy_uneven(char *base, const struct xti_block *given, char *packed,
   }
 }
 
-const struct xti_copy_kernels KERNELS = {copy_grid, copy_uneven};
+/* What is left of one run of a row. */
+struct remainder {
+  char *at;
+  int64_t length, next_run;
+};
+
+/* Moves on to the next run if this one is used up. Fails at the end of the row. */
+ALWAYS_INLINE bool refill(struct remainder *run, const char *row, const struct xti_block *block) {
+  if (run->length > 0) return true;
+  if (run->next_run == block->count) return false;
+  run->at = xti_place(row, xti_block_run_start(block, run->next_run));
+  run->length = xti_block_run_length(block, run->next_run);
+  run->next_run++;
+  return true;
+}
+
+static int64_t copy_run_by_run(char *to_base, const struct xti_block *to, const char *from_base,
+                               const struct xti_block *from, int64_t limit) {
+  const char *to_row = xti_place(to_base, xti_block_row_start(to, 0));
+  const char *from_row = xti_place(from_base, xti_block_row_start(from, 0));
+  struct remainder target = {0};
+  struct remainder source = {0};
+  int64_t done = 0;
+  while (done < limit && refill(&target, to_row, to) && refill(&source, from_row, from)) {
+    const int64_t length = xti_min(xti_min(target.length, source.length), limit - done);
+    move_any(target.at, source.at, length);
+    target.at += length;
+    target.length -= length;
+    source.at += length;
+    source.length -= length;
+    done += length;
+  }
+  return done;
+}
+
+const struct xti_copy_kernels KERNELS = {copy_grid, copy_uneven, copy_run_by_run};

@@ -39,6 +39,10 @@ struct xti_copy_kernels {
   /* Packs or unpacks an uneven block of the array at `base`. */
   void (*copy_uneven)(char *base, const struct xti_block *block, char *packed, bool packing,
                       bool past_cache);
+  /* Copies between the first rows of any two blocks, until one ends or `limit` bytes are done.
+   * Gives how many. */
+  int64_t (*copy_run_by_run)(char *to_base, const struct xti_block *to, const char *from_base,
+                             const struct xti_block *from, int64_t limit);
 };
 
 extern const struct xti_copy_kernels xti_baseline_kernels, xti_avx2_kernels;

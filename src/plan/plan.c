@@ -16,10 +16,11 @@
 #include "base/arith.h"
 #include "base/error.h"
 
-/* Costs, in about instructions. Only their ratios matter, and only roughly. */
+/* Costs, in fifths of what one listed run takes. They were measured on one machine, and need be
+ * only roughly right. */
 enum {
-  CALL_COST = 120,
-  LOOP_COST = 25, /* for each call, and each loop step around it */
+  CALL_COST = 240,
+  LOOP_COST = 120, /* for each call, and each loop step around it */
   ROW_COST = 12,
   FUSED_ROW_COST = 3, /* in the kernels for pairs of runs and for transposes */
   STRIDED_RUN_COST = 4,

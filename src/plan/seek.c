@@ -34,7 +34,7 @@ static int64_t take_whole_runs(const struct xti_block *block, int64_t *bytes) {
   return runs;
 }
 
-void xti_block_keep_first_run(struct xti_block *block) {
+static void keep_first_run(struct xti_block *block) {
   *block =
       (struct xti_block){.offset = xti_block_row_start(block, 0) + xti_block_run_start(block, 0),
                          .run = xti_block_run_length(block, 0),
@@ -58,12 +58,12 @@ static inline void seek(const struct xti_plan *plan, int64_t position, struct xt
   }
   *block = step->block;
   block->offset += origin;
-  drop_rows(block, row);
+  if (row > 0) drop_rows(block, row);
   if (position == 0) return;
   block->rows = 1;
   drop_runs(block, take_whole_runs(block, &position));
   if (position == 0) return;
-  xti_block_keep_first_run(block);
+  keep_first_run(block);
   block->offset += position;
   block->run -= position;
 }
@@ -77,7 +77,7 @@ static inline int64_t clip(struct xti_block *block, int64_t limit) {
   int64_t left_over = limit;
   const int64_t runs = take_whole_runs(block, &left_over);
   if (runs == 0) {
-    xti_block_keep_first_run(block);
+    keep_first_run(block);
     block->run = limit;
     return limit;
   }

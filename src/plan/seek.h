@@ -9,9 +9,6 @@
  * row that is the rest of the row, and from the middle of a run the rest of the run. */
 void xti_plan_seek(const struct xti_plan *plan, int64_t position, struct xti_block *block);
 
-/* Shortens a block to its first run. */
-void xti_block_keep_first_run(struct xti_block *block);
-
 /* Shortens a block to at most `limit` bytes, which is positive, and gives how many it then has. */
 int64_t xti_block_clip(struct xti_block *block, int64_t limit);
 

@@ -45,9 +45,9 @@ static inline void copy_range(const struct xti_view *to, const struct xti_view *
       const struct xti_cursor target = cursor_at(to, begin, &stop);
       xti_unpack(&target, flat_at(from, begin), stop - begin, to->past_cache);
     } else {
-      const struct xti_cursor target = cursor_at(to, begin, &stop);
-      const struct xti_cursor source = cursor_at(from, begin, &stop);
-      xti_copy_arrays(target, source, stop - begin, to->past_cache);
+      struct xti_cursor target = cursor_at(to, begin, &stop);
+      struct xti_cursor source = cursor_at(from, begin, &stop);
+      xti_copy_arrays(&target, &source, stop - begin, to->past_cache);
     }
   }
   if (to->past_cache) xti_copy_fence();
@@ -71,14 +71,14 @@ int xti_view_combine(Xt_op op, const struct xti_view *to, const struct xti_view 
   _Alignas(XTI_CACHE_LINE) char buffer[COMBINE_BUFFER];
   for (int64_t stop; begin < end; begin = stop) {
     stop = end;
-    const struct xti_cursor target = cursor_at(to, begin, &stop);
-    struct xti_view packed = *from;
+    struct xti_cursor target = cursor_at(to, begin, &stop);
     if (!from->flat) {
+      const struct xti_view packed = xti_view_flat(buffer, begin);
       stop = xti_min(stop, begin + COMBINE_BUFFER);
-      packed = xti_view_flat(buffer, begin);
       xti_view_copy(&packed, from, begin, stop, false);
     }
-    if (xti_combine(op, target, flat_at(&packed, begin), stop - begin)) return xti_status();
+    if (xti_combine(op, &target, from->flat ? flat_at(from, begin) : buffer, stop - begin))
+      return xti_status();
   }
   return 0;
 }

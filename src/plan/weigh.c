@@ -216,11 +216,11 @@ int xti_weighing_apply(const struct xti_weighing *weighing, int index, char *con
     const struct xti_segment *segment = &staged->message->segments[s];
     if (is_weighted(segment) ? !weigh(staged, s, buffer, earlier_arrived) : goes_direct(staged, op))
       continue;
-    const struct xti_cursor target = {.base = bases[segment->array], .pattern = segment->pattern};
+    struct xti_cursor target = {.base = bases[segment->array], .pattern = segment->pattern};
     char *values = buffer + offset_of(staged, segment);
     if (!op)
       xti_unpack(&target, values, segment->pattern->size, false);
-    else if (xti_combine(op, target, values, segment->pattern->size))
+    else if (xti_combine(op, &target, values, segment->pattern->size))
       return xti_status();
   }
   return 0;

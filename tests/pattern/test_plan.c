@@ -34,7 +34,8 @@ static void check_copy(const struct sample *to, const struct sample *from, int s
   const struct xti_cursor cursors[] = {{got, bytes[0], begin}, {source, bytes[1], begin}};
   const bool past_cache = test_random(2);
   ck_assert(xti_plan_of(bytes[0]) && xti_plan_of(bytes[1]));
-  xti_copy_arrays(cursors[0], cursors[1], end - begin, past_cache);
+  struct xti_cursor advanced[] = {cursors[0], cursors[1]};
+  xti_copy_arrays(&advanced[0], &advanced[1], end - begin, past_cache);
   ck_assert(memcmp(got, wanted, (size_t)to_span) == 0);
 
   char *packed = malloc((size_t)length);
