@@ -1,6 +1,6 @@
 /* The loops that copy a block. One loop is written, and inlined for each way to move a run and each
  * way to address the two sides, so that the compiler sees constants. A call picks among them by the
- * run length: single moves up to 16 bytes, two overlapping moves up to a cache line, and a loop
+ * run length: single moves up to 16 bytes, two overlapping moves up to two cache lines, and a loop
  * over lines beyond that. Transposes have loops of their own (tiles.h). */
 #include "plan/kernels.h"
 
@@ -202,8 +202,10 @@ static __attribute__((noinline)) void copy_runs_of_16(const struct xti_grid *gri
 static __attribute__((noinline)) void copy_long_runs(const struct xti_grid *grid) {
   if (grid->run >= LONG_RUN)
     copy_by_kind(*grid, BY_LONG_LOOP);
-  else
+  else if (grid->run > 2 * LINE)
     copy_by_kind(*grid, BY_LINES);
+  else
+    copy_by_kind(*grid, -LINE);
 }
 
 static __attribute__((noinline)) void copy_short_runs(const struct xti_grid *grid) {

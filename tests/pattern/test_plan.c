@@ -89,7 +89,7 @@ static struct sample *random_nest(int limit) {
 }
 
 START_TEST(copies_agree_with_a_byte_loop_in_every_kernel) {
-  const int sizes[] = {1, 2, 3, 4, 4, 7, 8, 8, 12, 16, 16, 24, 40, 100};
+  const int sizes[] = {1, 2, 3, 4, 4, 7, 8, 8, 12, 16, 16, 24, 40, 100, 136};
   bool allowed = xti_vectors_allowed;
   for (int round = 0; round < 3000; round++) {
     int rows = 1 + test_random(40), columns = 1 + test_random(40);
@@ -103,9 +103,9 @@ START_TEST(copies_agree_with_a_byte_loop_in_every_kernel) {
                              : random_sample(test_random(4), 2000);
     }
     if (!xti_pattern_repeats(sides[0]->pattern))
-      check_copy(sides[0], sides[1], sizes[test_random(14)]);
+      check_copy(sides[0], sides[1], sizes[test_random(15)]);
     if (!xti_pattern_repeats(sides[1]->pattern))
-      check_copy(sides[1], sides[0], sizes[test_random(14)]);
+      check_copy(sides[1], sides[0], sizes[test_random(15)]);
     free_sample(sides[0]);
     free_sample(sides[1]);
   }
