@@ -55,6 +55,7 @@ AC_CHECK_HEADER([mpfr.h],
                               [AC_SUBST([MPFR_LIBS], [-lmpfr])
                                AC_DEFINE([HAVE_MPFR], [1], [Define to test sums against MPFR.])])])
 
+XT_CHECK_NETCDF
 XT_CHECK_FFTW
 XT_CHECK_PEERS
 
