@@ -19,9 +19,12 @@ static struct copy *new_copy(size_t bytes) {
 
 void xti_control_send(const struct xti_comm *comm, int rank,
                       const struct xti_control_message *message) {
+  _Static_assert(sizeof message->closing >= sizeof message->departing &&
+                     sizeof message->closing >= sizeof message->arranging,
+                 "the short kinds must fit");
   const size_t size = message->kind >= XTI_CONTROL_PROBE
                           ? sizeof *message
-                          : offsetof(struct xti_control_message, probe.path);
+                          : offsetof(struct xti_control_message, closing) + sizeof message->closing;
   struct copy *copy = new_copy(size);
   if (!copy) {
     /* MPI sends so small a message at once in practice, though it does not promise to. */

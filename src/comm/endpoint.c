@@ -219,7 +219,7 @@ static void hear_closing(struct xti_connection *connection, int kind, struct xti
 static void tell_peer(struct xti_connection *connection, int kind, enum xti_close_reason reason) {
   const struct xti_comm *comm = connection->endpoint->comm;
   struct xti_control_message message;
-  memset(&message, 0, offsetof(struct xti_control_message, probe.path));
+  memset(&message, 0, offsetof(struct xti_control_message, closing) + sizeof message.closing);
   message.kind = kind;
   message.tag = connection->peer_tag;
   message.serial =

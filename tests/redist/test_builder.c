@@ -17,7 +17,7 @@ static struct xti_pattern *doubles(int first, int count) {
 static Xt_redist rotation(int to, int from) {
   struct xti_builder builder = {.comm = xti_comm_acquire(test_comm), .num_arrays = 2};
   for (int array = 0; array < 2; array++) {
-    const struct xti_weight weight = {.factor = array ? -1 : 0};
+    const struct xti_weight weight = {.factor = array ? -1 : 0, .number = XTI_DOUBLE};
     struct xti_message_part *part = xti_builder_add(&builder, XTI_OUT, to, doubles(0, COUNT));
     part->array = array;
     part->weight = weight;
