@@ -9,7 +9,7 @@ Xt_registry xt_registry_custom_new(MPI_Comm comm, Xt_config config) {
   XTI_API;
   struct xti_comm *own = xti_comm_acquire(comm);
   if (own && own->is_inter) {
-    struct xti_comm *both_groups = xti_comm_acquire(own->wire);
+    struct xti_comm *both_groups = xti_comm_new_private(own->wire);
     xti_comm_release(own);
     own = both_groups;
   }
