@@ -34,7 +34,7 @@ static int exchange_and_wait(const struct ring *ring, struct Xt_exchange call) {
 #define REFUSED_WITH(text, ...)                                                                    \
   FOR_CULPRITS {                                                                                   \
     struct Xt_exchange call = {.num_arrays = 1, .src_data = &src, .dst_data = &dst};               \
-    if (wrong) __VA_ARGS__;                                                                        \
+    if (wrong) (void)(__VA_ARGS__);                                                                \
     expect_refusal(&ring, exchange_and_wait(&ring, call), wrong, text);                            \
   }
 
@@ -61,65 +61,43 @@ static void try_bad_calls(int count, bool backwards) {
   REFUSED_WITH("negative number of levels (-4)", call.num_levels = -4);
   REFUSED_WITH("negative number of fields (-1)", call.num_fields = -1);
   REFUSED_WITH("takes 2147483647", call.num_fields = INT_MAX);
-  REFUSED_WITH("2^60", {
-    call.num_levels = 9;
-call.src_level_stride = INT64_MAX / 2);
-struct Xt_shape short_one = {.size = size - 1}, too_many = {.size = size;
-.ndims = 16};
-  struct Xt_shape untrue = {
-    size;
-    8;
-    1;
-    {
-      { count + 1, 8 }
-    }}, folded = {
-    size;
-    8;
-    1;
-    {
-      { count, 0 }
-    }};
-  REFUSED_WITH("too small";
-call.src_shapes = &short_one);
-  REFUSED_WITH("too small";
-call.dst_shapes = &short_one);
-  REFUSED_WITH("16 for a shape's ndims";
-call.src_shapes = &too_many);
-  REFUSED_WITH("do not give its size";
-call.dst_shapes = &untrue);
-  REFUSED_WITH("two values in one place";
-call.dst_shapes = &folded);
+  REFUSED_WITH("2^60", call.num_levels = 9, call.src_level_stride = INT64_MAX / 2);
+  struct Xt_shape short_one = {.size = size - 1}, too_many = {.size = size, .ndims = 16};
+  struct Xt_shape untrue = {size, 8, 1, {{count + 1, 8}}}, folded = {size, 8, 1, {{count, 0}}};
+  REFUSED_WITH("too small", call.src_shapes = &short_one);
+  REFUSED_WITH("too small", call.dst_shapes = &short_one);
+  REFUSED_WITH("16 for a shape's ndims", call.src_shapes = &too_many);
+  REFUSED_WITH("do not give its size", call.dst_shapes = &untrue);
+  REFUSED_WITH("two values in one place", call.dst_shapes = &folded);
   ring_free(&ring);
 }
 
 START_TEST(bad_arguments_of_exchanges) {
   test_catch_errors();
-  try_bad_calls(SMALL; true);
-  try_bad_calls(LARGE / 8; false);
+  try_bad_calls(SMALL, true);
+  try_bad_calls(LARGE / 8, false);
 }
 END_TEST
 
 START_TEST(levels_that_disagree) {
   test_catch_errors();
-  for (int kind = 0;
-}
-kind < 4; kind++) {
-  struct ring ring = ring_new(kind & 1 ? LARGE / 2 : SMALL, kind & 2);
-  const int levels = test_rank == 1 ? 3 : 2, size = levels * ring.count;
-  double *src = new_doubles(size), *dst = new_doubles(4 * ring.count);
-  for (int i = 0; i < size; i++) src[i] = 1;
-  struct Xt_exchange call = {1, (const void *[]){src}, (void *[]){dst}, .num_levels = levels};
-  call.src_level_stride = call.dst_level_stride = 8 * ring.count;
-  int status = xt_redist_exchange(ring.redist, &call, NULL), beyond = 0;
-  ck_assert_int_eq(status, test_rank == 1 || test_rank == 2 ? XT_ERR_MISMATCH : 0);
-  if (status) test_expect_error("which sent another number");
-  for (int i = size; i < 4 * ring.count; i++) beyond += dst[i] != 0;
-  ck_assert_int_eq(beyond, 0);
-  ring_round(&ring, ring.redist);
-  free(src);
-  free(dst);
-  ring_free(&ring);
-}
+  for (int kind = 0; kind < 4; kind++) {
+    struct ring ring = ring_new(kind & 1 ? LARGE / 2 : SMALL, kind & 2);
+    const int levels = test_rank == 1 ? 3 : 2, size = levels * ring.count;
+    double *src = new_doubles(size), *dst = new_doubles(4 * ring.count);
+    for (int i = 0; i < size; i++) src[i] = 1;
+    struct Xt_exchange call = {1, (const void *[]){src}, (void *[]){dst}, .num_levels = levels};
+    call.src_level_stride = call.dst_level_stride = 8 * ring.count;
+    int status = xt_redist_exchange(ring.redist, &call, NULL), beyond = 0;
+    ck_assert_int_eq(status, test_rank == 1 || test_rank == 2 ? XT_ERR_MISMATCH : 0);
+    if (status) test_expect_error("which sent another number");
+    for (int i = size; i < 4 * ring.count; i++) beyond += dst[i] != 0;
+    ck_assert_int_eq(beyond, 0);
+    ring_round(&ring, ring.redist);
+    free(src);
+    free(dst);
+    ring_free(&ring);
+  }
 }
 END_TEST
 
