@@ -1,5 +1,6 @@
 /* A pattern is a compact, ordered description of places: the bytes of a message in memory or, in a
- * map, the positions of its points. Read in order, those places form the pattern's "stream".
+ * map, the positions of its points. Read in order, those places form the pattern's "stream". A
+ * "run" is a range of consecutive places.
  *
  * Patterns are immutable trees with shared, counted nodes. Every function here that takes a
  * non-const pattern consumes that reference, also on failure, and gives NULL if it is given NULL,
@@ -71,8 +72,9 @@ void xti_pattern_release(struct xti_pattern *pattern);
 struct xti_pattern *xti_pattern_run(int64_t start, int64_t length);
 /* `child`, then `child` moved by `stride`, and so on. The stride may be negative or zero. */
 struct xti_pattern *xti_pattern_loop(int64_t count, int64_t stride, struct xti_pattern *child);
+/* Moves every place by `distance`. */
 struct xti_pattern *xti_pattern_shift(struct xti_pattern *pattern, int64_t distance);
-/* Consumes each part, but not the array. */
+/* The parts, one after another. Consumes each, but not the array. */
 struct xti_pattern *xti_pattern_concat(int64_t count, struct xti_pattern *const *parts);
 /* Puts `item` at `p * unit` for each place p of `places`, keeping the structure of both. This turns
  * positions into bytes, adds levels, and forms the product of two axes. */

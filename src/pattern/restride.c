@@ -12,35 +12,36 @@
 
 enum { BATCH = 128 };
 
-/* A shape with its dimensions merged as far as they go: `solid` bytes lie together, and `slab`
+/* A shape with its dimensions merged as far as they go: `contiguous` bytes lie together, and `slab`
  * bytes lie under one index of the last dimension. */
 struct strides {
   struct Xt_shape shape;
-  int64_t solid, slab;
+  int64_t contiguous, slab;
 };
 
 static struct strides simplify(const struct Xt_shape *given) {
-  struct strides strides = {.solid = given->element_size};
+  struct strides strides = {.contiguous = given->element_size};
   struct Xt_shape *shape = &strides.shape;
   for (int d = 0; d < given->ndims; d++) {
     int64_t extent = given->dims[d].extent, stride = given->dims[d].stride;
     int last = shape->ndims - 1;
     if (extent == 1) continue;
-    if (last < 0 && stride == strides.solid)
-      strides.solid *= extent;
+    if (last < 0 && stride == strides.contiguous)
+      strides.contiguous *= extent;
     else if (last >= 0 && stride == shape->dims[last].stride * shape->dims[last].extent)
       shape->dims[last].extent *= extent;
     else
       shape->dims[shape->ndims++] = given->dims[d];
   }
-  strides.slab = strides.solid;
+  strides.slab = strides.contiguous;
   for (int d = 0; d < shape->ndims - 1; d++) strides.slab *= shape->dims[d].extent;
   return strides;
 }
 
 static int64_t locate(const struct strides *strides, int64_t place) {
   const struct Xt_shape *shape = &strides->shape;
-  int64_t index = xti_floor_div(place, strides->solid), offset = place - index * strides->solid;
+  int64_t index = xti_floor_div(place, strides->contiguous),
+          offset = place - index * strides->contiguous;
   for (int d = 0; d < shape->ndims - 1; d++) {
     int64_t outer = xti_floor_div(index, shape->dims[d].extent);
     offset += (index - outer * shape->dims[d].extent) * shape->dims[d].stride;
@@ -52,8 +53,8 @@ static int64_t locate(const struct strides *strides, int64_t place) {
 /* Whether a pattern at `origin` lies within bytes that the strides leave together. */
 static bool stays_whole(const struct xti_pattern *pattern, int64_t origin,
                         const struct strides *strides) {
-  const int64_t first = xti_floor_div(origin + pattern->low, strides->solid);
-  return origin + pattern->high <= (first + 1) * strides->solid;
+  const int64_t first = xti_floor_div(origin + pattern->low, strides->contiguous);
+  return origin + pattern->high <= (first + 1) * strides->contiguous;
 }
 
 struct spans {
@@ -94,7 +95,7 @@ static struct xti_pattern *run_by_run(const struct xti_pattern *pattern, int64_t
     for (const struct xti_span *span = batch; span < batch + read; span++)
       for (int64_t place = origin + span->start, end = place + span->length, next; place < end;
            place = next) {
-        next = xti_min(end, (xti_floor_div(place, strides->solid) + 1) * strides->solid);
+        next = xti_min(end, (xti_floor_div(place, strides->contiguous) + 1) * strides->contiguous);
         if (add_span(&spans, locate(strides, place), next - place)) continue;
         free(spans.list);
         return NULL;

@@ -1,6 +1,6 @@
 /* A handshake takes two rounds with each peer, and up to two more:
- * 1. Hellos (hello.h) carry each message's signature, an outline of its order and the address of
- * its link. Both ends check that they agree, and come to the same order for the bytes.
+ * 1. Hellos (hello.h) carry each message's signature, the traits that decide its order and the
+ * address of its link. Both ends check that they agree, and come to the same order for the bytes.
  * 2. Where a scattered message is sorted, its receiver sends the permutation.
  * 3. Confirmations settle the transports, and pass on any failure so far.
  * 4. Under an error handler that returns, a rank that has failed only through a confirmation tells
@@ -26,9 +26,9 @@ static void summarise(struct xti_peer *peer, int direction, const struct xti_sch
   struct xti_message_summary *summary = &peer->own.messages[direction];
   xti_signature_make(route, &summary->signature);
   if (is_fresh) {
-    xti_order_outline(route, &summary->outline);
+    xti_order_describe(route, &summary->traits);
   } else if (schedule->num_arrays == 1 && !schedule->arrays->from_bytes) {
-    xti_order_outline_levels(route, &summary->outline);
+    xti_order_describe_levels(route, &summary->traits);
   }
   xti_link_open(peer->links[direction], route->message.size, &summary->offer);
 }
@@ -72,9 +72,10 @@ static bool agrees(const struct xti_peer *peer) {
 /* The order of the bytes. */
 
 /* An empty permutation stands for a failure, and a sender with no memory receives into nothing. */
-static void start_sorting(struct xti_peer *peer, int direction, const struct xti_outline *outline) {
-  const int count = (int)outline->count;
-  int *permutation = direction == XTI_IN ? xti_order_sort(peer->routes[XTI_IN], outline)
+static void start_sorting(struct xti_peer *peer, int direction,
+                          const struct xti_order_traits *traits) {
+  const int count = (int)traits->count;
+  int *permutation = direction == XTI_IN ? xti_order_sort(peer->routes[XTI_IN], traits)
                                          : xti_alloc(count, sizeof *permutation);
   if (direction == XTI_OUT && permutation) permutation[0] = -1;
   peer->permutations[direction] = permutation;
@@ -84,21 +85,21 @@ static void start_sorting(struct xti_peer *peer, int direction, const struct xti
 
 static void start_ordering(struct xti_peer *peer, enum xti_direction direction, bool keeps_order) {
   struct xti_route *route = peer->routes[direction];
-  const struct xti_outline *outlines[2];
-  outlines[direction] = &peer->own.messages[direction].outline;
-  outlines[!direction] = &peer->heard.messages[!direction].outline;
-  const enum xti_order order = xti_order_choose(outlines);
+  const struct xti_order_traits *ends[2];
+  ends[direction] = &peer->own.messages[direction].traits;
+  ends[!direction] = &peer->heard.messages[!direction].traits;
+  const enum xti_order order = xti_order_choose(ends);
   if (order == XTI_ORDER_KEEP) return;
   if (keeps_order) route->declared = xti_route_pattern(route);
-  if (order == XTI_ORDER_COLUMNS) xti_order_columns(route, outlines[direction]);
-  if (order == XTI_ORDER_LOOPS) xti_order_loops(route, direction, outlines);
-  if (order == XTI_ORDER_SORT) start_sorting(peer, (int)direction, outlines[direction]);
+  if (order == XTI_ORDER_COLUMNS) xti_order_columns(route, ends[direction]);
+  if (order == XTI_ORDER_LOOPS) xti_order_loops(route, direction, ends);
+  if (order == XTI_ORDER_SORT) start_sorting(peer, (int)direction, ends[direction]);
 }
 
 static void finish_ordering(const struct xti_peers *peers, struct xti_peer *peer) {
   int *permutation = peer->permutations[XTI_OUT];
   if (!xti_status() && permutation && permutation[0] >= 0)
-    xti_order_apply(peer->routes[XTI_OUT], &peer->own.messages[XTI_OUT].outline, permutation);
+    xti_order_apply(peer->routes[XTI_OUT], &peer->own.messages[XTI_OUT].traits, permutation);
   free(permutation);
   if (!peers->has_pending_sends) free(peer->permutations[XTI_IN]);
 }

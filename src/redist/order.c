@@ -24,7 +24,7 @@ enum {
   DENSE_RUN = 256,       /* bytes; a source with such runs gains nothing from another order */
   SMALL_COUNT = 1 << 14, /* elements that may be listed even if they came as structure */
   TILE_ROW = 1024, /* bytes; a chunk then holds enough rows to fill the lines of a transpose */
-  MAX_LOOPS = 2 * XTI_OUTLINE_DIMS + 1
+  MAX_JOINT_LOOPS = 2 * XTI_ORDER_MAX_LOOPS + 1
 };
 
 /* One loop of the nest that both ends share. Its strides are by xti_direction. */
@@ -61,38 +61,37 @@ static bool is_ascending(const struct xti_pattern *pattern) {
 }
 
 /* Writes the loops, innermost first, and gives how many; 0 if it is not a short nest of loops. */
-static int outline_loops(const struct xti_pattern *pattern, int64_t unit,
-                         struct xti_order_loop *loops) {
+static int list_loops(const struct xti_pattern *pattern, int64_t unit,
+                      struct xti_order_loop *loops) {
   if (pattern->kind == XTI_RUN) {
     loops[0] = (struct xti_order_loop){pattern->size / unit, unit};
     return 1;
   }
-  int inner = pattern->kind == XTI_LOOP ? outline_loops(pattern->child, unit, loops) : 0;
-  if (inner == 0 || inner == XTI_OUTLINE_DIMS) return 0;
+  int inner = pattern->kind == XTI_LOOP ? list_loops(pattern->child, unit, loops) : 0;
+  if (inner == 0 || inner == XTI_ORDER_MAX_LOOPS) return 0;
   if (loops[inner - 1].count == 1) inner--;
   loops[inner] = (struct xti_order_loop){pattern->count, pattern->stride};
   return inner + 1;
 }
 
-void xti_order_outline(const struct xti_route *route, struct xti_outline *outline) {
-  *outline = (struct xti_outline){0};
+void xti_order_describe(const struct xti_route *route, struct xti_order_traits *traits) {
+  *traits = (struct xti_order_traits){0};
   if (!has_one_plain_segment(route)) return;
   const struct xti_pattern *pattern = pattern_of(route);
   const struct xti_element *element = pattern->element;
   if (!element || !element->dense || xti_pattern_common_divisor(pattern) % element->size != 0)
     return;
-  outline->unit = element->size;
-  outline->count = pattern->size / element->size;
-  outline->ndims = outline_loops(pattern, element->size, outline->loops);
-  outline->mean_run = mean_run_of(pattern);
-  outline->ascending = is_ascending(pattern);
-  bool fits =
-      outline->count <= INT_MAX && (pattern->high - pattern->low) / element->size <= INT_MAX;
-  outline->entries = fits ? pattern->entries : -1;
+  traits->unit = element->size;
+  traits->count = pattern->size / element->size;
+  traits->ndims = list_loops(pattern, element->size, traits->loops);
+  traits->mean_run = mean_run_of(pattern);
+  traits->ascending = is_ascending(pattern);
+  bool fits = traits->count <= INT_MAX && (pattern->high - pattern->low) / element->size <= INT_MAX;
+  traits->entries = fits ? pattern->entries : -1;
 }
 
-void xti_order_outline_levels(const struct xti_route *route, struct xti_outline *outline) {
-  *outline = (struct xti_outline){0};
+void xti_order_describe_levels(const struct xti_route *route, struct xti_order_traits *traits) {
+  *traits = (struct xti_order_traits){0};
   if (!has_one_plain_segment(route)) return;
   const struct xti_pattern *pattern = pattern_of(route);
   const struct xti_pattern *level = pattern->child;
@@ -101,18 +100,18 @@ void xti_order_outline_levels(const struct xti_route *route, struct xti_outline 
       !pattern->element->dense || unit != pattern->element->size || mean_run_of(pattern) != unit ||
       xti_pattern_common_divisor(level) != unit || (level->high - level->low) / unit > INT_MAX)
     return;
-  *outline =
-      (struct xti_outline){.unit = unit, .count = level->size / unit, .levels = pattern->count};
+  *traits = (struct xti_order_traits){
+      .unit = unit, .count = level->size / unit, .levels = pattern->count};
 }
 
 /* Splits the loops of both ends until they have the same counts. Gives how many, or 0. */
-static int split_to_match(const struct xti_outline *const outlines[2], struct joint_loop *joint) {
+static int split_to_match(const struct xti_order_traits *const ends[2], struct joint_loop *joint) {
   int count = 0, next[2] = {0, 0};
   struct xti_order_loop rest[2] = {{1, 0}, {1, 0}};
   for (;;) {
     for (int end = 0; end < 2; end++)
-      while (rest[end].count == 1 && next[end] < outlines[end]->ndims)
-        rest[end] = outlines[end]->loops[next[end]++];
+      while (rest[end].count == 1 && next[end] < ends[end]->ndims)
+        rest[end] = ends[end]->loops[next[end]++];
     if (rest[0].count == 1 || rest[1].count == 1) return rest[0].count == rest[1].count ? count : 0;
     int64_t shared = xti_min(rest[0].count, rest[1].count);
     if (rest[0].count % shared || rest[1].count % shared) return 0;
@@ -124,14 +123,14 @@ static int split_to_match(const struct xti_outline *const outlines[2], struct jo
   }
 }
 
-enum xti_order xti_order_choose(const struct xti_outline *const outlines[2]) {
-  const struct xti_outline *from = outlines[XTI_OUT];
-  const struct xti_outline *to = outlines[XTI_IN];
-  struct joint_loop joint[MAX_LOOPS];
+enum xti_order xti_order_choose(const struct xti_order_traits *const ends[2]) {
+  const struct xti_order_traits *from = ends[XTI_OUT];
+  const struct xti_order_traits *to = ends[XTI_IN];
+  struct joint_loop joint[MAX_JOINT_LOOPS];
   if (from->unit == 0 || from->unit != to->unit) return XTI_ORDER_KEEP;
   if (from->levels || to->levels)
     return from->levels == to->levels ? XTI_ORDER_COLUMNS : XTI_ORDER_KEEP;
-  if (from->ndims && to->ndims && split_to_match(outlines, joint) > 1) return XTI_ORDER_LOOPS;
+  if (from->ndims && to->ndims && split_to_match(ends, joint) > 1) return XTI_ORDER_LOOPS;
   if (to->ascending || from->mean_run >= DENSE_RUN || from->entries < 0 || to->entries < 0)
     return XTI_ORDER_KEEP;
   bool is_listed = xti_max(from->entries, to->entries) >= to->count / 16;
@@ -148,25 +147,25 @@ static void replace(struct xti_route *route, struct xti_pattern *pattern, uint64
 
 /* The places of a pattern, in elements from its lowest. */
 static struct xti_place_table *list_places(const struct xti_pattern *pattern,
-                                           const struct xti_outline *outline) {
-  struct xti_place_table *places = xti_place_table_new(outline->count);
-  if (places) xti_pattern_to_units(pattern, pattern->low, outline->unit, places->values);
+                                           const struct xti_order_traits *traits) {
+  struct xti_place_table *places = xti_place_table_new(traits->count);
+  if (places) xti_pattern_to_units(pattern, pattern->low, traits->unit, places->values);
   return places;
 }
 
 /* Gives the route a run of `length` bytes at each of those places. Consumes the table. */
-static void set_places(struct xti_route *route, const struct xti_outline *outline,
+static void set_places(struct xti_route *route, const struct xti_order_traits *traits,
                        struct xti_place_table *places, int64_t length, uint64_t order) {
   const struct xti_pattern *old = pattern_of(route);
   struct xti_pattern *bytes =
-      xti_pattern_expand(xti_pattern_from_table(outline->count, places), outline->unit,
+      xti_pattern_expand(xti_pattern_from_table(traits->count, places), traits->unit,
                          xti_pattern_element_run(0, length, old->element));
   replace(route, xti_pattern_shift(bytes, old->low), order);
 }
 
-void xti_order_columns(struct xti_route *route, const struct xti_outline *outline) {
-  set_places(route, outline, list_places(pattern_of(route)->child, outline),
-             outline->levels * outline->unit, xti_hash(route->order, (uint64_t)outline->levels));
+void xti_order_columns(struct xti_route *route, const struct xti_order_traits *traits) {
+  set_places(route, traits, list_places(pattern_of(route)->child, traits),
+             traits->levels * traits->unit, xti_hash(route->order, (uint64_t)traits->levels));
 }
 
 /* Sorts the loops from `first` on by the stride of one end, keeping equals in order. */
@@ -205,9 +204,9 @@ static struct xti_pattern *nest_tiles(struct joint_loop *loops, int count, int e
 }
 
 void xti_order_loops(struct xti_route *route, enum xti_direction direction,
-                     const struct xti_outline *const outlines[2]) {
-  struct joint_loop loops[MAX_LOOPS];
-  const int count = split_to_match(outlines, loops);
+                     const struct xti_order_traits *const ends[2]) {
+  struct joint_loop loops[MAX_JOINT_LOOPS];
+  const int count = split_to_match(ends, loops);
   const struct xti_pattern *old = pattern_of(route);
   const int64_t unit = old->element->size;
   int64_t start = 0;
@@ -243,13 +242,12 @@ static uint64_t hash_permutation(const int *permutation, int64_t count) {
   return hash;
 }
 
-int *xti_order_sort(struct xti_route *route, const struct xti_outline *outline) {
-  int *permutation = xti_alloc(outline->count, sizeof *permutation);
-  struct xti_place_table *places = permutation ? list_places(pattern_of(route), outline) : NULL;
-  for (int i = 0; places && i < outline->count; i++) permutation[i] = i;
-  if (places && !xti_sort_int(places->values, permutation, outline->count))
-    set_places(route, outline, places, outline->unit,
-               hash_permutation(permutation, outline->count));
+int *xti_order_sort(struct xti_route *route, const struct xti_order_traits *traits) {
+  int *permutation = xti_alloc(traits->count, sizeof *permutation);
+  struct xti_place_table *places = permutation ? list_places(pattern_of(route), traits) : NULL;
+  for (int i = 0; places && i < traits->count; i++) permutation[i] = i;
+  if (places && !xti_sort_int(places->values, permutation, traits->count))
+    set_places(route, traits, places, traits->unit, hash_permutation(permutation, traits->count));
   else
     xti_place_table_release(places);
   if (!xti_status()) return permutation;
@@ -257,11 +255,12 @@ int *xti_order_sort(struct xti_route *route, const struct xti_outline *outline) 
   return NULL;
 }
 
-void xti_order_apply(struct xti_route *route, const struct xti_outline *outline, int *permutation) {
-  struct xti_place_table *places = list_places(pattern_of(route), outline);
+void xti_order_apply(struct xti_route *route, const struct xti_order_traits *traits,
+                     int *permutation) {
+  struct xti_place_table *places = list_places(pattern_of(route), traits);
   if (!places) return;
-  const uint64_t order = hash_permutation(permutation, outline->count);
-  for (int64_t i = 0; i < outline->count; i++) permutation[i] = places->values[permutation[i]];
-  memcpy(places->values, permutation, (size_t)outline->count * sizeof *permutation);
-  set_places(route, outline, places, outline->unit, order);
+  const uint64_t order = hash_permutation(permutation, traits->count);
+  for (int64_t i = 0; i < traits->count; i++) permutation[i] = places->values[permutation[i]];
+  memcpy(places->values, permutation, (size_t)traits->count * sizeof *permutation);
+  set_places(route, traits, places, traits->unit, order);
 }

@@ -26,7 +26,7 @@ struct xti_hello {
     struct xti_failure failure;
     struct xti_message_summary {
       struct xti_signature signature;
-      struct xti_outline outline;
+      struct xti_order_traits traits;
       struct xti_link_offer offer;
     } messages[2]; /* by the sender's xti_direction */
   };
