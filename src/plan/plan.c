@@ -101,6 +101,7 @@ static int64_t table_entries(const struct xti_block *block) {
  * into pieces of one length, or uneven. Operators need whole elements, so only runs of one kind of
  * element are cut. */
 static struct xti_block table_row(const struct xti_pattern *node, const struct estimate *estimate) {
+  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every node has a run, and none is empty */
   const int64_t pieces = node->size / estimate->common_length;
   const bool even =
       pieces == estimate->runs ||

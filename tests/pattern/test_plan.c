@@ -165,6 +165,7 @@ START_TEST(any_range_of_a_message_is_combined_and_listed_in_order) {
         2 * sample->count - (test_random(2) ? 0 : test_random(2 * sample->count - begin));
     for (int i = begin; i < end; i++) {
       const int64_t at =
+      /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no sample is empty */
           (i < sample->count ? span : 0) + sample->places[i % sample->count] - sample->pattern->low;
       values[i] = (unsigned)test_random_bits();
       places[i] = got + at;
