@@ -37,7 +37,7 @@ bench_transposes_SOURCES = bench/transposes.c
 bench_transposes_CPPFLAGS = $(AM_CPPFLAGS) $(FFTW_CFLAGS)
 bench_transposes_LDADD = $(bench_libs) $(FFTW_LIBS) -lm
 
-if FORTRAN
+if FORTRAN_F08
 benchmarks += bench/from_fortran
 bench_from_fortran_SOURCES = bench/from_fortran.f90 bench/from_fortran_c.c
 bench_from_fortran_LDADD = bench/libtiming.la $(fortran_libs)

@@ -32,7 +32,7 @@ run-example: examples/coupled$(EXEEXT)
 	OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
 	  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe $(MPIEXEC) -n 2 examples/coupled
 
-if FORTRAN
+if FORTRAN_F08
 noinst_PROGRAMS += examples/coupled_fortran examples/smoothing
 examples_coupled_fortran_SOURCES = examples/coupled_fortran.f90
 examples_coupled_fortran_LDADD = $(fortran_libs)

@@ -8,6 +8,7 @@
 #define CROSSTIDE_ARRAY_H
 
 #include "decomp.h"
+#include "exchange.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -47,6 +48,10 @@ int xt_layout_get_strides(Xt_layout layout, int64_t *strides);
 /** The number of elements before a point. Its local coordinates are negative in the lower border.
  * *Local.* */
 int64_t xt_layout_get_offset(Xt_layout layout, int block, const int *local);
+
+/** Fails if an array's type or extents contradict the layout, as an exchange does. It is for
+ * language bindings, before calls that take no shape. NULL passes. *Local.* */
+int xt_layout_check_shape(Xt_layout layout, const struct Xt_shape *shape);
 
 /** The north fold of a tripolar grid, with x as dimension 0 and y as dimension 1. Counting from 1
  * on N by M points, (i, j) mirrors (A - sx - i, B - sy - j), with i wrapped into 1 to N. All points
@@ -115,6 +120,9 @@ Xt_tree xt_tree_scatter_new(Xt_layout layout, int root, int with_borders, int sh
 /** Gathers or scatters. The global array, which may be NULL except on the root, must not overlap
  * the local one. *Collective.* */
 int xt_tree_run(Xt_tree tree, const void *src_data, void *dst_data);
+
+/** xt_layout_check_shape() for the two arrays of xt_tree_run(). *Local.* */
+int xt_tree_check_shapes(Xt_tree tree, const struct Xt_shape *src, const struct Xt_shape *dst);
 
 /** The value of Xt_tree_shape that was chosen; never XT_TREE_AUTO. *Local.* */
 int xt_tree_get_shape(Xt_tree tree);

@@ -42,8 +42,9 @@ int xti_find_global_boxes(const struct Xt_layout_ *layout, bool is_gather, int r
   return xti_status();
 }
 
-static struct xti_array_form global_form(const struct Xt_layout_ *layout, int with_borders) {
-  struct xti_array_form form = {.ndims = layout->ndims, .point_size = layout->storage.unit};
+struct xti_array_form xti_global_form(const struct Xt_layout_ *layout, int with_borders) {
+  struct xti_array_form form = {
+      .ndims = layout->ndims, .flat_may_be_larger = true, .point_size = layout->storage.unit};
   for (int d = 0; d < layout->ndims; d++)
     form.extents[d] = layout->decomp->geometry.axes[d].size +
                       (with_borders ? 2 * (int64_t)layout->storage.borders[d] : 0);
@@ -57,7 +58,7 @@ static Xt_redist flat_redist(Xt_layout layout, bool is_gather, int root, int wit
   int64_t global_size;
   xti_find_global_boxes(layout, is_gather, root, with_borders, boxes, &arguments, &global_size);
   struct xti_builder builder = xti_layout_builder(layout);
-  builder.forms[is_gather ? XTI_IN : XTI_OUT] = global_form(layout, with_borders);
+  builder.forms[is_gather ? XTI_IN : XTI_OUT] = xti_global_form(layout, with_borders);
   return xti_layout_redist(layout, builder, boxes, &arguments);
 }
 

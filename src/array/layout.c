@@ -180,6 +180,19 @@ struct xti_array_form xti_layout_form(const struct Xt_layout_ *layout) {
   return form;
 }
 
+MPI_Datatype xti_layout_scalar(const struct Xt_layout_ *layout) {
+  return layout->item->element ? layout->item->element->scalar : MPI_DATATYPE_NULL;
+}
+
+int xt_layout_check_shape(Xt_layout layout, const struct Xt_shape *shape) {
+  XTI_API;
+  if (xti_check_layout(layout)) return xti_status();
+  struct xti_array_form form = xti_layout_form(layout);
+  form.point_size = layout->storage.unit;
+  if (layout->decomp->num_points == 0) form.ndims = 0;
+  return xti_check_array_form(&form, xti_layout_scalar(layout), shape, "an array");
+}
+
 struct xti_builder xti_layout_builder(const struct Xt_layout_ *layout) {
   const struct xti_pattern *item = layout->item;
   const bool dense = item->element && item->element->dense;

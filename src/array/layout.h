@@ -38,6 +38,11 @@ int64_t xti_rows_offset(const struct xti_rows *rows, const int64_t *strides, int
 
 /* What an array with this layout looks like, for refusing others. */
 struct xti_array_form xti_layout_form(const struct Xt_layout_ *layout);
+/* The same for the global array of a gather or a scatter. */
+struct xti_array_form xti_global_form(const struct Xt_layout_ *layout, int with_borders);
+
+/* The one predefined type that the element is made of, or MPI_DATATYPE_NULL. */
+MPI_Datatype xti_layout_scalar(const struct Xt_layout_ *layout);
 
 /* An empty builder for messages into the layout, which store to no point twice. */
 struct xti_builder xti_layout_builder(const struct Xt_layout_ *layout);

@@ -90,6 +90,11 @@ static Xt_tree tree_new(Xt_layout layout, bool is_gather, int root, int with_bor
   xti_boxes_free(&plan.boxes[XTI_OUT]);
   xti_boxes_free(&plan.boxes[XTI_IN]);
   xti_pattern_release(plan.gathered);
+  if (plan.tree) {
+    plan.tree->forms[XTI_LOCAL] = xti_layout_form(layout);
+    plan.tree->forms[XTI_GLOBAL] = xti_global_form(layout, with_borders);
+    plan.tree->scalar = xti_layout_scalar(layout);
+  }
   if (!xti_status()) return plan.tree;
   xt_tree_delete(plan.tree);
   return NULL;
@@ -116,6 +121,18 @@ int xt_tree_run(Xt_tree tree, const void *src_data, void *dst_data) {
     /* After a failure, a missing array makes the later stages fail on their receivers too. */
     xt_redist_s_exchange1(stage->redist, xti_status() ? NULL : buffers[stage->buffers[XTI_OUT]],
                           buffers[stage->buffers[XTI_IN]]);
+  return xti_status();
+}
+
+int xt_tree_check_shapes(Xt_tree tree, const struct Xt_shape *src, const struct Xt_shape *dst) {
+  XTI_API;
+  if (xti_check_pointer(tree, "the tree")) return xti_status();
+  const struct Xt_shape *const shapes[] = {tree->is_gather ? src : dst,
+                                           tree->is_gather ? dst : src};
+  for (int buffer = XTI_LOCAL; buffer <= XTI_GLOBAL; buffer++)
+    if (tree->bytes[buffer] > 0)
+      xti_check_array_form(&tree->forms[buffer], tree->scalar, shapes[buffer],
+                           buffer == XTI_LOCAL ? "a local array" : "a global array");
   return xti_status();
 }
 

@@ -14,9 +14,11 @@ struct xti_stage {
 struct Xt_tree_ {
   int shape, num_stages;
   bool is_gather;
-  char *storage, *forwarded; /* for other ranks' data: the allocation, and its first element */
-  char ready;                /* the byte by which the root asks for the next blocks */
-  int64_t bytes[2];          /* of the local and the global array, by xti_buffer */
+  char *storage, *forwarded;      /* for other ranks' data: the allocation, and its first element */
+  char ready;                     /* the byte by which the root asks for the next blocks */
+  int64_t bytes[2];               /* of the local and the global array, by xti_buffer */
+  struct xti_array_form forms[2]; /* likewise */
+  MPI_Datatype scalar;            /* as in xti_element */
   struct xti_stage stages[];
 };
 

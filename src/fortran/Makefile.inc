@@ -1,37 +1,62 @@
 # The Fortran modules, in a library of their own so that the C library needs no Fortran runtime.
 # Compilers write module files to the top of the build folder, and look for them there.
 AM_FCFLAGS = $(STRICT_FCFLAGS)
-EXTRA_DIST += src/fortran/start.inc
+fortran_api = src/fortran/api/array.api src/fortran/api/context.api src/fortran/api/core.api \
+  src/fortran/api/decomp.api src/fortran/api/exchange.api src/fortran/api/field.api \
+  src/fortran/api/index.api src/fortran/api/legacy.api src/fortran/api/mesh.api \
+  src/fortran/api/redist.api src/fortran/api/xmap.api
+fortran_expanded = src/fortran/any.f90 src/fortran/procedures.f90 src/fortran/types.f90 \
+  src/fortran/yaxt_procedures.f90
+EXTRA_DIST += src/fortran/expand.awk $(fortran_api) $(fortran_expanded:.f90=.f90.in)
+CLEANFILES += $(fortran_expanded)
+
+expand_fortran = $(MKDIR_P) $(@D) && $(AWK) -v features='$(FORTRAN_FEATURES)' \
+  -v integer8='$(FORTRAN_INTEGER8)' -f $(srcdir)/src/fortran/expand.awk $< >$@.tmp && mv $@.tmp $@
+$(fortran_expanded): %.f90: %.f90.in src/fortran/expand.awk config.status
+	$(AM_V_GEN)$(expand_fortran)
+src/fortran/procedures.f90 src/fortran/yaxt_procedures.f90: $(fortran_api)
 
 if FORTRAN
-fortran_parts = src/fortran/array.f90 src/fortran/compound.f90 src/fortran/context.f90 \
-  src/fortran/core.f90 src/fortran/decomp.f90 src/fortran/exchange.f90 src/fortran/field.f90 \
-  src/fortran/index.f90 src/fortran/iterator.f90 src/fortran/mesh.f90 src/fortran/redist.f90 \
-  src/fortran/registry.f90 src/fortran/start.f90 src/fortran/xmap.f90
-fortran_base = src/fortran/text.f90 src/fortran/types.f90
-
 lib_LTLIBRARIES += libcrosstide_fortran.la
-libcrosstide_fortran_la_SOURCES = $(fortran_base) $(fortran_parts) src/fortran/crosstide.f90 \
-  src/fortran/legacy.f90 src/fortran/yaxt.f90 src/fortran/glue/array.c src/fortran/glue/call.c \
-  src/fortran/glue/call.h src/fortran/glue/context.c src/fortran/glue/core.c \
-  src/fortran/glue/decomp.c src/fortran/glue/exchange.c src/fortran/glue/field.c \
-  src/fortran/glue/index.c src/fortran/glue/iterator.c src/fortran/glue/legacy.c \
-  src/fortran/glue/mesh.c src/fortran/glue/redist.c src/fortran/glue/registry.c \
-  src/fortran/glue/sum.c src/fortran/glue/xmap.c
+libcrosstide_fortran_la_SOURCES = src/fortran/common.f90 src/fortran/legacy.f90 \
+  src/fortran/support.f90 src/fortran/user_xmap.f90 src/fortran/yaxt.f90 src/fortran/glue/array.c \
+  src/fortran/glue/call.c src/fortran/glue/call.h src/fortran/glue/context.c \
+  src/fortran/glue/core.c src/fortran/glue/decomp.c src/fortran/glue/exchange.c \
+  src/fortran/glue/exchange.h src/fortran/glue/field.c src/fortran/glue/index.c \
+  src/fortran/glue/iterator.c src/fortran/glue/legacy.c src/fortran/glue/mesh.c \
+  src/fortran/glue/redist.c src/fortran/glue/registry.c src/fortran/glue/sum.c \
+  src/fortran/glue/view.c src/fortran/glue/view.h src/fortran/glue/xmap.c
+nodist_libcrosstide_fortran_la_SOURCES = src/fortran/types.f90 src/fortran/yaxt_procedures.f90
 libcrosstide_fortran_la_LIBADD = libcrosstide.la
-libcrosstide_fortran_la_LDFLAGS = -version-info 0:0:0
+libcrosstide_fortran_la_LDFLAGS = -version-info 1:0:0
 fortran_libs = libcrosstide_fortran.la libcrosstide.la
 
-$(fortran_parts:.f90=.lo): $(fortran_base:.f90=.lo)
-src/fortran/start.lo: src/fortran/start.inc
-src/fortran/legacy.lo: src/fortran/core.lo
-src/fortran/crosstide.lo: $(fortran_parts:.f90=.lo)
-src/fortran/yaxt.lo: src/fortran/crosstide.lo src/fortran/legacy.lo
+src/fortran/common.lo src/fortran/user_xmap.lo: src/fortran/types.lo src/fortran/support.lo
+src/fortran/legacy.lo: src/fortran/common.lo
+src/fortran/yaxt_procedures.lo: src/fortran/legacy.lo src/fortran/user_xmap.lo
+# A program may depend on yaxt.lo for both modules.
+src/fortran/yaxt.lo: src/fortran/yaxt_procedures.lo $(own_module_objects)
 
 # Some compilers read the modules behind the one that a program uses, so all are installed.
-inner_modules = $(patsubst src/fortran/%.f90,crosstide_%.mod,$(fortran_base) $(fortran_parts))
-nodist_include_HEADERS = crosstide.mod $(inner_modules)
-yaxt_modules = yaxt.mod crosstide_legacy.mod $(nodist_include_HEADERS)
+shared_modules = crosstide_common.mod crosstide_support.mod crosstide_types.mod \
+  crosstide_user_xmap.mod
+yaxt_modules = yaxt.mod crosstide_legacy.mod crosstide_yaxt_procedures.mod $(shared_modules)
 $(yaxt_modules): src/fortran/yaxt.lo ; @:
 CLEANFILES += *.mod
+
+if FORTRAN_2018
+libcrosstide_fortran_la_SOURCES += src/fortran/crosstide.f90
+nodist_libcrosstide_fortran_la_SOURCES += src/fortran/any.f90 src/fortran/procedures.f90
+if GFORTRAN
+libcrosstide_fortran_la_SOURCES += src/fortran/glue/gfortran.c
+endif
+src/fortran/any.lo: src/fortran/support.lo
+src/fortran/procedures.lo: src/fortran/any.lo src/fortran/user_xmap.lo
+src/fortran/crosstide.lo: src/fortran/procedures.lo src/fortran/common.lo
+
+own_modules = crosstide.mod crosstide_any.mod crosstide_procedures.mod
+nodist_include_HEADERS = $(own_modules) $(shared_modules)
+yaxt_modules += $(own_modules)
+own_module_objects = src/fortran/crosstide.lo
+endif
 endif

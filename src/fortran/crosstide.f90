@@ -1,20 +1,8 @@
-!> All of Crosstide. Each procedure is documented in the C header that its module names.
+!> All of Crosstide. The files in api/ list the procedures, and name the C header that documents each.
 module crosstide
   use crosstide_types
-  use crosstide_core
-  use crosstide_index
-  use crosstide_xmap
-  use crosstide_iterator
-  use crosstide_redist
-  use crosstide_compound
-  use crosstide_exchange
-  use crosstide_start
-  use crosstide_field
-  use crosstide_mesh
-  use crosstide_decomp
-  use crosstide_registry
-  use crosstide_array
-  use crosstide_context
+  use crosstide_common
+  use crosstide_user_xmap, only: xt_user_xmap
+  use crosstide_procedures
   implicit none
-  private :: c_char, c_double, c_int, c_int8_t, c_int64_t, c_intptr_t, c_null_ptr, c_ptr
 end module

@@ -1,18 +1,29 @@
-!> The names that only YAXT's clients need, which module yaxt passes on.
+!> The types, constants and abort handler that only YAXT's clients need.
 module crosstide_legacy
-  use crosstide_types
-  use crosstide_core, only: xt_set_error_handler
-  use, intrinsic :: iso_c_binding, only: c_size_t
+  use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: error_unit
-  use mpi_f08, only: MPI_Abort, MPI_Comm
+  use crosstide_types
+  use crosstide_common, only: xt_set_error_handler
   implicit none
-  private :: MPI_Abort, MPI_Comm
+
+  integer, parameter :: xt_mpi_fint_kind = c_int
 
   enum, bind(c)
     enumerator :: xt_exchanger_irecv_send, xt_exchanger_irecv_isend, &
       xt_exchanger_irecv_isend_packed, xt_exchanger_mix_isend_irecv, xt_exchanger_neigh_alltoall, &
       xt_exchanger_irecv_isend_ddt_packed
+    enumerator :: xt_quicksort = 0, xt_mergesort
+    enumerator :: xt_dist_dir_bucket_gen_type_send = 1, xt_dist_dir_bucket_gen_type_recv, &
+      xt_dist_dir_bucket_gen_type_sendrecv
   end enum
+
+  type, bind(c) :: xt_xmdd_bucket_gen
+    type(c_ptr) :: cptr = c_null_ptr
+  end type
+
+  type, bind(c) :: xt_xmdd_bucket_gen_comms
+    integer(xt_mpi_fint_kind) :: intra_comm, inter_comm, tag_offset_intra, tag_offset_inter
+  end type
 
   type, bind(c) :: xt_idxpos
     integer(xt_int_kind) :: idx
@@ -24,7 +35,38 @@ module crosstide_legacy
       integer, intent(in) :: comm, line
       character(len=*), intent(in) :: msg, source
     end subroutine
+
+    integer(c_int) function xt_xmdd_bucket_gen_init_state(gen_state, src_idxlist, dst_idxlist, &
+      config, comms, init_params) bind(c)
+      import
+      type(c_ptr), value :: gen_state
+      type(xt_idxlist), value, intent(in) :: src_idxlist, dst_idxlist
+      type(xt_config), value, intent(in) :: config
+      type(xt_xmdd_bucket_gen_comms), intent(in) :: comms
+      type(c_ptr), value, intent(in) :: init_params
+    end function
+
+    subroutine bucket_gen_destroy(gen_state) bind(c)
+      import
+      type(c_ptr), value, intent(in) :: gen_state
+    end subroutine
+
+    integer(c_int) function bucket_gen_count(gen_state, bucket_type) bind(c)
+      import
+      type(c_ptr), value :: gen_state
+      integer(c_int), value :: bucket_type
+    end function
+
+    type(xt_com_list) function bucket_gen_next(gen_state, bucket_type) bind(c)
+      import
+      type(c_ptr), value :: gen_state
+      integer(c_int), value :: bucket_type
+    end function
   end interface
+
+  !> These take an array of any type, which Fortran 2008 allows only without an interface. They
+  !> are defined below this module.
+  external :: crosstide_slice_c_loc, crosstide_idxlist_pack, crosstide_idxlist_unpack
 
   procedure(abort_handler), pointer :: user_abort => null()
 
@@ -33,92 +75,9 @@ module crosstide_legacy
       import
     end function
 
-    subroutine xt_mpi_comm_mark_exclusive(comm) bind(c, name="f_xt_mpi_comm_mark_exclusive")
-      type(*), intent(in) :: comm
-    end subroutine
-
-    subroutine xt_slice_c_loc(slice, address) bind(c, name="f_xt_slice_c_loc")
+    subroutine xtf_abort(comm) bind(c)
       import
-      type(*), intent(in), target :: slice(..)
-      type(c_ptr), intent(out) :: address
-    end subroutine
-
-    integer(c_int) function xt_exchanger_id_by_name(name) bind(c, name="f_xt_exchanger_id_by_name")
-      import
-      character(kind=c_char, len=*), intent(in) :: name
-    end function
-
-    subroutine xt_config_set_exchange_method(config, method) bind(c)
-      import
-      type(xt_config), value :: config
-      integer(c_int), value :: method
-    end subroutine
-
-    integer(c_int) function xt_config_get_exchange_method(config) bind(c)
-      import
-      type(xt_config), value :: config
-    end function
-
-    subroutine xt_config_set_idxvec_autoconvert_size(config, cnvsize) bind(c)
-      import
-      type(xt_config), value :: config
-      integer(c_int), value :: cnvsize
-    end subroutine
-
-    integer(c_int) function xt_config_get_idxvec_autoconvert_size(config) bind(c)
-      import
-      type(xt_config), value :: config
-    end function
-
-    subroutine xt_sort_int(a, n) bind(c, name="f_xt_sort_int")
-      import
-      integer(c_int), intent(inout) :: a(..)
-      type(*), intent(in), optional :: n(..)
-    end subroutine
-
-    subroutine xt_sort_idxpos(a, n) bind(c, name="f_xt_sort_idxpos")
-      import
-      type(xt_idxpos), intent(inout) :: a(..)
-      type(*), intent(in), optional :: n(..)
-    end subroutine
-  end interface
-
-  interface xt_sort_index
-    subroutine sort_index(a, positions, reset_positions) bind(c, name="f_xt_sort_index")
-      import
-      type(*), intent(inout) :: a(..)
-      integer(c_int), intent(inout) :: positions(..)
-      type(*), intent(in) :: reset_positions(..)
-    end subroutine
-
-    subroutine sort_index_n(a, n, positions, reset_positions) bind(c, name="f_xt_sort_index_n")
-      import
-      type(*), intent(inout) :: a(..)
-      type(*), intent(in) :: n(..), reset_positions(..)
-      integer(c_int), intent(inout) :: positions(..)
-    end subroutine
-  end interface
-
-  interface xt_sort_permutation
-    subroutine sort_permutation(a, permutation) bind(c, name="f_xt_sort_permutation")
-      import
-      integer(c_int), intent(inout) :: a(..), permutation(..)
-    end subroutine
-
-    subroutine sort_permutation_n(a, n, permutation) bind(c, name="f_xt_sort_permutation_n")
-      import
-      integer(c_int), intent(inout) :: a(..), permutation(..)
-      type(*), intent(in) :: n(..)
-    end subroutine
-  end interface
-
-  interface xt_assign_id_map
-    procedure number
-    subroutine number_n(n, a, ofs) bind(c, name="xt_assign_id_map_int")
-      import
-      integer(c_size_t), value :: n
-      integer(c_int), intent(out) :: a(n)
-      integer(c_int), value :: ofs
+      integer(c_int), intent(in) :: comm
     end subroutine
   end interface
 
@@ -132,13 +91,37 @@ module crosstide_legacy
 
 contains
 
-  subroutine number(a, ofs)
-    integer(c_int), intent(out) :: a(:)
-    integer(c_int), intent(in), optional :: ofs
-    integer(c_int) :: first
-    first = 0
-    if (present(ofs)) first = ofs
-    call number_n(size(a, kind=c_size_t), a, first)
+  function xt_xmdd_bucket_gen_get_init(gen) result(init)
+    type(xt_xmdd_bucket_gen), intent(in) :: gen
+    procedure(xt_xmdd_bucket_gen_init_state), pointer :: init
+    type(c_funptr) :: address
+    interface
+      type(c_funptr) function get_init(gen) bind(c, name="xt_xmdd_bucket_gen_get_init")
+        import
+        type(c_ptr), value :: gen
+      end function
+    end interface
+    address = get_init(gen%cptr)
+    init => null()
+    if (c_associated(address)) call c_f_procpointer(address, init)
+  end function
+
+  !> No generator ever runs, so nothing is copied or destroyed, and the procedures are not kept.
+  subroutine xt_xmdd_bucket_gen_set_extended_init_params(gen, iparm_size, destroy, cpy)
+    type(xt_xmdd_bucket_gen), intent(in) :: gen
+    integer(c_size_t), intent(in) :: iparm_size
+    procedure(), optional :: destroy, cpy
+    interface
+      subroutine set(gen, iparm_size, destroy, cpy) &
+        bind(c, name="xt_xmdd_bucket_gen_set_extended_init_params")
+        import
+        type(c_ptr), value :: gen
+        integer(c_size_t), value :: iparm_size
+        type(c_funptr), value :: destroy, cpy
+      end subroutine
+    end interface
+    if (present(destroy) .or. present(cpy)) continue
+    call set(gen%cptr, iparm_size, c_null_funptr, c_null_funptr)
   end subroutine
 
   elemental function stripe_text(stripe) result(text)
@@ -155,7 +138,7 @@ contains
     else
       write (error_unit, '(a, ":", i0, ": ", a)') trim(source), line, trim(msg)
       flush (error_unit)
-      call MPI_Abort(MPI_Comm(comm), 1)
+      call xtf_abort(comm)
     end if
   end subroutine
 
@@ -187,3 +170,51 @@ contains
   end subroutine
 
 end module
+
+subroutine crosstide_slice_c_loc(slice, address)
+  use, intrinsic :: iso_c_binding, only: c_int8_t, c_loc, c_ptr
+  implicit none
+  integer(c_int8_t), intent(in), target :: slice(*)
+  type(c_ptr), intent(out) :: address
+  address = c_loc(slice)
+end subroutine
+
+subroutine crosstide_idxlist_pack(idxlist, buffer, buffer_size, position, comm)
+  use, intrinsic :: iso_c_binding, only: c_int, c_int8_t
+  use crosstide_types, only: xt_idxlist
+  implicit none
+  type(xt_idxlist), intent(in) :: idxlist
+  integer(c_int8_t), intent(inout) :: buffer(*)
+  integer(c_int), intent(in) :: buffer_size, comm
+  integer(c_int), intent(inout) :: position
+  interface
+    subroutine xtf_pack(idxlist, buffer, buffer_size, position, comm) bind(c)
+      import
+      type(xt_idxlist), intent(in) :: idxlist
+      integer(c_int8_t), intent(inout) :: buffer(*)
+      integer(c_int), intent(in) :: buffer_size, comm
+      integer(c_int), intent(inout) :: position
+    end subroutine
+  end interface
+  call xtf_pack(idxlist, buffer, buffer_size, position, comm)
+end subroutine
+
+subroutine crosstide_idxlist_unpack(idxlist, buffer, buffer_size, position, comm)
+  use, intrinsic :: iso_c_binding, only: c_int, c_int8_t
+  use crosstide_types, only: xt_idxlist
+  implicit none
+  type(xt_idxlist), intent(out) :: idxlist
+  integer(c_int8_t), intent(in) :: buffer(*)
+  integer(c_int), intent(in) :: buffer_size, comm
+  integer(c_int), intent(inout) :: position
+  interface
+    subroutine xtf_unpack(idxlist, buffer, buffer_size, position, comm) bind(c)
+      import
+      type(xt_idxlist), intent(out) :: idxlist
+      integer(c_int8_t), intent(in) :: buffer(*)
+      integer(c_int), intent(in) :: buffer_size, comm
+      integer(c_int), intent(inout) :: position
+    end subroutine
+  end interface
+  call xtf_unpack(idxlist, buffer, buffer_size, position, comm)
+end subroutine

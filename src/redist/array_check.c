@@ -4,6 +4,7 @@
 
 #include "base/arith.h"
 #include "base/error.h"
+#include "op/number.h"
 #include "pattern/element.h"
 #include "redist/redist.h"
 
@@ -45,22 +46,11 @@ static int check_shape(const struct Xt_shape *shape) {
 
 /* The Xt_value_type of a predefined datatype. Bytes and characters may stand for anything. */
 static int value_type_of(MPI_Datatype scalar) {
-  const MPI_Datatype integers[] = {MPI_INTEGER,  MPI_INTEGER1, MPI_INTEGER2, MPI_INTEGER4,
-                                   MPI_INTEGER8, MPI_INT,      MPI_SHORT,    MPI_LONG,
-                                   MPI_INT16_T,  MPI_INT32_T,  MPI_INT64_T,  MPI_LONG_LONG,
-                                   MPI_UNSIGNED, MPI_UINT32_T, MPI_UINT64_T, MPI_AINT};
-  const MPI_Datatype reals[] = {MPI_REAL,  MPI_DOUBLE_PRECISION, MPI_REAL4,      MPI_REAL8,
-                                MPI_FLOAT, MPI_DOUBLE,           MPI_LONG_DOUBLE};
-  const MPI_Datatype complexes[] = {MPI_COMPLEX,   MPI_DOUBLE_COMPLEX,  MPI_COMPLEX8,
-                                    MPI_COMPLEX16, MPI_C_FLOAT_COMPLEX, MPI_C_DOUBLE_COMPLEX};
-  if (scalar == MPI_DATATYPE_NULL) return XT_TYPE_UNKNOWN;
-  for (size_t i = 0; i < sizeof integers / sizeof *integers; i++)
-    if (scalar == integers[i]) return XT_TYPE_INTEGER;
-  for (size_t i = 0; i < sizeof reals / sizeof *reals; i++)
-    if (scalar == reals[i]) return XT_TYPE_REAL;
-  for (size_t i = 0; i < sizeof complexes / sizeof *complexes; i++)
-    if (scalar == complexes[i]) return XT_TYPE_COMPLEX;
-  return scalar == MPI_LOGICAL || scalar == MPI_C_BOOL ? XT_TYPE_LOGICAL : XT_TYPE_UNKNOWN;
+  if (scalar == MPI_LOGICAL || scalar == MPI_C_BOOL) return XT_TYPE_LOGICAL;
+  const enum xti_number number = xti_number_of(scalar);
+  if (number == XTI_NO_NUMBER || number == XTI_INT8 || number == XTI_UINT8) return XT_TYPE_UNKNOWN;
+  if (number < XTI_FLOAT) return XT_TYPE_INTEGER;
+  return number < XTI_COMPLEX_FLOAT ? XT_TYPE_REAL : XT_TYPE_COMPLEX;
 }
 
 /* The same for all types that may share memory: a complex number is a pair of reals. */
@@ -69,32 +59,25 @@ static int64_t type_code(int type, int64_t size) {
   return size * XT_TYPE_OTHER + type;
 }
 
-static int check_type(struct xti_array_use *use, int direction, const struct Xt_shape *shape,
-                      int number) {
+/* `extent` is that of the element, or 0 if an array's elements need not line up with it. */
+static int check_type(const struct xti_array_form *form, MPI_Datatype scalar, int64_t extent,
+                      const struct Xt_shape *shape, const char *name) {
   static const char *const names[] = {"", "integer", "real", "complex", "logical", "other"};
-  struct xti_array_form *form = &use->forms[direction];
-  if (shape->type == form->accepted_type && shape->element_size == form->accepted_size) return 0;
-  const struct xti_element *element = use->footprint[direction]->element;
-  const int type = element ? value_type_of(element->scalar) : XT_TYPE_UNKNOWN;
+  const int type = value_type_of(scalar);
   if (type != XT_TYPE_UNKNOWN && shape->type != XT_TYPE_OTHER) {
     int size = 0;
-    MPI_Type_size(element->scalar, &size);
-    const bool splits_values = !use->from_bytes && element->extent % shape->element_size != 0;
-    if (type_code(type, size) != type_code(shape->type, shape->element_size) || splits_values)
+    MPI_Type_size(scalar, &size);
+    if (type_code(type, size) != type_code(shape->type, shape->element_size) ||
+        extent % shape->element_size != 0)
       return xti_fail(XT_ERR_ARGUMENT,
-                      "passed a %s array (number %d) of %" PRId64
-                      "-byte %s values to a redist of %d-byte %s values",
-                      side_name(direction), number, shape->element_size, names[shape->type], size,
-                      names[type]);
+                      "passed %s of %" PRId64
+                      "-byte %s values where the datatype has %d-byte %s ones",
+                      name, shape->element_size, names[shape->type], size, names[type]);
   }
-  if (form->point_size % shape->element_size != 0)
-    return xti_fail(XT_ERR_ARGUMENT,
-                    "passed a %s array (number %d) with elements of %" PRId64
-                    " bytes, but the layout's have %" PRId64,
-                    side_name(direction), number, shape->element_size, form->point_size);
-  form->accepted_type = shape->type;
-  form->accepted_size = shape->element_size;
-  return 0;
+  if (form->point_size % shape->element_size == 0) return 0;
+  return xti_fail(XT_ERR_ARGUMENT,
+                  "passed %s with elements of %" PRId64 " bytes, but the layout's have %" PRId64,
+                  name, shape->element_size, form->point_size);
 }
 
 /* Both the array and the layout cut memory into nested pieces: points, rows, planes, blocks. A
@@ -137,20 +120,8 @@ static void list_extents(char *text, size_t capacity, int count, const int64_t *
         (size_t)snprintf(text + used, capacity - used, d ? ", %" PRId64 : "%" PRId64, extents[d]);
 }
 
-static int check_extents(const struct xti_array_form *form, const struct Xt_exchange *call,
-                         int direction, int array) {
-  const struct Xt_shape *shape = &given_shapes(call, direction)[array];
-  const int levels = call->num_levels > 1 ? call->num_levels : 1;
-  const bool has_outer_levels = levels > 1 && call->level_order == XT_LEVELS_SLOWEST;
-  if (form->ndims == 0 || (shape->ndims == 1 && (form->flat_may_be_larger || has_outer_levels)))
-    return 0;
-  /* The one array of a transpose in place cannot have the extents of both layouts. */
-  if (form->flat_may_be_larger && call->src_data && call->dst_data &&
-      call->src_data[array] == call->dst_data[array])
-    return 0;
-  if (extents_fit(form, shape, form->point_size * (has_outer_levels ? 1 : levels),
-                  has_outer_levels || call->num_levels == 1))
-    return 0;
+static int refuse_extents(const struct xti_array_form *form, const struct Xt_shape *shape,
+                          const char *name, const char *advice) {
   int64_t extents[XT_SHAPE_MAX_DIMS];
   for (int d = 0; d < shape->ndims; d++) extents[d] = shape->dims[d].extent;
   char given[100];
@@ -158,34 +129,79 @@ static int check_extents(const struct xti_array_form *form, const struct Xt_exch
   list_extents(given, sizeof given, shape->ndims, extents);
   list_extents(wanted, sizeof wanted, form->ndims, form->extents);
   return xti_fail(XT_ERR_ARGUMENT,
-                  "passed a %s array (number %d) with extents (%s), but the layout has (%s) with "
-                  "its borders%s",
-                  side_name(direction), array + 1, given, wanted,
-                  shape->ndims > form->ndims && levels == 1 ? "; levels need num_levels" : "");
+                  "passed %s with extents (%s), but the layout has (%s) with its borders%s", name,
+                  given, wanted, advice);
+}
+
+static bool takes_any_extents(const struct xti_array_form *form, const struct Xt_shape *shape) {
+  return form->ndims == 0 || (shape->ndims == 1 && form->flat_may_be_larger);
+}
+
+static bool is_typed(const struct Xt_shape *shape) {
+  return shape->ndims > 0 && shape->type != XT_TYPE_UNKNOWN && shape->size != 0;
+}
+
+int xti_check_array_form(const struct xti_array_form *form, MPI_Datatype scalar,
+                         const struct Xt_shape *shape, const char *name) {
+  if (!shape) return 0;
+  if (check_shape(shape)) return xti_status();
+  if (!is_typed(shape)) return 0;
+  if (check_type(form, scalar, 0, shape, name)) return xti_status();
+  if (takes_any_extents(form, shape) || extents_fit(form, shape, form->point_size, false)) return 0;
+  return refuse_extents(form, shape, name, "");
+}
+
+static bool fits_call(const struct xti_array_form *form, const struct Xt_shape *shape,
+                      const struct Xt_exchange *call, int array) {
+  const bool has_levels = call->num_levels > 0;
+  const bool has_columns = call->num_levels > 1 && call->level_order == XT_LEVELS_FASTEST;
+  if (takes_any_extents(form, shape) || (shape->ndims == 1 && has_levels && !has_columns))
+    return true;
+  /* The one array of a transpose in place cannot have the extents of both layouts. */
+  if (form->flat_may_be_larger && call->src_data && call->dst_data &&
+      call->src_data[array] == call->dst_data[array])
+    return true;
+  return extents_fit(form, shape, form->point_size * (has_columns ? call->num_levels : 1),
+                     has_levels && !has_columns);
 }
 
 static bool holds(const struct Xt_shape *shape, const struct xti_pattern *used) {
   return used->low >= 0 && used->high <= shape->size;
 }
 
+static int check_array(struct xti_array_use *use, const struct Xt_exchange *call, int direction,
+                       int array) {
+  const struct Xt_shape *shape = &given_shapes(call, direction)[array];
+  const struct xti_pattern *used = use->footprint[direction];
+  struct xti_array_form *form = &use->forms[direction];
+  if (check_shape(shape)) return xti_status();
+  if (!is_typed(shape) || used->size == 0) return 0;
+  const bool is_known_type =
+      shape->type == form->accepted_type && shape->element_size == form->accepted_size;
+  /* An array that is too small gets that message, from xti_check_array_sizes. */
+  const bool too_small = shape->size > 0 && !holds(shape, used) && !use->from_bytes;
+  const bool fits = too_small || fits_call(form, shape, call, array);
+  if (is_known_type && fits) return 0;
+
+  char name[50];
+  snprintf(name, sizeof name, "a %s array (number %d)", side_name(direction), array + 1);
+  const struct xti_element *element = used->element;
+  if (check_type(form, element ? element->scalar : MPI_DATATYPE_NULL,
+                 element && !use->from_bytes ? element->extent : 0, shape, name))
+    return xti_status();
+  form->accepted_type = shape->type;
+  form->accepted_size = shape->element_size;
+  if (fits) return 0;
+  const bool may_have_levels = shape->ndims > form->ndims && call->num_levels == 0;
+  return refuse_extents(form, shape, name, may_have_levels ? "; levels need num_levels" : "");
+}
+
 int xti_check_arrays(struct xti_schedule *schedule, const struct Xt_exchange *call,
                      const bool runs[2]) {
-  for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
-    const struct Xt_shape *shapes = runs[direction] ? given_shapes(call, direction) : NULL;
-    for (int a = 0; shapes && a < call->num_arrays; a++) {
-      struct xti_array_use *use = &schedule->arrays[a % schedule->num_arrays];
-      const struct xti_pattern *used = use->footprint[direction];
-      if (check_shape(&shapes[a])) return xti_status();
-      if (shapes[a].ndims == 0 || shapes[a].type == XT_TYPE_UNKNOWN || shapes[a].size == 0 ||
-          used->size == 0)
-        continue;
-      if (check_type(use, direction, &shapes[a], a + 1)) return xti_status();
-      /* An array that is too small gets that message, from xti_check_array_sizes. */
-      const bool too_small = shapes[a].size > 0 && !holds(&shapes[a], used) && !use->from_bytes;
-      if (!too_small && check_extents(&use->forms[direction], call, direction, a))
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
+    for (int a = 0; runs[direction] && given_shapes(call, direction) && a < call->num_arrays; a++)
+      if (check_array(&schedule->arrays[a % schedule->num_arrays], call, direction, a))
         return xti_status();
-    }
-  }
   return 0;
 }
 

@@ -47,6 +47,11 @@ bool xti_arrays_are_plain(const struct xti_schedule *schedule, const struct Xt_e
 int xti_check_arrays(struct xti_schedule *schedule, const struct Xt_exchange *call,
                      const bool runs[2]);
 
+/* The same for one array outside an exchange, whose shape may be NULL. `scalar` is the predefined
+ * type that the element is made of, if any, and `name` follows the word "passed". */
+int xti_check_array_form(const struct xti_array_form *form, MPI_Datatype scalar,
+                         const struct Xt_shape *shape, const char *name);
+
 /* Checks that the arrays hold all that is read or stored. This schedule includes the call's fields
  * and levels, but not its strides. */
 int xti_check_array_sizes(const struct xti_schedule *schedule, const struct Xt_exchange *call,

@@ -1,8 +1,15 @@
+!> MPI with integer handles, for every compiler: few can read the module files of another's MPI.
+module mpi_integers
+  implicit none
+  include "mpif.h"
+  integer :: mpi_error_code
+end module
+
 !> Assertions, and the catching of errors, for the Fortran tests.
 module checks
   use, intrinsic :: iso_fortran_env, only: error_unit
-  use mpi_f08, only: MPI_Abort, MPI_COMM_WORLD, MPI_Comm_rank, MPI_Comm_size
-  use crosstide, only: xt_set_error_handler
+  use mpi_integers
+  use crosstide_common, only: xt_set_error_handler
   implicit none
   private
   public :: rank, num_ranks, before, after, start_checks, check, catch_errors, expect_error, &
@@ -16,8 +23,8 @@ module checks
 contains
 
   subroutine start_checks()
-    call MPI_Comm_rank(MPI_COMM_WORLD, rank)
-    call MPI_Comm_size(MPI_COMM_WORLD, num_ranks)
+    call MPI_Comm_rank(MPI_COMM_WORLD, rank, mpi_error_code)
+    call MPI_Comm_size(MPI_COMM_WORLD, num_ranks, mpi_error_code)
     before = modulo(rank - 1, num_ranks)
     after = modulo(rank + 1, num_ranks)
   end subroutine
@@ -28,7 +35,7 @@ contains
     if (holds) return
     write (error_unit, '("rank ", i0, " failed: ", a)') rank, what
     flush (error_unit)
-    call MPI_Abort(MPI_COMM_WORLD, 1)
+    call MPI_Abort(MPI_COMM_WORLD, 1, mpi_error_code)
   end subroutine
 
   !> From here on, every error must be expected.

@@ -1,7 +1,7 @@
 !> The parallel context and exact sums.
 module collective_checks
   use, intrinsic :: iso_c_binding
-  use mpi_f08
+  use mpi_integers
   use crosstide
   use checks
   implicit none
@@ -60,7 +60,7 @@ contains
     integer(c_int), value :: count, datatype
     type(affine), pointer :: later(:), earlier(:)
     integer :: bytes
-    call MPI_Type_size(MPI_Datatype(datatype), bytes)
+    call MPI_Type_size(datatype, bytes, mpi_error_code)
     call c_f_pointer(in, later, [count])
     call c_f_pointer(inout, earlier, [count])
     earlier%shift = later%scale*earlier%shift + later%shift
@@ -76,7 +76,7 @@ contains
     call c_f_pointer(user_data, depth)
     numbers = numbers + 1
     depth = stage
-    add_one = merge(0, 1, datatype == MPI_INTEGER%MPI_VAL)
+    add_one = merge(0, 1, datatype == MPI_INTEGER)
   end function
 
   subroutine check_collectives(context)
@@ -93,6 +93,7 @@ contains
     complex(c_double) :: wave
     logical :: flags(2)
     character(len=5) :: word
+    character(len=:), allocatable :: text
     type(affine) :: composed
     type(xt_op) :: op
     ranks = [(r, r=0, num_ranks - 1)]
@@ -114,6 +115,11 @@ contains
     flags = [rank == 0, rank /= 0]
     call xt_broadcast(context, word, 0)
     call xt_broadcast(context, flags, 0)
+    text = merge("abcdef", "------", rank == 0)
+    call xt_broadcast(context, text(2:4), 0)
+    call check(text == merge("abcdef", "-bcd--", rank == 0), "a substring")
+    call xt_broadcast(context, text, 0)
+    call check(text == "abcdef", "a string of deferred length")
     call check(word == "hello" .and. flags(1) .and. .not. flags(2), "broadcast")
     numbers = 10*rank
     call xt_broadcast_tree(context, numbers, 0, add_one, c_loc(depth))
@@ -125,6 +131,10 @@ contains
     call check(all(pairs(1, :) == ranks) .and. all(pairs(2, :) == -ranks), "collect to all")
     call xt_collect(context, 2*rank, pairs(2, :))
     if (rank == 0) call check(all(pairs(2, :) == 2*ranks), "collect")
+    call xt_collect_to(context, 3*rank, pairs(1, :), num_ranks - 1)
+    if (after == 0) call check(all(pairs(1, :) == 3*ranks), "collect to a root")
+    call MPI_Comm_compare(xt_context_get_mpi_comm(context), MPI_COMM_WORLD, r, mpi_error_code)
+    call check(r == MPI_CONGRUENT .or. r == MPI_IDENT, "the context's communicator")
     call xt_collect_varying(context, ranks(:rank), many, counts)
     if (rank == 0) call check(all(many(:sum(counts)) == [(ranks(:r), r=0, num_ranks - 1)]), &
       "varying counts")

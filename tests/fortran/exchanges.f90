@@ -1,7 +1,7 @@
 !> Redists and exchanges, on a map that passes each rank's points to the next rank.
 module exchange_checks
   use, intrinsic :: iso_c_binding
-  use mpi_f08
+  use mpi_integers
   use crosstide
   use checks
   implicit none
@@ -29,7 +29,7 @@ contains
 
   type(xt_redist) function ring_redist(count, datatype, config)
     integer, intent(in) :: count
-    type(MPI_Datatype), intent(in) :: datatype
+    integer, intent(in) :: datatype
     type(xt_config), intent(in), optional :: config
     type(xt_xmap) :: xmap
     xmap = ring(count)
@@ -70,15 +70,15 @@ contains
     type(xt_config), intent(in) :: config
     type(xt_redist) :: redists(4)
     type(xt_request) :: request
-    type(MPI_Datatype) :: whole
+    integer :: whole
     type(particle), asynchronous :: particles(2), arrived(2)
     complex, asynchronous :: waves(1, 1, 1, 1, 1, 1, 1, 1, 2)
     character(len=2) :: word
-    call MPI_Type_contiguous(storage_size(particles)/8, MPI_BYTE, whole)
-    call MPI_Type_commit(whole)
+    call MPI_Type_contiguous(storage_size(particles)/8, MPI_BYTE, whole, mpi_error_code)
+    call MPI_Type_commit(whole, mpi_error_code)
     redists = [ring_redist(2, whole, config), ring_redist(2, MPI_INTEGER, config), &
                ring_redist(2, MPI_COMPLEX, config), ring_redist(2, MPI_CHARACTER, config)]
-    call MPI_Type_free(whole)
+    call MPI_Type_free(whole, mpi_error_code)
 
     particles = [particle(rank, 1), particle(0.5, rank)]
     call xt_redist_s_exchange(redists(1), particles, arrived)
@@ -156,7 +156,7 @@ contains
     call c_f_pointer(inout, earlier, [count])
     call c_f_pointer(user_data, factor)
     earlier = earlier - factor*later
-    subtract = merge(0, 1, datatype == MPI_REAL8%MPI_VAL)
+    subtract = merge(0, 1, datatype == MPI_REAL8)
   end function
 
   subroutine check_choices(redist)
@@ -246,7 +246,7 @@ contains
     type(xt_xmap) :: xmap
     type(xt_redist) :: redist
     type(xt_msg_info) :: info
-    type(MPI_Datatype) :: types(2)
+    integer :: types(2)
     integer :: bytes, unit
     xmap = ring(2)
     call expect_redist(xt_redist_p2p_off_new(xmap, [4, 1], [2, 0], MPI_REAL8), [2, 0, 5], "offsets")
@@ -263,16 +263,16 @@ contains
                        [6, 0, 1, 2], "blocks at offsets")
 
     redist = xt_redist_p2p_new(xmap, MPI_REAL8)
-    types = [MPI_Datatype(xt_redist_get_send_mpi_datatype(redist, after)), &
-             MPI_Datatype(xt_redist_get_recv_mpi_datatype(redist, before))]
-    call expect_redist(xt_redist_single_array_base_new([xt_redist_msg(after, types(1)%MPI_VAL)], &
-                       [xt_redist_msg(before, types(2)%MPI_VAL)], &
+    types = [xt_redist_get_send_mpi_datatype(redist, after), &
+             xt_redist_get_recv_mpi_datatype(redist, before)]
+    call expect_redist(xt_redist_single_array_base_new([xt_redist_msg(after, types(1))], &
+                       [xt_redist_msg(before, types(2))], &
                        xt_redist_get_mpi_comm(redist)), [1, 2], "datatypes")
-    call MPI_Type_size(types(1), bytes)
+    call MPI_Type_size(types(1), bytes, mpi_error_code)
     call xt_redist_get_recv_msg(redist, 0, info)
     call check(info%rank == before .and. info%bytes == 16 .and. bytes == 16, "a message")
-    call MPI_Type_free(types(1))
-    call MPI_Type_free(types(2))
+    call MPI_Type_free(types(1), mpi_error_code)
+    call MPI_Type_free(types(2), mpi_error_code)
     call xt_redist_set_name(redist, "the ring  ")
     unit = scratch_unit()
     call xt_redist_print(redist, unit)

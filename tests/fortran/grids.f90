@@ -1,7 +1,7 @@
 !> Decompositions, bordered arrays, the registry and meshes.
 module grid_checks
   use, intrinsic :: iso_fortran_env, only: int64, real64
-  use mpi_f08
+  use mpi_integers
   use crosstide
   use checks
   implicit none
@@ -203,7 +203,7 @@ contains
     call xt_layout_sum_exact(layout, field(:merge(1, nx*ny, after == 0)), total)
     call expect_error("xt_layout_sum_exact", "")
     tree = xt_tree_gather_new(layout, num_ranks - 1)
-    call xt_tree_run(tree, field, whole(2:))
+    call xt_tree_run(tree, field(:xt_layout_get_size(layout)), whole(2:))
     if (after == 0) call expect_error("xt_tree_run", "dst_data, which needs 48")
     call xt_tree_delete(tree)
     call xt_layout_delete(layout)

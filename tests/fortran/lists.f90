@@ -1,7 +1,7 @@
 !> Index lists and maps.
 module list_checks
   use, intrinsic :: iso_fortran_env, only: int8, int16, int64
-  use mpi_f08
+  use mpi_integers
   use crosstide
   use checks
   implicit none
@@ -183,7 +183,7 @@ contains
     call xt_xmap_get_source_ranks(ring, owners(2))
     call check(all(owners == [after, before]), "peers")
     call check(xt_xmap_get_num_sources(ring) + xt_xmap_get_num_destinations(ring) == 2, "two peers")
-    call MPI_Comm_compare(MPI_Comm(xt_xmap_get_communicator(ring)), MPI_COMM_WORLD, relation)
+    call MPI_Comm_compare(xt_xmap_get_communicator(ring), MPI_COMM_WORLD, relation, mpi_error_code)
     call check(relation == MPI_CONGRUENT, "the map's communicator")
     iter = xt_xmap_get_in_iterator(ring)
     call check(xt_xmap_iterator_get_rank(iter) == before, "the iterator's peer")
@@ -203,16 +203,10 @@ contains
   subroutine check_list_mistakes()
     type(xt_idxlist) :: list
     integer :: narrow(2)
-    call check(xt_is_null(xt_idxvec_new([1.0, 2.0])), "no list of reals")
-    call expect_error("xt_idxvec_new", "other than integers")
     call check(xt_is_null(xt_idxvec_new([1, 2], 3)), "no list beyond its array")
     call expect_error("xt_idxvec_new", "2 elements for idxvec, which needs 3")
     call check(xt_is_null(xt_idxvec_new([1, 2], 2_int64**32 + 1)), "no list of a wrapped count")
     call expect_error("xt_idxvec_new", "4294967297")
-    call check(xt_is_null(xt_idxvec_new([1, 2], [1, 2])), "no list with two counts")
-    call expect_error("xt_idxvec_new", "other than one integer")
-    call check(xt_is_null(xt_idxsection_new(0, [4], [2_int64**32 + 1], [0])), "no wrapped size")
-    call expect_error("xt_idxsection_new", "overflows a default integer")
     call from_assumed_size([1, 2])
     list = xt_idxvec_new([1_int64, 2_int64**40])
     call xt_idxlist_get_indices(list, narrow)

@@ -1,4 +1,4 @@
-! Module crosstide, with the handles of mpi_f08.
+! Module crosstide.
 ! RANKS: 1 3 4/2
 program test_crosstide
   use crosstide
@@ -7,6 +7,7 @@ program test_crosstide
   use exchange_checks
   use grid_checks
   use collective_checks
+  use contradiction_checks
   implicit none
   type(xt_context) :: context
 
@@ -14,6 +15,7 @@ program test_crosstide
   context = xt_context_start()
   call start_checks()
   call check(scan(xt_version(), ".") > 1, "version")
+  call check(index(xt_status_string(xt_err_memory), " ") > 1, "a status as text")
   call check_lists()
   call check_maps()
   call check_exchanges()
@@ -29,6 +31,7 @@ program test_crosstide
   call check_exchange_mistakes()
   call check_collective_mistakes(context)
   call expect_no_error()
+  call check_contradictions()
   call check_grid_mistakes()
   call xt_set_error_handler()
   call xt_context_finish(context)

@@ -1,7 +1,7 @@
-! Module yaxt, with the integer handles of "use mpi".
+! Module yaxt.
 ! RANKS: 2
 module abort_checks
-  use mpi
+  use mpi_integers
   use checks
   implicit none
   integer :: num_aborts = 0
@@ -28,7 +28,7 @@ end module
 
 program test_yaxt
   use, intrinsic :: iso_c_binding, only: c_associated, c_int16_t, c_loc, c_ptr
-  use mpi
+  use mpi_integers
   use yaxt
   use checks
   use abort_checks, only: on_abort
@@ -40,6 +40,7 @@ program test_yaxt
   call xt_initialize(MPI_COMM_WORLD)
   call start_checks()
   call check_helpers()
+  call check_newer_names()
   call check_between_components()
   call xt_set_abort_handler(on_abort)
   call xt_abort("enough", "model.f90", 7)
@@ -75,6 +76,38 @@ contains
     call check(xt_get_default_comm() == MPI_COMM_WORLD, "the default communicator")
   end subroutine
 
+  !> What YAXT 0.11 added, and a list packed into a buffer of any type.
+  subroutine check_newer_names()
+    type(xt_config) :: config
+    type(xt_xmdd_bucket_gen) :: gen
+    type(xt_idxlist) :: lists(3)
+    integer, target :: parameters
+    integer :: position
+    real :: buffer(50)
+    config = xt_config_new()
+    call xt_config_set_sort_algorithm_by_id(config, xt_mergesort)
+    call xt_config_set_mem_saving(config, 1)
+    call xt_config_set_xmap_stripe_align(config, 0)
+    call check(all([xt_config_get_sort_algorithm_id(config), xt_config_get_mem_saving(config), &
+                    xt_config_get_xmap_stripe_align(config)] == [xt_mergesort, 1, 0]), "settings")
+    gen = xt_xmdd_bucket_gen_new()
+    call xt_xmdd_bucket_gen_set_init_params(gen, c_loc(parameters))
+    call xt_config_set_xmdd_bucket_gen(config, gen)
+    call check(c_associated(c_loc(parameters), xt_xmdd_bucket_gen_get_init_params( &
+               xt_config_get_xmdd_bucket_gen(config))), "a generator")
+    lists(1) = xt_idxvec_new([5, 3, 4])
+    lists(2) = xt_idxlist_sorted_copy(lists(1), config)
+    position = 0
+    call xt_idxlist_pack(lists(2), buffer, 200, position, MPI_COMM_WORLD)
+    position = 0
+    call xt_idxlist_unpack(lists(3), buffer, 200, position, MPI_COMM_WORLD)
+    call check(all(xt_idxlist_get_indices_const(lists(3)) == [3, 4, 5]), "sorted and packed")
+    call check(xt_idxlist_get_num_index_stripes(lists(3)) == 1, "one stripe")
+    call xt_idxlist_delete(lists)
+    call xt_config_delete(config)
+    call xt_xmdd_bucket_gen_delete(gen)
+  end subroutine
+
   !> Each of the two ranks is a component, and passes its two indices to the other.
   subroutine check_between_components()
     type(xt_config) :: config
@@ -104,11 +137,38 @@ contains
                                 xt_idxlist_get_indices_const(lists(1)), arrived)
       call check(all(arrived == 2*after + [0, 1]), "between components")
     end do
+    call check_addresses(redists(1))
     call xt_redist_delete(redists)
     call xt_xmap_delete(xmap)
     call xt_idxlist_delete(lists)
     call xt_config_delete(config)
     call MPI_Comm_free(inter, error)
+  end subroutine
+
+  !> A c_ptr may be a variable or an expression, and a scalar or a vector.
+  subroutine check_addresses(redist)
+    type(xt_redist), intent(in) :: redist
+    integer(xt_int_kind), target, asynchronous :: src(2), dst(2, 9)
+    type(c_ptr) :: from, to(1)
+    type(xt_request) :: requests(4)
+    integer :: k
+    src = 2*rank + [0, 1]
+    dst = -1
+    from = c_loc(src)
+    to = c_loc(dst(1, 1))
+    call xt_redist_s_exchange(redist, [from], to)
+    call xt_redist_s_exchange(redist, from, c_loc(dst(1, 2)))
+    call xt_redist_s_exchange(redist, c_loc(src), c_loc(dst(1, 3)))
+    call xt_redist_s_exchange1(redist, c_loc(src), c_loc(dst(1, 4)))
+    call xt_redist_s_exchange(redist, 1, [from, from], [c_loc(dst(1, 5))])
+    call xt_redist_a_exchange(redist, from, c_loc(dst(1, 6)), requests(1))
+    call xt_redist_a_exchange1(redist, c_loc(src), c_loc(dst(1, 7)), requests(2))
+    call xt_redist_a_exchange(redist, [from], [c_loc(dst(1, 8))], requests(3))
+    call xt_redist_a_exchange(redist, 1_c_int16_t, [from], [c_loc(dst(1, 9))], requests(4))
+    do k = 1, size(requests)
+      call xt_request_wait(requests(k))
+    end do
+    call check(all(dst == spread(2*after + [0, 1], 2, 9)), "addresses")
   end subroutine
 
 end program

@@ -1,4 +1,4 @@
-/* The C side of array.f90. */
+/* The C side of api/array.api. */
 #include "fortran/glue/call.h"
 
 Xt_layout f_xt_layout_new(Xt_decomp decomp, Handle datatype, Array borders, Array order,
@@ -6,7 +6,7 @@ Xt_layout f_xt_layout_new(Xt_decomp decomp, Handle datatype, Array borders, Arra
   BINDING;
   const int ndims = xt_decomp_get_ndims(decomp);
   return xt_layout_custom_new(decomp, DATATYPE(datatype), INTS(borders, ndims), INTS(order, ndims),
-                              INTS(allocated, ndims), config ? *config : NULL);
+                              INTS(allocated, ndims), CONFIG(config));
 }
 
 void f_xt_layout_delete(Array layout) {
@@ -76,8 +76,11 @@ void f_xt_tree_run(Xt_tree tree, Array src_data, Array dst_data) {
   BINDING;
   int64_t src_bytes, dst_bytes;
   if (xt_tree_get_bytes(tree, &src_bytes, &dst_bytes)) return;
-  xt_tree_run(tree, DATA(src_data, xtf_elements_in(src_bytes, src_data)),
-              DATA_OUT(dst_data, xtf_elements_in(dst_bytes, dst_data)));
+  const void *src = DATA(src_data, xtf_elements_in(src_bytes, src_data));
+  void *dst = DATA_OUT(dst_data, xtf_elements_in(dst_bytes, dst_data));
+  const int refused = xt_tree_check_shapes(tree, src_data ? &src_data->shape : NULL,
+                                           dst_data ? &dst_data->shape : NULL);
+  xt_tree_run(tree, refused ? NULL : src, dst);
 }
 
 void f_xt_layout_sum_exact(Xt_layout layout, Array field, Array sums, Array mask,
@@ -91,6 +94,8 @@ void f_xt_layout_sum_exact(Xt_layout layout, Array field, Array sums, Array mask
   int64_t mask_size = size;
   for (int d = masked; d >= 0 && d < ndims && mask_size > 0; d++) mask_size /= allocated[d];
   const int64_t bytes = size * xt_layout_get_element_size(layout);
-  xt_layout_sum_exact(layout, DATA(field, xtf_elements_in(bytes, field)), INTS(mask, mask_size),
-                      masked, DATA_OUT(sums, xt_layout_get_num_sums(layout)));
+  const void *values = DATA(field, xtf_elements_in(bytes, field));
+  xt_layout_check_shape(layout, &field->shape);
+  xt_layout_sum_exact(layout, values, INTS(mask, mask_size), masked,
+                      DATA_OUT(sums, xt_layout_get_num_sums(layout)));
 }

@@ -1,3 +1,4 @@
+/* The helpers of call.h. An array is copied only if it is strided or of another integer kind. */
 #include "fortran/glue/call.h"
 
 #include <stdarg.h>
@@ -50,19 +51,6 @@ void xtf_fail(struct call *call, int status, const char *format, ...) {
   xt_raise_error(NULL, status, cause);
 }
 
-/* gfortran's logicals have codes of their own, which the standard does not name. */
-static bool is_integer(Array array) {
-#ifdef CFI_type_Logical
-  if ((array->type & CFI_type_mask) == CFI_type_Logical) return array->elem_len <= sizeof(int64_t);
-#endif
-  const CFI_type_t types[] = {CFI_type_int8_t,  CFI_type_int16_t, CFI_type_int32_t,
-                              CFI_type_int64_t, CFI_type_short,   CFI_type_int,
-                              CFI_type_long,    CFI_type_Bool,    CFI_type_other};
-  for (size_t i = 0; i < sizeof types / sizeof *types; i++)
-    if (array->type == types[i]) return array->elem_len <= sizeof(int64_t);
-  return false;
-}
-
 static int64_t load(const void *place, size_t size) {
   switch (size) {
   case sizeof(int8_t): return *(const int8_t *)place;
@@ -97,24 +85,28 @@ enum direction { FROM_ARRAY, TO_ARRAY };
 static bool transfer(const struct copy *copy, enum direction direction, int64_t *misfit) {
   Array array = copy->array;
   const bool in = direction == FROM_ARRAY;
-  const size_t from_size = in ? array->elem_len : copy->size;
-  const size_t to_size = in ? copy->size : array->elem_len;
-  CFI_index_t index[CFI_MAX_RANK] = {0}, offset = 0;
+  const size_t from_size = in ? xtf_element_size(array) : copy->size;
+  const size_t to_size = in ? copy->size : xtf_element_size(array);
+  int64_t index[XT_SHAPE_MAX_DIMS] = {0};
+  int64_t offset = 0;
   bool fits = true;
   for (int64_t i = 0; i < copy->count; i++) {
-    char *element = (char *)array->base_addr + offset, *item = copy->items + (size_t)i * copy->size;
+    char *element = (char *)array->address + offset, *item = copy->items + (size_t)i * copy->size;
     char *from = in ? element : item, *to = in ? item : element;
     if (from_size == to_size) {
       memcpy(to, from, to_size);
     } else {
       const int64_t value = load(from, from_size);
       store(to, to_size, value);
-      if (fits && load(to, to_size) != value) fits = false, *misfit = value;
+      if (fits && load(to, to_size) != value) {
+        fits = false;
+        *misfit = value;
+      }
     }
     for (int d = 0; d < array->rank; d++) {
-      offset += array->dim[d].sm;
-      if (++index[d] != array->dim[d].extent) break;
-      offset -= index[d] * array->dim[d].sm;
+      offset += array->shape.dims[d].stride;
+      if (++index[d] != array->shape.dims[d].extent) break;
+      offset -= index[d] * array->shape.dims[d].stride;
       index[d] = 0;
     }
   }
@@ -126,13 +118,15 @@ static void write_back(struct call *call, void *data) {
   int64_t misfit;
   if (!transfer(copy, TO_ARRAY, &misfit))
     xtf_fail(call, XT_ERR_RANGE, "passed %zu-bit integers for %s, which cannot hold %" PRId64,
-             8 * copy->array->elem_len, copy->name, misfit);
+             8 * xtf_element_size(copy->array), copy->name, misfit);
 }
 
 static void *in_one_piece(struct call *call, struct copy wanted, enum access access) {
+  static max_align_t nothing; /* an empty array has no address, but NULL would mean "absent" */
+  if (!wanted.array->address) return &nothing;
   if (wanted.count <= 0 ||
-      (wanted.size == wanted.array->elem_len && xtf_is_contiguous(wanted.array)))
-    return wanted.array->base_addr;
+      (wanted.size == xtf_element_size(wanted.array) && xtf_is_contiguous(wanted.array)))
+    return wanted.array->address;
   struct copy *copy = xtf_scratch(call, 1, sizeof *copy);
   wanted.items = xtf_scratch(call, wanted.count, wanted.size);
   if (!copy || !wanted.items) return NULL;
@@ -160,28 +154,22 @@ static bool has_enough(struct call *call, Array array, int64_t needed, const cha
 void *xtf_data(struct call *call, Array array, int64_t needed, enum access access,
                const char *name) {
   if (!has_enough(call, array, needed, name)) return NULL;
-  return in_one_piece(call, (struct copy){array, name, xtf_size(array), array->elem_len, NULL},
-                      access);
+  return in_one_piece(
+      call, (struct copy){array, name, xtf_size(array), xtf_element_size(array), NULL}, access);
 }
 
 void *xtf_integers(struct call *call, Array array, int64_t needed, size_t size, enum access access,
                    const char *name) {
   if (!has_enough(call, array, needed, name)) return NULL;
-  if (is_integer(array))
-    return in_one_piece(call, (struct copy){array, name, needed, size, NULL}, access);
-  xtf_fail(call, XT_ERR_ARGUMENT, "passed something other than integers for %s", name);
-  return NULL;
+  return in_one_piece(call, (struct copy){array, name, needed, size, NULL}, access);
 }
 
-int64_t xtf_integer(struct call *call, Array scalar, const char *name) {
-  if (!scalar) return 0;
-  if (scalar->rank == 0 && is_integer(scalar)) return load(scalar->base_addr, scalar->elem_len);
-  xtf_fail(call, XT_ERR_ARGUMENT, "passed something other than one integer for %s", name);
-  return -1;
+int64_t xtf_integer(Array scalar) {
+  return scalar ? load(scalar->address, xtf_element_size(scalar)) : 0;
 }
 
 int xtf_count(struct call *call, Array array, Array count, const char *name) {
-  const int64_t value = count ? xtf_integer(call, count, "a count") : xtf_size(array);
+  const int64_t value = count ? xtf_integer(count) : xtf_size(array);
   if (value >= 0 && value <= INT_MAX) return (int)value;
   if (!count && value < 0)
     xtf_fail(call, XT_ERR_ARGUMENT,
@@ -194,14 +182,14 @@ int xtf_count(struct call *call, Array array, Array count, const char *name) {
 }
 
 void xtf_match(struct call *call, Array a, Array b, const char *a_name, const char *b_name) {
-  if (b && (a->type != b->type || a->elem_len != b->elem_len))
+  if (b && (a->type != b->type || xtf_element_size(a) != xtf_element_size(b)))
     xtf_fail(call, XT_ERR_ARGUMENT, "passed different types for %s and %s", a_name, b_name);
 }
 
 const char *xtf_string(struct call *call, Array string) {
   if (!string) return NULL;
-  const char *text = string->base_addr;
-  size_t length = string->elem_len;
+  const char *text = string->address;
+  size_t length = xtf_element_size(string);
   while (length > 0 && text[length - 1] == ' ') length--;
   char *copy = xtf_scratch(call, (int64_t)length + 1, 1);
   if (!copy) return NULL;
@@ -210,13 +198,11 @@ const char *xtf_string(struct call *call, Array string) {
   return copy;
 }
 
-void xtf_give(struct call *call, CFI_cdesc_t *vector, void *items, int64_t count) {
-  if (!items) return;
-  if (CFI_allocate(vector, (CFI_index_t[]){1}, (CFI_index_t[]){count}, 0) == CFI_SUCCESS)
-    memcpy(vector->base_addr, items, (size_t)count * vector->elem_len);
-  else
-    xtf_fail(call, XT_ERR_MEMORY, "could not allocate a result of %" PRId64 " elements", count);
-  free(items);
+/* Fortran calls this once it has tried to allocate the vector. */
+void xtf_deliver(struct xtf_result *result, int element_size) {
+  if (result->room) memcpy(result->room, result->items, (size_t)(result->count * element_size));
+  free(result->items);
+  if (result->status) xt_raise_error("allocate", XT_ERR_MEMORY, "could not allocate a result");
 }
 
 struct output {
@@ -226,7 +212,7 @@ struct output {
   size_t length;
 };
 
-void xtf_write_line(const int *unit, const char *line, size_t length); /* in text.f90 */
+void xtf_write_line(const int *unit, const char *line, size_t length); /* in support.f90 */
 
 static void write_lines(struct call *call, void *data) {
   struct output *output = data;

@@ -1,23 +1,22 @@
 /* Turning the arguments of a call from Fortran into those of the C interface.
  *
- * The function f_xt_NAME is the C side of the Fortran procedure xt_NAME, whose interface block is
- * its prototype. An absent optional argument is NULL. Where a helper fails, it records why and
- * gives NULL or -1. The C function is called all the same, so that its peers hear of the failure.
+ * The function f_xt_NAME is the C side of the Fortran procedure xt_NAME, which ../api declares. An
+ * absent optional argument is NULL. Where a helper fails, it records why and gives NULL or -1. The
+ * C function is called all the same, so that its peers hear of the failure.
  */
 #ifndef XTF_CALL_H
 #define XTF_CALL_H
 
-#include DESCRIPTOR_HEADER
 #include <stdbool.h>
 #include <yaxt.h>
+
+#include "fortran/glue/view.h"
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
 _Static_assert(sizeof(MPI_Fint) == sizeof(int), "default integers must be C's int");
 _Static_assert(sizeof(MPI_Aint) == sizeof(intptr_t), "MPI's addresses must be C's intptr_t");
 
-/* An argument of any type and rank, scalars and strings included. */
-typedef const CFI_cdesc_t *Array;
 /* A handle from "use mpi" or "use mpi_f08": each is one default integer. */
 typedef const MPI_Fint *Handle;
 
@@ -25,6 +24,13 @@ struct call {
   int token;
   bool failed; /* in a helper */
   struct scratch *scratch;
+};
+
+/* Items on their way to an allocatable vector. Fortran allocates it, and sets the rest. */
+struct xtf_result {
+  void *items, *room;
+  int64_t count;
+  int status; /* of the allocation */
 };
 
 #pragma GCC visibility push(hidden)
@@ -48,40 +54,13 @@ void *xtf_scratch(struct call *call, int64_t count, size_t size);
 /* Has `finish` run on such memory when the call ends. */
 void xtf_at_end(void *data, void (*finish)(struct call *call, void *data));
 
-/* The number of elements; -1 for an assumed-size array. gfortran gives an empty dimension a
- * negative extent where its bounds cross, so a(3:1) cannot be told from one. */
-static inline int64_t xtf_size(Array array) {
-  if (!array || !array->base_addr) return 0;
-  int64_t size = 1;
-  for (int d = 0; d < array->rank && size > 0; d++) {
-    const CFI_index_t extent = array->dim[d].extent;
-    if (extent == -1 && d == array->rank - 1) return -1;
-    size *= extent > 0 ? extent : 0;
-  }
-  return size;
-}
-
-/* How many of the array's elements it takes to hold `bytes`. */
-static inline int64_t xtf_elements_in(int64_t bytes, Array array) {
-  const int64_t size = array && array->elem_len > 0 ? (int64_t)array->elem_len : 1;
-  return (bytes + size - 1) / size;
-}
-
-static inline bool xtf_is_contiguous(Array array) {
-  CFI_index_t stride = (CFI_index_t)array->elem_len;
-  for (int d = 0; d < array->rank; stride *= array->dim[d++].extent)
-    if (array->dim[d].sm != stride && array->dim[d].extent != 1) return false;
-  return true;
-}
-
 /* The value of `count`, an integer of any kind, or the size of the array if that is absent. */
 int xtf_count(struct call *call, Array array, Array count, const char *name);
 #define COUNT(array, count) xtf_count(call, array, count, #array)
 
 /* The value of an integer or a logical of any kind; 0 if it is absent. */
-int64_t xtf_integer(struct call *call, Array scalar, const char *name);
-#define INTEGER(scalar) xtf_integer(call, scalar, #scalar)
-#define FLAG(scalar) (INTEGER(scalar) != 0)
+int64_t xtf_integer(Array scalar);
+#define FLAG(scalar) (xtf_integer(scalar) != 0)
 
 enum access { READ, WRITE };
 
@@ -111,8 +90,11 @@ void xtf_match(struct call *call, Array a, Array b, const char *a_name, const ch
 const char *xtf_string(struct call *call, Array string);
 #define STRING(string) xtf_string(call, string)
 
-/* Moves items from the heap to an allocatable vector, which stays unallocated if they are NULL. */
-void xtf_give(struct call *call, CFI_cdesc_t *vector, void *items, int64_t count);
+/* Hands items from malloc to an allocatable vector, which stays unallocated if they are NULL. */
+static inline void xtf_give(struct xtf_result *vector, void *items, int64_t count) {
+  vector->items = items;
+  vector->count = count;
+}
 
 /* A stream whose lines go to a Fortran unit, or the standard output, when the call ends. */
 FILE *xtf_stream(struct call *call, const int *unit);
@@ -123,12 +105,14 @@ FILE *xtf_stream(struct call *call, const int *unit);
   do {                                                                                             \
     const int count = COUNT(handles, NULL);                                                        \
     __typeof__(Type) *each = DATA_OUT(handles, count);                                             \
-    for (int i = 0; each && i < count; i++) delete (each[i]), each[i] = NULL;                      \
+    for (int i = 0; each && i < count; i++) {                                                      \
+      delete (each[i]);                                                                            \
+      each[i] = NULL;                                                                              \
+    }                                                                                              \
   } while (0)
 
-/* Calls the constructor, or its twin where the optional config is present. */
-#define CONSTRUCT(plain, custom, config, ...)                                                      \
-  ((config) ? custom(__VA_ARGS__, *(config)) : plain(__VA_ARGS__))
+/* The value of an optional config. */
+#define CONFIG(config) ((config) ? *(config) : NULL)
 
 #define COMM(handle) MPI_Comm_f2c(*(handle))
 #define DATATYPE(handle) MPI_Type_f2c(*(handle))

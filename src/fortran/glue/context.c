@@ -1,4 +1,4 @@
-/* The C side of context.f90. */
+/* The C side of api/context.api. */
 #include <string.h>
 
 #include "fortran/glue/call.h"
@@ -12,17 +12,17 @@ struct items {
 
 static MPI_Datatype intrinsic_type(Array array) {
   const struct {
-    CFI_type_t code;
+    int code;
+    size_t size;
     MPI_Datatype type;
-  } types[] = {
-      {CFI_type_int8_t, MPI_INTEGER1},         {CFI_type_int16_t, MPI_INTEGER2},
-      {CFI_type_int32_t, MPI_INTEGER},         {CFI_type_int, MPI_INTEGER},
-      {CFI_type_int64_t, MPI_INTEGER8},        {CFI_type_float, MPI_REAL},
-      {CFI_type_double, MPI_DOUBLE_PRECISION}, {CFI_type_long_double, MPI_LONG_DOUBLE},
-      {CFI_type_float_Complex, MPI_COMPLEX},   {CFI_type_double_Complex, MPI_DOUBLE_COMPLEX},
-      {CFI_type_char, MPI_CHARACTER}};
+  } types[] = {{XT_TYPE_INTEGER, 1, MPI_INTEGER1}, {XT_TYPE_INTEGER, 2, MPI_INTEGER2},
+               {XT_TYPE_INTEGER, 4, MPI_INTEGER},  {XT_TYPE_INTEGER, 8, MPI_INTEGER8},
+               {XT_TYPE_REAL, 4, MPI_REAL},        {XT_TYPE_REAL, 8, MPI_DOUBLE_PRECISION},
+               {XT_TYPE_COMPLEX, 8, MPI_COMPLEX},  {XT_TYPE_COMPLEX, 16, MPI_DOUBLE_COMPLEX}};
+  if (array->type == XTF_CHARACTER) return MPI_CHARACTER;
   for (size_t i = 0; i < sizeof types / sizeof *types; i++)
-    if (array->type == types[i].code) return types[i].type;
+    if (array->type == types[i].code && xtf_element_size(array) == types[i].size)
+      return types[i].type;
   return MPI_DATATYPE_NULL;
 }
 
@@ -56,12 +56,12 @@ static int64_t count_that_fit(struct call *call, int64_t bytes, MPI_Datatype typ
 /* Takes the elements to be of `type`, unless that is null. */
 static struct items take_as(struct call *call, Array array, MPI_Datatype type, enum access access,
                             const char *name) {
-  const int64_t size = xtf_size(array), bytes = size * (int64_t)array->elem_len;
+  const int64_t size = xtf_size(array), bytes = size * array->shape.element_size;
   if (size < 0) xtf_fail(call, XT_ERR_ARGUMENT, "passed an assumed-size array for %s", name);
-  if (array->rank == 0 && array->type == CFI_type_cptr)
+  if (array->rank == 0 && array->type == XTF_ADDRESS)
     xtf_fail(call, XT_ERR_ARGUMENT, "passed a c_ptr for %s: pass the array itself", name);
   if (type == MPI_DATATYPE_NULL) type = intrinsic_type(array);
-  if (type == MPI_DATATYPE_NULL) type = several(call, (int)array->elem_len, MPI_BYTE);
+  if (type == MPI_DATATYPE_NULL) type = several(call, (int)xtf_element_size(array), MPI_BYTE);
   const int64_t count = call->failed ? -1 : count_that_fit(call, bytes, type, name);
   if (count > INT_MAX)
     xtf_fail(call, XT_ERR_RANGE, "passed %" PRId64 " elements in %s, too many for MPI", count,
@@ -86,9 +86,11 @@ static void *room_for(struct call *call, Array result, Array data, int copies, c
 }
 #define ROOM_FOR(result, data, copies) room_for(call, result, data, copies, #result)
 
-Xt_context f_xt_context_start(void) { return xt_context_start(NULL, NULL); }
-
 Xt_context f_xt_context_new(Handle comm) { return xt_context_new(COMM(comm)); }
+
+MPI_Fint f_xt_context_get_mpi_comm(Xt_context context) {
+  return MPI_Comm_c2f(xt_context_get_MPI_Comm(context));
+}
 
 void f_xt_context_finish(Xt_context *context) {
   xt_context_finish(*context);
@@ -119,14 +121,14 @@ void f_xt_send_object(Xt_context context, Array object, int destination, int tag
   xt_context_send(context, bytes.data, bytes.count, MPI_BYTE, destination, tag);
 }
 
-void f_xt_recv_object(Xt_context context, CFI_cdesc_t *object, int source, int tag,
+void f_xt_recv_object(Xt_context context, struct xtf_result *object, int source, int tag,
                       struct Xt_envelope *envelope) {
   BINDING;
   struct Xt_envelope own;
   void *bytes;
   if (!envelope) envelope = &own;
   if (!xt_context_recv_object(context, &bytes, source, tag, envelope))
-    xtf_give(call, object, bytes, envelope->count);
+    xtf_give(object, bytes, envelope->count);
 }
 
 void f_xt_broadcast(Xt_context context, Array data, int root, Handle datatype) {
@@ -135,13 +137,12 @@ void f_xt_broadcast(Xt_context context, Array data, int root, Handle datatype) {
   xt_context_broadcast(context, items.data, items.count, items.type, root);
 }
 
-void f_xt_broadcast_object(Xt_context context, CFI_cdesc_t *object, int root) {
+/* The root passes `object`, and the others `result`. */
+void f_xt_broadcast_object(Xt_context context, Array object, struct xtf_result *result, int root) {
   BINDING;
-  const bool is_root = xt_context_rank(context) == root;
-  struct items bytes = is_root ? TAKE_BYTES(object) : (struct items){0};
-  if (xt_context_broadcast_object(context, &bytes.data, &bytes.count, root) || is_root) return;
-  if (object->base_addr) CFI_deallocate(object);
-  xtf_give(call, object, bytes.data, bytes.count);
+  struct items bytes = object ? TAKE_BYTES(object) : (struct items){0};
+  if (!xt_context_broadcast_object(context, &bytes.data, &bytes.count, root) && result)
+    xtf_give(result, bytes.data, bytes.count);
 }
 
 typedef int Fortran_stage(void *data, int count, MPI_Fint datatype, int stage, void *user_data);
@@ -174,6 +175,14 @@ void f_xt_collect(Xt_context context, Array data, Array all, Handle datatype) {
   xt_context_collect(context, items.data, items.count, items.type, room);
 }
 
+void f_xt_collect_to(Xt_context context, Array data, Array all, int root, Handle datatype) {
+  BINDING;
+  void *room =
+      xt_context_rank(context) == root ? ROOM_FOR(all, data, xt_context_size(context)) : NULL;
+  const struct items items = TAKE(data, datatype, READ);
+  xt_context_collect_to(context, items.data, items.count, items.type, room, root);
+}
+
 /* Gives the master the bytes of all ranks' items, and their number in `*bytes`. */
 static void *collect_varying(struct call *call, Xt_context context, struct items items,
                              Array counts, int64_t *bytes) {
@@ -198,11 +207,11 @@ void f_xt_collect_varying(Xt_context context, Array data, Array all, Array count
   free(collected);
 }
 
-void f_xt_collect_objects(Xt_context context, Array object, CFI_cdesc_t *all, Array counts) {
+void f_xt_collect_objects(Xt_context context, Array object, struct xtf_result *all, Array counts) {
   BINDING;
   int64_t bytes = 0;
   void *collected = collect_varying(call, context, TAKE_BYTES(object), counts, &bytes);
-  xtf_give(call, all, collected, bytes);
+  xtf_give(all, collected, bytes);
 }
 
 void f_xt_collect_all(Xt_context context, Array value, Array all) {
@@ -241,13 +250,13 @@ void f_xt_shift(Xt_context context, Array data, Array result, int distance, Hand
   xt_context_shift(context, items.data, room, items.count, items.type, distance);
 }
 
-void f_xt_shift_object(Xt_context context, Array object, CFI_cdesc_t *result, int distance) {
+void f_xt_shift_object(Xt_context context, Array object, struct xtf_result *result, int distance) {
   BINDING;
   const struct items bytes = TAKE_BYTES(object);
   void *arrived;
   int size;
   if (!xt_context_shift_object(context, bytes.data, bytes.count, &arrived, &size, distance))
-    xtf_give(call, result, arrived, size);
+    xtf_give(result, arrived, size);
 }
 
 void f_xt_transpose_tiles(Xt_context context, Array tiles, Handle datatype) {

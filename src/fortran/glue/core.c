@@ -1,4 +1,4 @@
-/* The C side of types.f90 and core.f90. */
+/* The C side of api/core.api. */
 #include "fortran/glue/call.h"
 
 static MPI_Fint default_handle;
@@ -18,13 +18,11 @@ MPI_Fint f_xt_get_default_comm(void) {
   return has_default_handle ? default_handle : MPI_Comm_c2f(MPI_COMM_WORLD);
 }
 
-int f_xt_is_null(void *const *handle) { return !*handle; }
-
 void f_xt_raise_error(Array function_name, int status, Array cause) {
   char name[100], text[400];
-  snprintf(name, sizeof name, "%.*s", (int)function_name->elem_len,
-           (const char *)function_name->base_addr);
-  snprintf(text, sizeof text, "%.*s", (int)cause->elem_len, (const char *)cause->base_addr);
+  snprintf(name, sizeof name, "%.*s", (int)xtf_element_size(function_name),
+           (const char *)function_name->address);
+  snprintf(text, sizeof text, "%.*s", (int)xtf_element_size(cause), (const char *)cause->address);
   xt_raise_error(name, status, text);
 }
 

@@ -1,4 +1,4 @@
-/* The C side of decomp.f90. */
+/* The C side of api/decomp.api. */
 #include "fortran/glue/call.h"
 
 Xt_distribution f_xt_distribution_new(Array kinds, const int *element_size, Array arguments,

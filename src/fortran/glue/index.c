@@ -1,4 +1,4 @@
-/* The C side of index.f90. */
+/* The C side of api/index.api. */
 #include "fortran/glue/call.h"
 
 Xt_idxlist f_xt_idxvec_new(Array idxvec, Array num_indices) {
@@ -19,26 +19,21 @@ Xt_idxlist f_xt_idxvec_from_stripes_new(Array stripes, Array num_stripes) {
   return f_xt_idxstripes_new(stripes, num_stripes);
 }
 
-Xt_idxlist f_xt_idxsection_new_n(Array start, Array num_dimensions, Array global_size,
-                                 Array local_size, Array local_start) {
-  BINDING_FOR("xt_idxsection_new");
+Xt_idxlist f_xt_idxsection_new(Array start, Array num_dimensions, Array global_size,
+                               Array local_size, Array local_start) {
+  BINDING;
   const int ndims = COUNT(global_size, num_dimensions);
-  const Xt_int first = INTEGER(start);
+  const Xt_int first = xtf_integer(start);
   if (call->failed) return NULL;
   return xt_idxsection_new(first, ndims, INDICES(global_size, ndims), INTS(local_size, ndims),
                            INDICES(local_start, ndims));
-}
-
-Xt_idxlist f_xt_idxsection_new(Array start, Array global_size, Array local_size,
-                               Array local_start) {
-  return f_xt_idxsection_new_n(start, NULL, global_size, local_size, local_start);
 }
 
 Xt_idxlist f_xt_idxfsection_new(Array start, Array global_size, Array local_size,
                                 Array local_start) {
   BINDING;
   const int ndims = COUNT(global_size, NULL);
-  const Xt_int first = INTEGER(start);
+  const Xt_int first = xtf_integer(start);
   const Xt_int *global = INDICES(global_size, ndims), *starts = INDICES(local_start, ndims);
   const int *local = INTS(local_size, ndims);
   Xt_int *c_global = xtf_scratch(call, ndims, sizeof(Xt_int));
@@ -59,23 +54,18 @@ Xt_idxlist f_xt_idxlist_collection_new(Array idxlists) {
   return xt_idxlist_collection_new(DATA(idxlists, count), count);
 }
 
-Xt_idxlist f_xt_idxmod_new_n(Xt_idxlist patch, Array modifier, const int *num_modifier,
-                             Array mstate) {
-  BINDING_FOR("xt_idxmod_new");
-  const int count = num_modifier ? *num_modifier : COUNT(modifier, NULL);
+Xt_idxlist f_xt_idxmod_new(Xt_idxlist patch, Array modifier, Array num_modifier, Array mstate) {
+  BINDING;
+  const int count = COUNT(modifier, num_modifier);
   struct Xt_modifier *steps = DATA(modifier, count);
   int *states = INTS_OUT(mstate, xt_idxlist_get_num_indices(patch));
   return call->failed ? NULL : xt_idxmod_new(patch, steps, count, states);
 }
 
-Xt_idxlist f_xt_idxmod_new(Xt_idxlist patch, Array modifier, Array mstate) {
-  return f_xt_idxmod_new_n(patch, modifier, NULL, mstate);
-}
-
 Xt_idxlist f_xt_idxlist_get_intersection(Xt_idxlist idxlist_src, Xt_idxlist idxlist_dst,
                                          const Xt_config *config) {
-  return CONSTRUCT(xt_idxlist_get_intersection, xt_idxlist_get_intersection_custom, config,
-                   idxlist_src, idxlist_dst);
+  BINDING;
+  return xt_idxlist_get_intersection_custom(idxlist_src, idxlist_dst, CONFIG(config));
 }
 
 void f_xt_idxlist_delete(Array idxlist) {
@@ -88,11 +78,11 @@ void f_xt_idxlist_get_indices(Xt_idxlist idxlist, Array indices) {
   xt_idxlist_get_indices(idxlist, INDICES_OUT(indices, xt_idxlist_get_num_indices(idxlist)));
 }
 
-void f_xt_idxlist_get_index_stripes(Xt_idxlist idxlist, CFI_cdesc_t *stripes) {
+void f_xt_idxlist_get_index_stripes(Xt_idxlist idxlist, struct xtf_result *stripes) {
   BINDING;
   struct Xt_stripe *items;
   int count;
-  if (!xt_idxlist_get_index_stripes(idxlist, &items, &count)) xtf_give(call, stripes, items, count);
+  if (!xt_idxlist_get_index_stripes(idxlist, &items, &count)) xtf_give(stripes, items, count);
 }
 
 int f_xt_idxlist_get_index_at_position(Xt_idxlist idxlist, int position, Array idx) {
@@ -100,24 +90,21 @@ int f_xt_idxlist_get_index_at_position(Xt_idxlist idxlist, int position, Array i
   return xt_idxlist_get_index_at_position(idxlist, position, INDICES_OUT(idx, 1));
 }
 
-int f_xt_idxlist_get_indices_at_positions_n(Xt_idxlist idxlist, Array positions, Array num_pos,
-                                            Array indices, Array undef_idx) {
-  BINDING_FOR("xt_idxlist_get_indices_at_positions");
+int f_xt_idxlist_get_indices_at_positions(Xt_idxlist idxlist, Array positions, Array num_pos,
+                                          Array indices, Array undef_idx) {
+  BINDING;
   const int count = COUNT(positions, num_pos);
   return xt_idxlist_get_indices_at_positions(idxlist, INTS(positions, count), count,
-                                             INDICES_OUT(indices, count), INTEGER(undef_idx));
+                                             INDICES_OUT(indices, count), xtf_integer(undef_idx));
 }
 
-int f_xt_idxlist_get_indices_at_positions(Xt_idxlist idxlist, Array positions, Array indices,
-                                          Array undef_idx) {
-  return f_xt_idxlist_get_indices_at_positions_n(idxlist, positions, NULL, indices, undef_idx);
+int f_xt_idxlist_get_position_of_index(Xt_idxlist idxlist, Array idx, int *position) {
+  return xt_idxlist_get_position_of_index(idxlist, xtf_integer(idx), position);
 }
 
-int f_xt_idxlist_get_position_of_index(Xt_idxlist idxlist, Array idx, int *position,
-                                       const int *offset) {
-  BINDING_FOR(offset ? "xt_idxlist_get_position_of_index_off" : "xt_idxlist_get_position_of_index");
-  return offset ? xt_idxlist_get_position_of_index_off(idxlist, INTEGER(idx), position, *offset)
-                : xt_idxlist_get_position_of_index(idxlist, INTEGER(idx), position);
+int f_xt_idxlist_get_position_of_index_off(Xt_idxlist idxlist, Array idx, int *position,
+                                           int offset) {
+  return xt_idxlist_get_position_of_index_off(idxlist, xtf_integer(idx), position, offset);
 }
 
 int f_xt_idxlist_get_positions_of_indices(Xt_idxlist idxlist, Array indices, Array positions,
@@ -138,30 +125,25 @@ int f_xt_idxlist_get_positions_of_indices_off(Xt_idxlist idxlist, Array indices,
                                                  INTS_OUT(positions, count), starts);
 }
 
-int f_xt_idxlist_get_pos_exts_of_index_stripes_n(Xt_idxlist idxlist, int num_stripes, Array stripes,
-                                                 int *num_ext, CFI_cdesc_t *pos_ext,
-                                                 Array single_match_only) {
-  BINDING_FOR("xt_idxlist_get_pos_exts_of_index_stripes");
-  struct Xt_pos_ext *items;
-  const int unmatched = xt_idxlist_get_pos_exts_of_index_stripes(
-      idxlist, num_stripes, DATA(stripes, num_stripes), num_ext, &items, FLAG(single_match_only));
-  if (unmatched >= 0) xtf_give(call, pos_ext, items, *num_ext);
-  return unmatched;
-}
-
-int f_xt_idxlist_get_pos_exts_of_index_stripes(Xt_idxlist idxlist, Array stripes,
-                                               CFI_cdesc_t *pos_ext, Array single_match_only) {
+int f_xt_idxlist_get_pos_exts_of_index_stripes(Xt_idxlist idxlist, Array num_stripes, Array stripes,
+                                               int *num_ext, struct xtf_result *pos_ext,
+                                               Array single_match_only) {
   BINDING;
-  int num_ext;
-  return f_xt_idxlist_get_pos_exts_of_index_stripes_n(idxlist, COUNT(stripes, NULL), stripes,
-                                                      &num_ext, pos_ext, single_match_only);
+  struct Xt_pos_ext *items;
+  int found = 0;
+  const int count = COUNT(stripes, num_stripes);
+  const int unmatched = xt_idxlist_get_pos_exts_of_index_stripes(
+      idxlist, count, DATA(stripes, count), &found, &items, FLAG(single_match_only));
+  if (unmatched >= 0) xtf_give(pos_ext, items, found);
+  if (num_ext) *num_ext = found;
+  return unmatched;
 }
 
 void f_xt_idxlist_get_bounding_box(Xt_idxlist idxlist, Array global_size, Array global_start_index,
                                    struct Xt_bounds *bounds) {
   BINDING;
   const int ndims = COUNT(global_size, NULL);
-  const Xt_int *sizes = INDICES(global_size, ndims), first = INTEGER(global_start_index);
+  const Xt_int *sizes = INDICES(global_size, ndims), first = xtf_integer(global_start_index);
   if (!call->failed) xt_idxlist_get_bounding_box(idxlist, (unsigned)ndims, sizes, first, bounds);
 }
 

@@ -1,10 +1,12 @@
-/* The C side of iterator.f90: a map behind the public vtable, whose messages come from Fortran. */
+/* The C side of user_xmap.f90: a map behind the public vtable, whose messages come from Fortran. */
+#include <string.h>
+
 #include "fortran/glue/call.h"
 
 enum { OUTGOING, INCOMING };
 
 int xtf_user_count(void *map, int direction);
-void xtf_user_message(void *map, int direction, int index, int *rank, CFI_cdesc_t *positions);
+void xtf_user_message(void *map, int direction, int index, Xt_xmap_iter iter);
 void xtf_user_delete(void *map);
 
 struct user_xmap {
@@ -17,29 +19,38 @@ struct user_iterator {
   struct Xt_xmap_iter_ base;
   void *map;
   int direction, index, count, rank;
-  CFI_CDESC_T(1) positions; /* an allocatable vector */
+  int num_positions, *positions;
 };
 
 static struct user_iterator *own(Xt_xmap_iter iter) { return (struct user_iterator *)iter; }
 
+/* xtf_user_message calls this with what the user's procedure gave it. */
+void xtf_keep_message(Xt_xmap_iter iter, int rank, const int *positions, int count) {
+  BINDING_FOR("xt_user_xmap");
+  struct user_iterator *self = own(iter);
+  const size_t bytes = (size_t)count * sizeof *positions;
+  free(self->positions);
+  self->positions = count > 0 ? xtf_alloc(call, bytes) : NULL;
+  if (self->positions) memcpy(self->positions, positions, bytes);
+  self->num_positions = self->positions ? count : 0;
+  self->rank = rank;
+}
+
 static int next(Xt_xmap_iter iter) {
   struct user_iterator *self = own(iter);
   if (self->index + 1 == self->count) return 0;
-  xtf_user_message(self->map, self->direction, ++self->index, &self->rank,
-                   (CFI_cdesc_t *)&self->positions);
+  xtf_user_message(self->map, self->direction, ++self->index, iter);
   return 1;
 }
 
 static int get_rank(Xt_xmap_iter iter) { return own(iter)->rank; }
 
-static const int *get_positions(Xt_xmap_iter iter) { return own(iter)->positions.base_addr; }
+static const int *get_positions(Xt_xmap_iter iter) { return own(iter)->positions; }
 
-static int count_positions(Xt_xmap_iter iter) {
-  return (int)xtf_size((Array)&own(iter)->positions);
-}
+static int count_positions(Xt_xmap_iter iter) { return own(iter)->num_positions; }
 
 static void delete_iterator(Xt_xmap_iter iter) {
-  if (get_positions(iter)) CFI_deallocate((CFI_cdesc_t *)&own(iter)->positions);
+  free(own(iter)->positions);
   free(iter);
 }
 
@@ -57,8 +68,6 @@ static Xt_xmap_iter new_iterator(Xt_xmap xmap, int direction) {
   if (!self) return NULL;
   *self = (struct user_iterator){
       .base = {&vtable}, .map = map, .direction = direction, .index = -1, .count = count};
-  CFI_establish((CFI_cdesc_t *)&self->positions, NULL, CFI_attribute_allocatable, CFI_type_int, 0,
-                1, NULL);
   next(&self->base);
   return &self->base;
 }

@@ -1,4 +1,4 @@
-/* The C side of mesh.f90. */
+/* The C side of api/mesh.api. */
 #include "fortran/glue/call.h"
 
 Xt_mesh f_xt_mesh_new(Array cells, Array num_neighbours, Array neighbours, int depth,

@@ -1,8 +1,9 @@
-/* The C side of registry.f90. */
+/* The C side of the registry in api/decomp.api. */
 #include "fortran/glue/call.h"
 
 Xt_registry f_xt_registry_new(Handle comm, const Xt_config *config) {
-  return CONSTRUCT(xt_registry_new, xt_registry_custom_new, config, COMM(comm));
+  BINDING;
+  return xt_registry_custom_new(COMM(comm), CONFIG(config));
 }
 
 void f_xt_registry_delete(Array registry) {

@@ -1,4 +1,4 @@
-/* The C side of the exact sums in context.f90. */
+/* The C side of the exact sums in api/context.api. */
 #include "fortran/glue/call.h"
 
 static size_t count_values(struct call *call, Array values) {
@@ -19,7 +19,7 @@ void f_xt_sum_exact_fields(Array fields, Array sums, Handle comm) {
   const int num_fields = COUNT(sums, NULL);
   const size_t total = count_values(call, fields),
                each = num_fields > 0 ? total / (size_t)num_fields : 0;
-  if (total > 0 && (fields->rank == 0 || fields->dim[fields->rank - 1].extent != num_fields))
+  if (total > 0 && (fields->rank == 0 || fields->shape.dims[fields->rank - 1].extent != num_fields))
     xtf_fail(call, XT_ERR_ARGUMENT, "asked for %d sums, which is not the last extent of fields",
              num_fields);
   const double *data = DATA(fields, 0);

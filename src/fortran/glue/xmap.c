@@ -1,4 +1,4 @@
-/* The C side of xmap.f90. */
+/* The C side of api/xmap.api. */
 #include "fortran/glue/call.h"
 
 int64_t xtf_num_src_positions(Xt_xmap xmap) {
@@ -11,33 +11,37 @@ int64_t xtf_num_dst_positions(Xt_xmap xmap) {
 
 Xt_xmap f_xt_xmap_dist_dir_new(Xt_idxlist src, Xt_idxlist dst, Handle comm,
                                const Xt_config *config) {
-  return CONSTRUCT(xt_xmap_dist_dir_new, xt_xmap_dist_dir_custom_new, config, src, dst, COMM(comm));
+  BINDING;
+  return xt_xmap_dist_dir_custom_new(src, dst, COMM(comm), CONFIG(config));
 }
 
 Xt_xmap f_xt_xmap_all2all_new(Xt_idxlist src, Xt_idxlist dst, Handle comm,
                               const Xt_config *config) {
-  return CONSTRUCT(xt_xmap_all2all_new, xt_xmap_all2all_custom_new, config, src, dst, COMM(comm));
+  BINDING;
+  return xt_xmap_all2all_custom_new(src, dst, COMM(comm), CONFIG(config));
 }
 
 Xt_xmap f_xt_xmap_dist_dir_intracomm_new(Xt_idxlist src, Xt_idxlist dst, Handle comm,
                                          const Xt_config *config) {
-  return CONSTRUCT(xt_xmap_dist_dir_intracomm_new, xt_xmap_dist_dir_intracomm_custom_new, config,
-                   src, dst, COMM(comm));
+  BINDING;
+  return xt_xmap_dist_dir_intracomm_custom_new(src, dst, COMM(comm), CONFIG(config));
 }
 
 Xt_xmap f_xt_xmap_dist_dir_intercomm_new(Xt_idxlist src, Xt_idxlist dst, Handle inter_comm,
                                          Handle intra_comm, const Xt_config *config) {
-  return CONSTRUCT(xt_xmap_dist_dir_intercomm_new, xt_xmap_dist_dir_intercomm_custom_new, config,
-                   src, dst, COMM(inter_comm), COMM(intra_comm));
+  BINDING;
+  return xt_xmap_dist_dir_intercomm_custom_new(src, dst, COMM(inter_comm), COMM(intra_comm),
+                                               CONFIG(config));
 }
 
-Xt_xmap f_xt_xmap_partial_new(Xt_idxlist src, Xt_idxlist dst, Handle comm, CFI_cdesc_t *unowned) {
+Xt_xmap f_xt_xmap_partial_new(Xt_idxlist src, Xt_idxlist dst, Handle comm,
+                              struct xtf_result *unowned) {
   BINDING;
   int count = 0, *positions = NULL;
   if (unowned && dst)
     positions = xtf_alloc(call, ((size_t)xt_idxlist_get_num_indices(dst) + 1) * sizeof *positions);
   Xt_xmap xmap = xt_xmap_partial_new(src, dst, &count, positions, COMM(comm));
-  xtf_give(call, unowned, positions, xmap ? count : 0);
+  if (unowned) xtf_give(unowned, positions, xmap ? count : 0);
   return xmap;
 }
 
@@ -57,25 +61,24 @@ Xt_xmap f_xt_xmap_requests_new(int src_size, Array ranks, Array src_positions, H
                               INTS(dst_positions, count), COMM(comm));
 }
 
-Xt_xmap f_xt_xmap_intersection_new_n(int num_src, Array src_com, int num_dst, Array dst_com,
-                                     Xt_idxlist src, Xt_idxlist dst, Handle comm) {
-  BINDING_FOR("xt_xmap_intersection_new");
+Xt_xmap f_xt_xmap_intersection_new(Array src_count, Array src_com, Array dst_count, Array dst_com,
+                                   Xt_idxlist src, Xt_idxlist dst, Handle comm) {
+  BINDING;
+  const int num_src = COUNT(src_com, src_count);
+  const int num_dst = COUNT(dst_com, dst_count);
   return xt_xmap_intersection_new(num_src, DATA(src_com, num_src), num_dst, DATA(dst_com, num_dst),
                                   src, dst, COMM(comm));
 }
 
-Xt_xmap f_xt_xmap_intersection_new(Array src_com, Array dst_com, Xt_idxlist src, Xt_idxlist dst,
-                                   Handle comm) {
-  BINDING;
-  return f_xt_xmap_intersection_new_n(COUNT(src_com, NULL), src_com, COUNT(dst_com, NULL), dst_com,
-                                      src, dst, comm);
-}
-
-Xt_xmap f_xt_xmap_intersection_pos_new(int num_src, Array src_com, int num_dst, Array dst_com,
+Xt_xmap f_xt_xmap_intersection_pos_new(int num_src, int src_size, struct Xt_com_pos *src_com,
+                                       int num_dst, int dst_size, struct Xt_com_pos *dst_com,
                                        Handle comm) {
   BINDING;
-  return xt_xmap_intersection_pos_new(num_src, DATA(src_com, num_src), num_dst,
-                                      DATA(dst_com, num_dst), COMM(comm));
+  if (num_src > src_size || num_dst > dst_size)
+    xtf_fail(call, XT_ERR_ARGUMENT, "passed counts of %d and %d for %d and %d messages", num_src,
+             num_dst, src_size, dst_size);
+  return xt_xmap_intersection_pos_new(num_src, call->failed ? NULL : src_com, num_dst,
+                                      call->failed ? NULL : dst_com, COMM(comm));
 }
 
 void f_xt_xmap_delete(Array xmap) {
@@ -93,8 +96,8 @@ void f_xt_xmap_print(Xt_xmap xmap, const int *unit) {
 }
 
 Xt_xmap f_xt_xmap_reorder(Xt_xmap xmap, int type, const Xt_config *config) {
-  return CONSTRUCT(xt_xmap_reorder, xt_xmap_reorder_custom, config, xmap,
-                   (enum xt_reorder_type)type);
+  BINDING;
+  return xt_xmap_reorder_custom(xmap, (enum xt_reorder_type)type, CONFIG(config));
 }
 
 Xt_xmap f_xt_xmap_update_positions(Xt_xmap xmap, Array src_positions, Array dst_positions) {
@@ -104,16 +107,12 @@ Xt_xmap f_xt_xmap_update_positions(Xt_xmap xmap, Array src_positions, Array dst_
   return call->failed ? NULL : xt_xmap_update_positions(xmap, src, dst);
 }
 
-Xt_xmap f_xt_xmap_spread_n(Xt_xmap xmap, Array num_repetitions, Array src_displacements,
-                           Array dst_displacements) {
-  BINDING_FOR("xt_xmap_spread");
+Xt_xmap f_xt_xmap_spread(Xt_xmap xmap, Array num_repetitions, Array src_displacements,
+                         Array dst_displacements) {
+  BINDING;
   const int count = COUNT(src_displacements, num_repetitions);
   return xt_xmap_spread(xmap, count, INTS(src_displacements, count),
                         INTS(dst_displacements, count));
-}
-
-Xt_xmap f_xt_xmap_spread(Xt_xmap xmap, Array src_displacements, Array dst_displacements) {
-  return f_xt_xmap_spread_n(xmap, NULL, src_displacements, dst_displacements);
 }
 
 Xt_xmap f_xt_xmap_restrict(Xt_xmap xmap, Array src_mask, Array dst_mask) {

@@ -1,0 +1,155 @@
+!> The procedures that have just one form, and need more than a call to C. Both modules pass them on.
+module crosstide_common
+  use, intrinsic :: iso_c_binding
+  use crosstide_types
+  use crosstide_support, only: from_c
+  implicit none
+  private
+  public :: xt_initialized, xt_finalized, xt_set_error_handler, xt_idxlist_get_indices_const, &
+    xt_xmap_get_num_destinations, xt_xmap_get_destination_ranks, xt_xmap_get_num_sources, &
+    xt_xmap_get_source_ranks, xt_xmap_iterator_get_num_transfer_pos, &
+    xt_xmap_iterator_get_transfer_pos, xt_xmap_iterator_get_num_transfer_pos_ext, &
+    xt_xmap_iterator_get_transfer_pos_ext
+
+  procedure(xt_error_handler), pointer :: user_handler => null()
+  integer(xt_int_kind), target :: no_indices(0)
+
+  abstract interface
+    integer(c_int) function count_items(handle) bind(c)
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    type(c_ptr) function find_items(handle) bind(c)
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    subroutine list_peers(xmap, ranks) bind(c)
+      import
+      type(c_ptr), value :: xmap
+      integer(c_int), intent(out) :: ranks(*)
+    end subroutine
+  end interface
+
+  procedure(count_items), bind(c, name="xt_idxlist_get_num_indices") :: num_indices
+  procedure(find_items), bind(c, name="xt_idxlist_get_indices_const") :: indices_const
+  procedure(count_items), bind(c, name="xt_xmap_get_num_destinations") :: num_destinations
+  procedure(list_peers), bind(c, name="xt_xmap_get_destination_ranks") :: destination_ranks
+  procedure(count_items), bind(c, name="xt_xmap_get_num_sources") :: num_sources
+  procedure(list_peers), bind(c, name="xt_xmap_get_source_ranks") :: source_ranks
+  procedure(count_items), bind(c, name="xt_xmap_iterator_get_num_transfer_pos") :: num_positions
+  procedure(find_items), bind(c, name="xt_xmap_iterator_get_transfer_pos") :: transfer_positions
+  procedure(count_items), bind(c, name="xt_xmap_iterator_get_num_transfer_pos_ext") :: num_extents
+  procedure(find_items), bind(c, name="xt_xmap_iterator_get_transfer_pos_ext") :: transfer_extents
+
+contains
+
+  pure logical function xt_initialized()
+    interface
+      pure integer(c_int) function initialized() bind(c, name="xt_initialized")
+        import
+      end function
+    end interface
+    xt_initialized = initialized() /= 0
+  end function
+
+  pure logical function xt_finalized()
+    interface
+      pure integer(c_int) function finalized() bind(c, name="xt_finalized")
+        import
+      end function
+    end interface
+    xt_finalized = finalized() /= 0
+  end function
+
+  !> Without an argument, restores the handler that aborts the job.
+  subroutine xt_set_error_handler(handler)
+    procedure(xt_error_handler), optional :: handler
+    interface
+      subroutine set_handler(handler, user_data) bind(c, name="xt_set_error_handler")
+        import
+        type(c_funptr), value :: handler
+        type(c_ptr), value :: user_data
+      end subroutine
+    end interface
+    if (present(handler)) then
+      user_handler => handler
+      call set_handler(c_funloc(call_user_handler), c_null_ptr)
+    else
+      call set_handler(c_null_funptr, c_null_ptr)
+    end if
+  end subroutine
+
+  recursive subroutine call_user_handler(status, message, user_data) bind(c, &
+    name="xtf_handle_error")
+    integer(c_int), value :: status
+    type(c_ptr), value :: message, user_data
+    character(len=:), allocatable :: text
+    call from_c(message, text)
+    call user_handler(status, text)
+    user_data = c_null_ptr ! it is unused
+  end subroutine
+
+  function xt_idxlist_get_indices_const(idxlist) result(indices)
+    type(xt_idxlist), intent(in) :: idxlist
+    integer(xt_int_kind), pointer :: indices(:)
+    type(c_ptr) :: address
+    address = indices_const(idxlist%cptr)
+    indices => no_indices
+    if (c_associated(address)) call c_f_pointer(address, indices, [num_indices(idxlist%cptr)])
+  end function
+
+  ! YAXT's clients pass the next four as arguments, so these have exactly its interfaces.
+
+  integer function xt_xmap_get_num_destinations(xmap) result(count)
+    type(xt_xmap), intent(in) :: xmap
+    count = num_destinations(xmap%cptr)
+  end function
+
+  subroutine xt_xmap_get_destination_ranks(xmap, ranks)
+    type(xt_xmap), intent(in) :: xmap
+    integer(c_int), intent(out) :: ranks(*)
+    call destination_ranks(xmap%cptr, ranks)
+  end subroutine
+
+  integer function xt_xmap_get_num_sources(xmap) result(count)
+    type(xt_xmap), intent(in) :: xmap
+    count = num_sources(xmap%cptr)
+  end function
+
+  subroutine xt_xmap_get_source_ranks(xmap, ranks)
+    type(xt_xmap), intent(in) :: xmap
+    integer(c_int), intent(out) :: ranks(*)
+    call source_ranks(xmap%cptr, ranks)
+  end subroutine
+
+  integer function xt_xmap_iterator_get_num_transfer_pos(iter) result(count)
+    type(xt_xmap_iter), intent(in) :: iter
+    count = num_positions(iter%cptr)
+  end function
+
+  function xt_xmap_iterator_get_transfer_pos(iter) result(positions)
+    type(xt_xmap_iter), intent(in) :: iter
+    integer(c_int), pointer :: positions(:)
+    type(c_ptr) :: address
+    address = transfer_positions(iter%cptr)
+    positions => null()
+    if (c_associated(address)) call c_f_pointer(address, positions, [num_positions(iter%cptr)])
+  end function
+
+  integer function xt_xmap_iterator_get_num_transfer_pos_ext(iter) result(count)
+    type(xt_xmap_iter), intent(in) :: iter
+    count = num_extents(iter%cptr)
+  end function
+
+  function xt_xmap_iterator_get_transfer_pos_ext(iter) result(extents)
+    type(xt_xmap_iter), intent(in) :: iter
+    type(xt_pos_ext), pointer :: extents(:)
+    type(c_ptr) :: address
+    address = transfer_extents(iter%cptr)
+    extents => null()
+    if (c_associated(address)) call c_f_pointer(address, extents, [num_extents(iter%cptr)])
+  end function
+
+end module
