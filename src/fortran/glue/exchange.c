@@ -211,3 +211,9 @@ void f_xt_redist_get(Xt_redist redist, Array dst_data, Xt_request *request) {
   BINDING;
   f_xt_redist_exchange(redist, NULL, dst_data, request, NULL, NULL, NULL, NULL, NULL);
 }
+
+void f_xt_request_wait_all(Array requests) {
+  BINDING;
+  const int count = COUNT(requests, NULL);
+  xt_request_wait_all(count, DATA_OUT(requests, count));
+}

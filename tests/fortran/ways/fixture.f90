@@ -9,7 +9,8 @@ module ways_fixture
   implicit none
   private
   public :: rank, mix, is_null, note, set_up, finish, of_list, of_bounds, of_map, of_redist, &
-    of_collection, of_halo, of_distribution, of_decomp, of_layout, of_mesh, of_field, of_object
+    of_collection, of_halo, of_distribution, of_decomp, of_layout, of_mesh, of_field, of_object, &
+    started
 
   ! These are variables so that no compiler works out pack and reshape while it compiles.
   logical, public :: every(4) = .true., odd(8) = reshape(spread([.true., .false.], 2, 4), [8])
@@ -22,6 +23,7 @@ module ways_fixture
   integer(c_intptr_t), public :: bytes = 32
   integer(int8), allocatable, public :: object(:)
   real(real64), public, target :: values(4), values2(4), got(4), all_values(8), whole(8), total
+  real(real64), public, target, asynchronous :: arrived(4, 4)
   real(real64), public, pointer :: field(:, :, :, :)
   type(xt_context), public :: context
   type(xt_idxlist), public :: list, own, shared, nothing, copied
@@ -49,7 +51,7 @@ module ways_fixture
   end interface
 
   interface is_null
-    module procedure list_is_null, map_is_null, redist_is_null
+    module procedure list_is_null, map_is_null, redist_is_null, request_is_null
   end interface
 
 contains
@@ -131,6 +133,17 @@ contains
   elemental logical function redist_is_null(handle)
     type(xt_redist), intent(in) :: handle
     redist_is_null = xt_is_null(handle)
+  end function
+
+  elemental logical function request_is_null(handle)
+    type(xt_request), intent(in) :: handle
+    request_is_null = xt_is_null(handle)
+  end function
+
+  type(xt_request) function started(column)
+    integer, intent(in) :: column
+    arrived(:, column) = 0
+    call xt_redist_a_exchange(ring, values, arrived(:, column), started)
   end function
 
   integer function of_list(made)
