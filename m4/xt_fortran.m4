@@ -43,6 +43,8 @@ AS_IF([test $xt_fortran = yes], [_XT_FIND_INTEGER8
       [AC_MSG_WARN([building without Fortran: $xt_reason])])
 AS_IF([test "x$enable_strict" = xyes && $FC --version 2>&1 | grep 'GNU Fortran' >/dev/null],
       [STRICT_FCFLAGS="-Wall -Wextra -Wno-compare-reals -Wno-maybe-uninitialized -fimplicit-none -Werror"])
+dnl Fortran 2008 allows c_loc of a default logical, but flang warns of each.
+AS_IF([$FC --version 2>&1 | grep flang >/dev/null], [STRICT_FCFLAGS=-Wno-interoperability])
 AC_SUBST([STRICT_FCFLAGS])])
 
 # Sets xt_use_mpi to the statement that gives MPI's constants, if there is one.
@@ -154,7 +156,19 @@ AC_RUN_IFELSE([xt_program], [xt_fortran_2018=yes], [],
               [AC_LINK_IFELSE([xt_program], [xt_fortran_2018=yes])])
 m4_popdef([xt_program])
 xt_reason="$FC lacks Fortran 2018's assumed rank, or copies or mistypes a section passed that way"
-AC_MSG_RESULT([$xt_fortran_2018])])
+AC_MSG_RESULT([$xt_fortran_2018])
+AC_MSG_CHECKING([whether $FC has rank (*) for class(*)])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+      subroutine take(array)
+        class(*) :: array(..)
+        select rank (array)
+        rank (*)
+          print *, storage_size(array(1))
+        end select
+      end subroutine]])],
+  [FORTRAN_FEATURES="$FORTRAN_FEATURES polymorphic_assumed_size"; AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no])
+   AC_MSG_WARN([the type of an assumed-size array will not be checked against its redist])])])
 
 # src/fortran/glue/gfortran.c explains the span. Before version 12, C descriptors lost the type.
 AC_DEFUN([_XT_TRY_GFORTRAN],

@@ -19,7 +19,8 @@ src/fortran/procedures.f90 src/fortran/yaxt_procedures.f90: $(fortran_api)
 if FORTRAN
 lib_LTLIBRARIES += libcrosstide_fortran.la
 libcrosstide_fortran_la_SOURCES = src/fortran/common.f90 src/fortran/legacy.f90 \
-  src/fortran/support.f90 src/fortran/user_xmap.f90 src/fortran/yaxt.f90 src/fortran/glue/array.c \
+  src/fortran/support.f90 src/fortran/untyped.f90 src/fortran/user_xmap.f90 \
+  src/fortran/yaxt.f90 src/fortran/glue/array.c \
   src/fortran/glue/call.c src/fortran/glue/call.h src/fortran/glue/context.c \
   src/fortran/glue/core.c src/fortran/glue/decomp.c src/fortran/glue/exchange.c \
   src/fortran/glue/exchange.h src/fortran/glue/field.c src/fortran/glue/index.c \
@@ -32,6 +33,7 @@ libcrosstide_fortran_la_LDFLAGS = -version-info 1:0:0
 fortran_libs = libcrosstide_fortran.la libcrosstide.la
 
 src/fortran/common.lo src/fortran/user_xmap.lo: src/fortran/types.lo src/fortran/support.lo
+src/fortran/untyped.lo: src/fortran/types.lo
 src/fortran/legacy.lo: src/fortran/common.lo
 src/fortran/yaxt_procedures.lo: src/fortran/legacy.lo src/fortran/user_xmap.lo
 # A program may depend on yaxt.lo for both modules.

@@ -43,6 +43,6 @@ fi
 
 set -- "$build/src/fortran/types.f90" "$source/support.f90" "$source/common.f90" \
   "$source/user_xmap.f90" "$source/legacy.f90" "$build/src/fortran/yaxt_procedures.f90" \
-  "$source/yaxt.f90"
+  "$source/untyped.f90" "$source/yaxt.f90"
 if sed 's/!.*//' "$@" | grep -iE 'type\(\*\)|\(\.\.\)|use mpi|mpif\.h'; then exit 1; fi
 if $FC --version | grep -q 'GNU Fortran'; then $FC -std=f2008 -fsyntax-only "$@"; fi
