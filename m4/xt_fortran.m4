@@ -60,7 +60,8 @@ done
 AC_MSG_RESULT([${xt_use_mpi:-it does not}])])
 
 # An MPI's wrapper passes options that only its own compiler takes. So for another compiler, write
-# a wrapper that has just its folders and libraries.
+# a wrapper that has just its folders and libraries. Conda's linker needs -rpath-link to find the
+# libraries that MPI's own depend on.
 AC_DEFUN([_XT_FIND_FORTRAN_MPI],
 [_XT_LINK_FORTRAN_MPI
 xt_wrapper=${MPIFC:-`echo "$CC" | sed -n 's/ .*//; s/\(.*\)mpicc/\1mpifort/p'`}
@@ -68,7 +69,8 @@ AS_IF([test -z "$xt_use_mpi" && test -n "$FC" && test -n "$xt_wrapper"],
 [xt_includes= xt_libraries=
 for xt_word in `$xt_wrapper -show 2>/dev/null`; do
   AS_CASE([$xt_word], [-I*], [xt_includes="$xt_includes $xt_word"],
-          [-L* | -l* | -Wl,-rpath* | -Wl,/*], [xt_libraries="$xt_libraries $xt_word"])
+          [-L*], [xt_libraries="$xt_libraries $xt_word -Wl,-rpath-link,${xt_word@%:@-L}"],
+          [-l* | -Wl,-rpath* | -Wl,/*], [xt_libraries="$xt_libraries $xt_word"])
 done
 cat >fortran-with-mpi <<_XTEOF
 @%:@!/bin/sh
