@@ -6,12 +6,19 @@ tests_shm_test_arena_SOURCES = tests/shm/test_arena.c $(usage_sources)
 tests_shm_test_arena_CFLAGS = $(test_cflags)
 tests_shm_test_arena_LDADD = $(contract_libs)
 
+check_PROGRAMS += tests/shm/test_cancel
+TESTS += tests/shm/test_cancel
+tests_shm_test_cancel_CFLAGS = $(test_cflags)
+tests_shm_test_cancel_LDADD = $(contract_libs)
+
 check_PROGRAMS += tests/shm/test_halos
+TESTS += tests/shm/test_halos
 tests_shm_test_halos_SOURCES = tests/shm/test_halos.c $(usage_sources)
 tests_shm_test_halos_CFLAGS = $(test_cflags)
 tests_shm_test_halos_LDADD = $(test_libs)
 
 check_PROGRAMS += tests/shm/test_backlog
+TESTS += tests/shm/test_backlog
 tests_shm_test_backlog_SOURCES = tests/shm/test_backlog.c $(usage_sources)
 tests_shm_test_backlog_CFLAGS = $(test_cflags)
 tests_shm_test_backlog_LDADD = $(test_libs)

@@ -1,11 +1,12 @@
 /* A sender runs far ahead of its receivers. All values arrive, and the memory is given back once
- * they have caught up, although the sender calls nothing but MPI_Barrier. RANKS: 3 3/2 */
+ * they have caught up. In shared memory that takes no call by the sender. Over MPI it takes one,
+ * since only the sender can learn that a send is complete. RANKS: 3 3/2 */
 #include <stdlib.h>
 
 #include "support/harness.h"
 #include "usage.h"
 
-enum { LIMIT = 128 * MIB };
+enum { STEPS = 1000, LIMIT = 128 * MIB };
 
 /* Rank 0 sends every other one of 2 * `count` doubles to each other rank. */
 static Xt_redist new_fan_out(int count) {
@@ -16,6 +17,14 @@ static Xt_redist new_fan_out(int count) {
                                                      messages, messages, test_comm);
   MPI_Type_free(&messages[0].datatype);
   return redist;
+}
+
+static bool sends_by_mpi(Xt_redist redist) {
+  struct Xt_msg_info message = {.transport = XT_TRANSPORT_SHARED};
+  for (int i = 0; test_rank == 0 && i < 2 && message.transport == XT_TRANSPORT_SHARED; i++)
+    xt_redist_get_send_msg(redist, i, &message);
+  MPI_Bcast(&message.transport, 1, MPI_INT, 0, test_comm);
+  return message.transport != XT_TRANSPORT_SHARED;
 }
 
 static void put_all(Xt_redist redist, double *data, int count, int steps) {
@@ -34,9 +43,11 @@ static void get_all(Xt_redist redist, double *data, int count, int steps) {
   ck_assert_int_eq(wrong, 0);
 }
 
-static void check_backlog(int count, int steps) {
+static void check_backlog(int count, int shared_steps) {
   start_afresh();
   Xt_redist redist = new_fan_out(count);
+  const bool by_mpi = sends_by_mpi(redist);
+  const int steps = by_mpi ? STEPS : shared_steps;
   double *data = calloc(2 * (size_t)count, sizeof *data);
   ck_assert_ptr_nonnull(data);
   const int64_t before = resident_bytes();
@@ -46,25 +57,29 @@ static void check_backlog(int count, int steps) {
     if (turn == test_rank) (turn == 0 ? put_all : get_all)(redist, data, count, steps);
     MPI_Barrier(test_comm);
   }
-  const int64_t growth = resident_bytes() - before;
-  if (test_rank == 0)
-    printf("%d steps of %d doubles: %.1f MiB stay\n", steps, count, (double)growth / MIB);
-  ck_assert_int_le(growth, LIMIT);
+  const int64_t without_call = resident_bytes() - before;
+  if (!by_mpi || test_rank != 0) ck_assert_int_le(without_call, LIMIT);
   ck_assert_int_le(arena_file_bytes(), LIMIT);
 
-  /* The memory that the receivers have freed can be used again. */
+  /* This also uses again the memory that the receivers have freed. */
   (test_rank == 0 ? put_all : get_all)(redist, data, count, 20);
   MPI_Barrier(test_comm);
+  const int64_t after_call = resident_bytes() - before;
+  if (test_rank == 0)
+    printf("%d steps of %d doubles: %.1f MiB stay, and %.1f after more puts\n", steps, count,
+           (double)without_call / MIB, (double)after_call / MIB);
+  ck_assert_int_le(after_call, LIMIT);
   ck_assert_int_le(readable_arena_bytes(), LIMIT);
   free(data);
   xt_redist_delete(redist);
 }
 
-START_TEST(a_backlog_of_large_messages_is_given_back) { check_backlog(20000, 1000); }
+START_TEST(a_backlog_of_large_messages_is_given_back) { check_backlog(20000, STEPS); }
 END_TEST
 
-/* Several of these share a page. */
-START_TEST(a_backlog_of_small_messages_is_given_back) { check_backlog(250, 50000); }
+/* Several of these share a page. It takes many to pass the limit, and MPI would keep a queue of
+ * them all. */
+START_TEST(a_backlog_of_small_messages_is_given_back) { check_backlog(250, 50 * STEPS); }
 END_TEST
 
 int main(int argc, char **argv) {
