@@ -146,13 +146,11 @@ static bool may_add_spare(int size_class) {
          num_blocks[size_class] * size < SPARE_SMALL_BYTES;
 }
 
-/* A block of the pool, or NULL at its bound. */
-static struct xti_block *find_block(struct xti_borrower *borrower, int size_class) {
-  struct xti_block *block = pop_free(size_class);
-  if (block) return block;
+__attribute__((noinline)) static struct xti_block *reclaim_or_add(struct xti_borrower *borrower,
+                                                                  int size_class) {
   if (!may_add_spare(size_class)) {
     take_back_consumed(borrower, read_count(borrower));
-    block = pop_free(size_class);
+    struct xti_block *block = pop_free(size_class);
     for (int i = 0; !block && i < BORROWERS_VISITED && !TAILQ_EMPTY(&borrowers); i++) {
       struct xti_borrower *other = TAILQ_FIRST(&borrowers);
       visit(other, read_count(other));
@@ -163,6 +161,12 @@ static struct xti_block *find_block(struct xti_borrower *borrower, int size_clas
   const int64_t margin = borrower->num_loans < FEW_LOANS ? MARGIN : 0;
   if (!shrink_to(bound + margin - cost_of(size_class))) return NULL;
   return new_block((int64_t)MIN_BLOCK << size_class, size_class);
+}
+
+/* A block of the pool, or NULL at its bound. */
+static struct xti_block *find_block(struct xti_borrower *borrower, int size_class) {
+  struct xti_block *block = pop_free(size_class);
+  return block ? block : reclaim_or_add(borrower, size_class);
 }
 
 /* Loans follow one another without gaps, so the receiver can free every page behind it. */
@@ -188,21 +192,15 @@ struct xti_loan xti_blocks_borrow(struct xti_borrower *borrower, int64_t bytes,
     bound = needed;
     largest = borrower;
   }
-  cancel_reservation(borrower); /* which puts that block on top of its stack */
-  struct xti_block *block = find_block(borrower, size_class);
+  if (borrower->reserved && borrower->reserved->size_class != size_class)
+    cancel_reservation(borrower);
+  struct xti_block *block =
+      borrower->reserved ? borrower->reserved : find_block(borrower, size_class);
+  borrower->reserved = NULL;
   const struct xti_loan loan =
       block ? (struct xti_loan){block->data, bytes, false, block} : lend_overflow(borrower, bytes);
   xti_unlock(&lock);
   return loan;
-}
-
-static void prefetch_to_write(const char *memory, int64_t bytes) {
-  for (int64_t i = 0; i < bytes; i += XTI_LINE)
-#ifdef __x86_64__
-    __asm__ volatile("prefetchw %0" : : "m"(memory[i])); /* compilers would ask only to read it */
-#else
-    __builtin_prefetch(memory + i, 1);
-#endif
 }
 
 void xti_blocks_record(struct xti_borrower *borrower, const struct xti_loan *loan, uint64_t cell,
@@ -223,7 +221,7 @@ void xti_blocks_record(struct xti_borrower *borrower, const struct xti_loan *loa
    * reader now, while this rank would only wait, spares that message the delay. */
   if (!loan->is_overflow && loan->size <= XTI_SMALL_BLOCK) {
     borrower->reserved = find_block(borrower, size_class);
-    if (borrower->reserved) prefetch_to_write(borrower->reserved->data, loan->size);
+    if (borrower->reserved) xti_prefetch_to_write(borrower->reserved->data, loan->size);
   }
   if (!borrower->is_listed) TAILQ_INSERT_TAIL(&borrowers, borrower, entry);
   borrower->is_listed = true;

@@ -27,6 +27,16 @@ static inline void *xti_at(char *base, xti_offset offset) {
   return base + (size_t)offset * XTI_LINE;
 }
 
+/* Takes the cache lines from whichever core has read them. */
+static inline void xti_prefetch_to_write(const char *memory, int64_t bytes) {
+  for (int64_t i = 0; i < bytes; i += XTI_LINE)
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw %0" : : "m"(memory[i])); /* compilers would ask only to read it */
+#else
+    __builtin_prefetch(memory + i, 1);
+#endif
+}
+
 /* One bit for each extent of an arena. One thread at a time writes it. */
 struct xti_extent_set {
   _Atomic uint64_t words[XTI_MAX_EXTENTS / 64];

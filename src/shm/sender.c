@@ -69,6 +69,7 @@ static int64_t pool_bytes_wanted(const struct xti_transfer *send) {
 static void pack(struct xti_transfer *send, int64_t limit, int64_t grain) {
   struct xti_channel *channel = xti_channel_of(send);
   struct xti_cell *cell = channel->cell;
+  xti_prefetch_to_write((const char *)cell, sizeof *cell);
   const int64_t begin = send->done;
   struct xti_loan loan = {.data = cell->data, .size = sizeof cell->data};
   if (limit - begin > loan.size) {

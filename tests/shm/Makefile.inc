@@ -11,11 +11,11 @@ TESTS += tests/shm/test_cancel
 tests_shm_test_cancel_CFLAGS = $(test_cflags)
 tests_shm_test_cancel_LDADD = $(contract_libs)
 
-check_PROGRAMS += tests/shm/test_halos
-TESTS += tests/shm/test_halos
-tests_shm_test_halos_SOURCES = tests/shm/test_halos.c $(usage_sources)
-tests_shm_test_halos_CFLAGS = $(test_cflags)
-tests_shm_test_halos_LDADD = $(test_libs)
+check_PROGRAMS += tests/shm/halos
+TESTS += tests/shm/halos.sh
+tests_shm_halos_SOURCES = tests/shm/halos.c $(usage_sources)
+tests_shm_halos_CFLAGS = $(test_cflags)
+tests_shm_halos_LDADD = $(test_libs)
 
 check_PROGRAMS += tests/shm/test_backlog
 TESTS += tests/shm/test_backlog
@@ -26,7 +26,7 @@ tests_shm_test_backlog_LDADD = $(test_libs)
 check_PROGRAMS += tests/shm/peer_writes
 TESTS += tests/shm/valgrind.sh
 tests_shm_peer_writes_LDADD = libcore.la
-EXTRA_DIST += tests/shm/valgrind.sh
+EXTRA_DIST += tests/shm/halos.sh tests/shm/valgrind.sh
 
 .PHONY: check-valgrind
 check-valgrind: all tests/libyield.la tests/shm/peer_writes$(EXEEXT)

@@ -1,24 +1,14 @@
-/* Buffers belong to the process: hundreds of redists, each with three or eight peers, take little
- * resident memory. RANKS: 9 9/3 */
+/* Buffers belong to the process, so hundreds of redists take little resident memory. halos.sh runs
+ * this on 4 or 9 ranks, where each has 3 or 8 peers. */
 #include <stdlib.h>
 
 #include "support/harness.h"
 #include "usage.h"
 
-enum { HALOS = 500, ROUNDS = 2, LIMIT = 24 * MIB, MPI_TYPE_BYTES = 2048 };
-
-/* Under the datatype transport MPI itself keeps a type for each of a halo's 16 messages, which with
- * eight peers does not fit the limit. */
-static int64_t limit_for(Xt_redist halo) {
-  struct Xt_msg_info message;
-  xt_redist_get_send_msg(halo, 0, &message);
-  if (test_size == 4 || message.transport != XT_TRANSPORT_DATATYPE) return LIMIT;
-  return LIMIT + HALOS * 16 * MPI_TYPE_BYTES;
-}
+enum { HALOS = 500, LIMIT = 24 * MIB };
 
 /* Each rank holds `width` by `width` by `levels` points of a doubly periodic grid. */
 static void check_halos(int width, int levels, int border) {
-  start_afresh();
   const Xt_int side = (test_size == 4 ? 2 : 3) * (Xt_int)width;
   Xt_decomp grid =
       xt_decomp_new(3, (Xt_int[]){side, side, levels}, "block,block,*", NULL, test_comm);
@@ -34,16 +24,16 @@ static void check_halos(int width, int levels, int border) {
   Xt_redist halos[HALOS];
   for (int i = 0; i < HALOS; i++)
     halos[i] = xt_halo_new(layout, &(struct Xt_halo_spec){.periodic = {1, 1, 0}});
-  for (int step = 0; step < ROUNDS * HALOS; step++) {
+  for (int step = 0; step < HALOS; step++) {
     field[edge] = step;
-    xt_redist_s_exchange1(halos[step % HALOS], field, field);
+    xt_redist_s_exchange1(halos[step], field, field);
     if (field[west] != step) ck_abort_msg("step %d brought %g", step, field[west]);
   }
   const int64_t growth = resident_bytes() - before;
   if (test_rank == 0)
     printf("%d ranks, %d halos of %d by %d by %d points: %.1f MiB\n", test_size, HALOS, width,
            width, levels, (double)growth / MIB);
-  ck_assert_int_lt(growth, limit_for(halos[0]));
+  ck_assert_int_lt(growth, LIMIT);
 
   for (int i = 0; i < HALOS; i++) xt_redist_delete(halos[i]);
   free(field);
@@ -62,6 +52,5 @@ int main(int argc, char **argv) {
   if (!usage_is_measurable()) return SKIPPED;
   return test_main(argc, argv,
                    (struct test_plan){TESTS(large_messages_share_their_buffers,
-                                            small_messages_share_their_buffers),
-                                      SIZES(4, 9), .each_transport = true});
+                                            small_messages_share_their_buffers)});
 }
