@@ -10,11 +10,13 @@
 
 enum {
   MAX_POOLED_PUT = 64 << 20,
-  WINDOW = 4,    /* packed chunks ahead of a blocking receiver; more would leave the caches */
-  SMALL_LEAD = 8 /* small messages by which an exchange may run ahead of its receiver */
+  LONG_RING = 64, /* cells; such a ring is shrunk as soon as its backlog is over */
+  WINDOW = 4,     /* packed chunks ahead of a blocking receiver; more would leave the caches */
+  SMALL_LEAD = 8  /* small messages by which an exchange may run ahead of its receiver */
 };
 
 static bool make_room(struct xti_channel *channel) {
+  if (channel->ring_size > LONG_RING) xti_channel_refresh(channel);
   return !channel->has_ended && (xti_channel_has_room(channel) || xti_channel_grow(channel));
 }
 

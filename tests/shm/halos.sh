@@ -13,5 +13,5 @@ measure 9 shared large
 measure 9 shared small
 measure 9/3 auto large
 measure 9 packed small
-# MPI itself keeps 2 KiB for the datatype of each message, which with 8 peers would pass the limit.
-measure 4 datatype large
+# MPI itself keeps a datatype for each message, which with 8 peers would pass the limit.
+measure 4 datatype small
