@@ -164,9 +164,9 @@ START_TEST(any_range_of_a_message_is_combined_and_listed_in_order) {
     const int end =
         2 * sample->count - (test_random(2) ? 0 : test_random(2 * sample->count - begin));
     for (int i = begin; i < end; i++) {
-      const int64_t at =
-      /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no sample is empty */
-          (i < sample->count ? span : 0) + sample->places[i % sample->count] - sample->pattern->low;
+      const bool in_first = i < sample->count;
+      const int place = sample->places[in_first ? i : i - sample->count];
+      const int64_t at = (in_first ? span : 0) + place - sample->pattern->low;
       values[i] = (unsigned)test_random_bits();
       places[i] = got + at;
       wanted[at] = (sums ? 1 : 3) * wanted[at] + values[i];
