@@ -67,8 +67,8 @@ static struct xti_pattern *collected(const struct node *node, struct xti_rank_ra
   return node->is_root ? join_range(node, node->down, ranks, NULL) : forwarded(node, first, end);
 }
 
-static void add_stage(const struct node *node, struct xti_builder *builder, enum xti_buffer lower,
-                      enum xti_buffer upper) {
+static void add_stage(const struct node *node, struct xti_builder *builder,
+                      enum xti_tree_buffer lower, enum xti_tree_buffer upper) {
   const bool is_gather = node->up == XTI_OUT;
   xti_tree_add_stage(node->plan, builder, is_gather ? lower : upper, is_gather ? upper : lower);
 }
@@ -76,7 +76,7 @@ static void add_stage(const struct node *node, struct xti_builder *builder, enum
 static void add_gathering(const struct node *node) {
   const int64_t *starts = node->starts, total = starts[node->branch.num_children];
   const bool is_leaf = !node->is_root && total == starts[0];
-  const enum xti_buffer collection = node->is_root ? XTI_GLOBAL : XTI_FORWARDED;
+  const enum xti_tree_buffer collection = node->is_root ? XTI_GLOBAL : XTI_FORWARDED;
   if (!node->is_root && !is_leaf) allocate_forwarded(node);
   if (starts[0] > 0 && !is_leaf) {
     struct xti_builder builder = node->plan->blank;
@@ -98,7 +98,7 @@ static void add_gathering(const struct node *node) {
     struct xti_builder builder = node->plan->blank;
     xti_builder_add(&builder, node->up, node->branch.parent,
                     is_leaf ? xti_pattern_retain(node->own) : forwarded(node, 0, total));
-    const enum xti_buffer source = is_leaf ? XTI_LOCAL : XTI_FORWARDED;
+    const enum xti_tree_buffer source = is_leaf ? XTI_LOCAL : XTI_FORWARDED;
     add_stage(node, &builder, source, source);
   }
 }

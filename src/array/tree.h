@@ -4,11 +4,11 @@
 
 #include "array/layout.h"
 
-enum xti_buffer { XTI_LOCAL, XTI_GLOBAL, XTI_FORWARDED, XTI_READY, XTI_NUM_BUFFERS };
+enum xti_tree_buffer { XTI_LOCAL, XTI_GLOBAL, XTI_FORWARDED, XTI_READY, XTI_NUM_BUFFERS };
 
 struct xti_stage {
   Xt_redist redist;
-  enum xti_buffer buffers[2]; /* by xti_direction */
+  enum xti_tree_buffer buffers[2]; /* by xti_direction */
 };
 
 struct Xt_tree_ {
@@ -16,7 +16,7 @@ struct Xt_tree_ {
   bool is_gather;
   char *storage, *forwarded;      /* for other ranks' data: the allocation, and its first element */
   char ready;                     /* the byte by which the root asks for the next blocks */
-  int64_t bytes[2];               /* of the local and the global array, by xti_buffer */
+  int64_t bytes[2];               /* of the local and the global array, by xti_tree_buffer */
   struct xti_array_form forms[2]; /* likewise */
   MPI_Datatype scalar;            /* as in xti_element */
   struct xti_stage stages[];
@@ -36,7 +36,7 @@ struct xti_tree_plan {
 
 /* Builds a redist and appends it. */
 static inline void xti_tree_add_stage(struct xti_tree_plan *plan, struct xti_builder *builder,
-                                      enum xti_buffer src, enum xti_buffer dst) {
+                                      enum xti_tree_buffer src, enum xti_buffer dst) {
   plan->tree->stages[plan->tree->num_stages++] =
       (struct xti_stage){xti_redist_build(builder, &plan->layout->config), {src, dst}};
 }

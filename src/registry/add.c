@@ -15,7 +15,7 @@
 
 /* What the root broadcasts first. The geometry's tables follow. */
 struct announcement {
-  char name[XTI_NAME_SIZE];
+  char name[XTI_REGISTRY_NAME_SIZE];
   struct xti_arguments arguments, registered; /* the latter adds the name and the ranks */
   struct xti_geometry geometry;
   int world_rank, num_ranks, element_size, is_list;

@@ -22,9 +22,9 @@ static int by_name(const void *left, const void *right) { return strcmp(left, ri
 
 int xti_check_name(const char *name) {
   if (xti_check_pointer(name, "a name")) return xti_status();
-  if (*name && strnlen(name, XTI_NAME_SIZE) < XTI_NAME_SIZE) return 0;
+  if (*name && strnlen(name, XTI_REGISTRY_NAME_SIZE) < XTI_REGISTRY_NAME_SIZE) return 0;
   return xti_fail(XT_ERR_ARGUMENT, "passed the name \"%.80s\", which needs 1 to %d characters",
-                  name, XTI_NAME_SIZE - 1);
+                  name, XTI_REGISTRY_NAME_SIZE - 1);
 }
 
 static void append_slot(struct xti_names *names, struct xti_named_decomp *named) {

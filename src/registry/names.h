@@ -6,10 +6,10 @@
 #include <crosstide/decomp.h>
 #include <stdint.h>
 
-enum { XTI_NAME_SIZE = 64 };
+enum { XTI_REGISTRY_NAME_SIZE = 64 };
 
 struct xti_named_decomp {
-  char name[XTI_NAME_SIZE];
+  char name[XTI_REGISTRY_NAME_SIZE];
   Xt_decomp decomp; /* a copy of the one that was registered, on the registry's ranks */
   int64_t slot;     /* private to names.c */
 };

@@ -73,7 +73,7 @@ static Xt_redist build(Xt_registry registry, struct xti_cached_redist *entry,
   free(levels);
   xt_xmap_delete(xmap);
   if (redist) {
-    char name[2 * XTI_NAME_SIZE + 4];
+    char name[2 * XTI_REGISTRY_NAME_SIZE + 4];
     snprintf(name, sizeof name, "%s to %s", entry->src->name, entry->dst->name);
     xt_redist_set_name(redist, name);
   }
