@@ -6,6 +6,8 @@ command -v valgrind >/dev/null || exit 77
 case ${LDFLAGS:-} in *-fsanitize*) exit 77 ;; esac
 cd "${top_builddir:?}"
 valgrind -q true || exit 77
+# Valgrind cannot run AVX-512, which -march=native may have put into the library.
+if objdump -d .libs/libcore.a 2>/dev/null | grep -qE '%(zmm|k[0-7])'; then exit 77; fi
 
 programs=tests/shm/peer_writes
 if [ "${1:-}" = all ]; then

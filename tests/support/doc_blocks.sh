@@ -39,7 +39,8 @@ build() (
 
 status=0
 for block in "$work"/*.md-*; do
-  case $block in *.f90) [ "${FC:-no}" != no ] || continue ;; esac
+  # The Fortran blocks need mpi_f08, as the Fortran examples do.
+  case $block in *.f90) [ -x "$top_builddir/examples/smoothing" ] || continue ;; esac
   example=$(example_holding "$block")
   if [ -n "$example" ]; then
     # Some examples have a test of their own.
