@@ -36,7 +36,7 @@ struct xti_tree_plan {
 
 /* Builds a redist and appends it. */
 static inline void xti_tree_add_stage(struct xti_tree_plan *plan, struct xti_builder *builder,
-                                      enum xti_tree_buffer src, enum xti_buffer dst) {
+                                      enum xti_tree_buffer src, enum xti_tree_buffer dst) {
   plan->tree->stages[plan->tree->num_stages++] =
       (struct xti_stage){xti_redist_build(builder, &plan->layout->config), {src, dst}};
 }
