@@ -8,7 +8,10 @@
  * messages would queue at the root at once. */
 static void add_ready_stage(struct xti_tree_plan *plan, const int64_t first[2],
                             const int64_t end[2]) {
-  struct xti_builder builder = {.comm = plan->blank.comm, .distinct = true};
+  struct xti_builder builder = {.comm = plan->blank.comm,
+                                .distinct = true,
+                                .kind = plan->blank.kind,
+                                .stage_of = plan->blank.stage_of};
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
     const struct xti_box *boxes = plan->boxes[direction].list;
     for (int64_t i = first[direction], extent; i < end[direction]; i++)

@@ -59,6 +59,7 @@ static Xt_redist flat_redist(Xt_layout layout, bool is_gather, int root, int wit
   xti_find_global_boxes(layout, is_gather, root, with_borders, boxes, &arguments, &global_size);
   struct xti_builder builder = xti_layout_builder(layout);
   builder.forms[is_gather ? XTI_IN : XTI_OUT] = xti_global_form(layout, with_borders);
+  builder.kind = is_gather ? "gather" : "scatter";
   return xti_layout_redist(layout, builder, boxes, &arguments);
 }
 

@@ -254,5 +254,7 @@ Xt_redist xt_halo_new(Xt_layout layout, const struct Xt_halo_spec *spec) {
 
   for (int d = 0; d < layout->ndims; d++) free(halo.plain[d].list);
   for (int i = 0; i < NUM_FOLD_LISTS; i++) free(halo.fold[i].list);
-  return xti_layout_redist(layout, xti_layout_builder(layout), boxes, &arguments);
+  struct xti_builder builder = xti_layout_builder(layout);
+  builder.kind = "halo";
+  return xti_layout_redist(layout, builder, boxes, &arguments);
 }

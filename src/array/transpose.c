@@ -53,6 +53,7 @@ static Xt_redist through_directory(Xt_layout src, Xt_layout dst,
   struct xti_array_form forms[2];
   set_forms(forms, src, dst);
   if (redist) xti_redist_set_forms(redist, forms);
+  xti_usage_set_kind(redist, "transpose");
   free(from.list);
   free(to.list);
   xt_xmap_delete(xmap);
@@ -86,6 +87,7 @@ Xt_redist xt_transpose_new(Xt_layout src, Xt_layout dst) {
     xti_boxes_find_straight(sides, dst->storage.order, NULL, NULL, side,
                             side == XTI_OUT ? &src->storage : &dst->storage, &boxes[side]);
   struct xti_builder builder = xti_layout_builder(dst);
+  builder.kind = "transpose";
   builder.comm = src->decomp->comm;
   set_forms(builder.forms, src, dst);
   return xti_layout_redist(src, builder, boxes, &arguments);

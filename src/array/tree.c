@@ -63,6 +63,8 @@ static void plan_stages(struct xti_tree_plan *plan, bool is_gather, int shape,
   if (plan->tree) *plan->tree = (struct Xt_tree_){shape, .is_gather = is_gather};
   if (xti_agree(comm->wire) || !plan->tree) return;
   const struct Xt_layout_ *layout = plan->layout;
+  plan->blank.kind = is_gather ? "tree gather" : "tree scatter";
+  plan->blank.stage_of = xti_comm_next_id(plan->blank.comm);
   if (layout->decomp->num_points > 0)
     plan->tree->bytes[XTI_LOCAL] = xt_layout_get_size((Xt_layout)layout) * layout->storage.unit;
   if (plan->to_all || comm->rank == plan->root)

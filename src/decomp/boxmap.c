@@ -10,6 +10,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "base/map_clock.h"
 #include "comm/agree.h"
 #include "decomp/boxes.h"
 #include "decomp/decomp.h"
@@ -200,6 +201,7 @@ static void add_messages(const struct xti_geometry *const sides[2], enum xti_dir
 /* Both ends work a message out from the same two decompositions, so the map is matched. Ranks that
  * pass different ones get different ids, and their redists never meet. */
 static Xt_xmap map_from_boxes(Xt_decomp src, Xt_decomp dst) {
+  XTI_TIME_MAP;
   if (xti_check_positions_fit(src) || xti_check_positions_fit(dst)) return NULL;
   const struct xti_geometry *const sides[] = {&src->geometry, &dst->geometry};
   struct xti_xmap_messages map = {xti_comm_retain(src->comm), .matched = true, .distinct = true};

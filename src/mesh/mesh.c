@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/search.h"
 #include "comm/agree.h"
+#include "redist/usage.h"
 #include "xmap/build.h"
 
 static void clear(struct Xt_mesh_ *mesh) {
@@ -126,6 +127,7 @@ Xt_redist xt_mesh_redist_new(Xt_mesh mesh, int num_rings, MPI_Datatype datatype)
   const struct xti_named_value argument = {"value for num_rings", num_rings};
   bool agreed = !xti_agree_on_values(mesh->comm->wire, 1, &argument);
   Xt_redist redist = agreed ? xt_redist_p2p_new(xmap, datatype) : NULL;
+  xti_usage_set_kind(redist, "mesh halo");
   xt_xmap_delete(xmap);
   if (!xti_agree(mesh->comm->wire)) return redist;
   xt_redist_delete(redist);

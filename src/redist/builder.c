@@ -64,5 +64,8 @@ Xt_redist xti_redist_build(struct xti_builder *builder, const struct Xt_config_ 
                                                    .distinct = builder->distinct,
                                                    .is_fresh = true,
                                                    .map_id = builder->map_id,
-                                                   .cache_size = -1});
+                                                   .cache_size = -1,
+                                                   .kind = builder->kind,
+                                                   .stage_of = builder->stage_of,
+                                                   .start = builder->start});
 }

@@ -7,6 +7,7 @@
 #include "base/config.h"
 #include "plan/message.h"
 #include "redist/array_check.h"
+#include "redist/usage.h"
 #include "xmap/messages.h"
 
 /* The parts for one peer and direction form one message, in the order in which they were added,
@@ -33,6 +34,11 @@ struct xti_builder {
   struct xti_array_form forms[2]; /* by xti_direction, as are the parts */
   struct xti_message_part *parts[2];
   int64_t count[2], capacity[2];
+
+  /* For the run report. All may be left out. */
+  const char *kind;             /* what the redist is, such as "halo"; a static string */
+  uint64_t stage_of;            /* from xti_comm_next_id: redists with the same share a row */
+  struct xti_setup_start start; /* from xti_usage_setup_start, if making the parts takes long */
 };
 
 /* Consumes `bytes`. After a failure, add the remaining peers all the same, with NULL if need be:

@@ -5,6 +5,7 @@
 #include "comm/comm.h"
 #include "redist/derive.h"
 #include "redist/redist.h"
+#include "redist/usage.h"
 
 static Xt_redist new_child(Xt_redist parent, struct xti_schedule *schedule,
                            const struct Xt_config_ *config, int cache_size) {
@@ -48,7 +49,9 @@ Xt_redist xt_redist_reverse(Xt_redist redist) {
                                   {use->forms[XTI_IN], use->forms[XTI_OUT]},
                                   use->from_bytes};
   }
-  return new_child(redist, schedule, &redist->config, redist->cache_size);
+  Xt_redist reverse = new_child(redist, schedule, &redist->config, redist->cache_size);
+  xti_usage_set_kind(reverse, "reverse");
+  return reverse;
 }
 
 struct repetition {
@@ -111,7 +114,8 @@ static Xt_redist collect(Xt_redist *redists, struct xti_derivation derivation, i
   if (derivation.rewrite && schedule->arrays) schedule->arrays->from_bytes = true;
   Xt_redist redist =
       xti_redist_new(comm, schedule, config,
-                     (struct xti_redist_origin){.unmatched = true, .cache_size = cache_size});
+                     (struct xti_redist_origin){
+                         .unmatched = true, .cache_size = cache_size, .kind = "collection"});
   xti_comm_release(comm);
   return redist;
 }

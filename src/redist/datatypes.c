@@ -21,6 +21,7 @@ Xt_redist xt_redist_single_array_base_custom_new(int nsend, int nrecv,
   struct xti_builder builder = {
       .comm = xti_comm_acquire(comm), .unmatched = true, .from_bytes = true, .keeps_order = true};
   if (!builder.comm) return NULL;
+  builder.start = xti_usage_setup_start();
   add_messages(&builder, XTI_OUT, nsend, send_msgs);
   add_messages(&builder, XTI_IN, nrecv, recv_msgs);
   Xt_redist redist = xti_redist_build(&builder, config);

@@ -331,7 +331,8 @@ static void count_call(const struct xti_exchange *exchange, struct xti_usage *us
     const struct xti_link *link = &exchange->redist->links[XTI_OUT][i];
     const struct xti_message *message = &exchange->schedule->routes[XTI_OUT][i].message;
     usage->bytes += message->size;
-    usage->transports |= 1U << link->transport->kind(link, message);
+    if (link->connection->rank != exchange->redist->comm->rank)
+      usage->transports |= 1U << link->transport->kind(link, message);
   }
 }
 
@@ -406,11 +407,27 @@ static void give_up(struct xti_exchange *exchange, const struct xti_wait *wait) 
         xti_connection_abort(redist->links[direction][i].connection);
 }
 
+/* For the run report. The wait is put down to the peer whose transfer was the last to complete. */
+struct idle_time {
+  double seconds;
+  int first_open; /* among the transfers */
+  const struct xti_connection *last_awaited;
+};
+
+static void count_idle_time(struct idle_time *idle, const struct xti_needs *needs, double start) {
+  struct xti_need need;
+  while (idle->first_open < needs->count && !get_need(needs, idle->first_open, &need))
+    idle->first_open++;
+  if (idle->first_open < needs->count) idle->last_awaited = need.connection;
+  idle->seconds += MPI_Wtime() - start;
+}
+
 void xti_exchange_wait(struct xti_exchange *exchange) {
   struct xti_usage *usage = exchange->redist->usage;
   const struct exchange_needs needs = needs_of(exchange);
   struct xti_wait wait;
   wait.needs = &needs.needs;
+  struct idle_time idle = {0};
   xti_wait_restart(&wait);
   while (!is_complete(exchange)) {
     const double start = usage ? MPI_Wtime() : 0;
@@ -418,9 +435,10 @@ void xti_exchange_wait(struct xti_exchange *exchange) {
       xti_wait_restart(&wait);
     } else if (!is_complete(exchange)) {
       if (xti_wait_idle(&wait)) give_up(exchange, &wait);
-      if (usage) usage->waiting += MPI_Wtime() - start;
+      if (usage) count_idle_time(&idle, &needs.needs, start);
     }
   }
+  if (idle.last_awaited) xti_usage_add_wait(usage, idle.last_awaited, idle.seconds);
 }
 
 bool xti_exchange_test(struct xti_exchange *exchange) {

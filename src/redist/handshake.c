@@ -181,9 +181,19 @@ static void conclude(Xt_redist redist, const struct xti_peer *peer) {
   }
 }
 
+/* Senders count, except that a peer that made its side earlier did not know this rank's node. */
+static void count_fallbacks(struct xti_usage *usage, const struct xti_peer *peer) {
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
+    if (peer->links[direction] && peer->routes[direction]->message.size > 0 &&
+        (peer->state == XTI_PEER_DONE || (peer->state == XTI_PEER_ACTIVE && direction == XTI_OUT)))
+      usage->num_fallbacks +=
+          xti_link_fell_back(peer->links[direction], &peer->own.messages[direction].offer,
+                             &peer->heard.messages[!direction].offer);
+}
+
 void xti_handshake(Xt_redist redist, struct xti_redist_origin origin) {
   struct xti_peers *peers = xti_peers_new(redist);
-  redist->usage = xti_usage_new(redist->endpoint->serial);
+  redist->usage = xti_usage_new(redist, &origin);
   write_hellos(peers, origin);
   xti_swap_hellos(peers, origin.unmatched);
   negotiate(peers, origin.keeps_order);
@@ -199,6 +209,7 @@ void xti_handshake(Xt_redist redist, struct xti_redist_origin origin) {
         xti_link_settle(peer->links[direction], peer->routes[direction]->message.size,
                         peer->own_confirmation.connected[direction],
                         peer->heard_confirmation.connected[!direction]);
+    if (redist->usage && !xti_status()) count_fallbacks(redist->usage, peer);
     conclude(redist, peer);
     if (peer->state == XTI_PEER_LATE) redist->late = peers;
   }

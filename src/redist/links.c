@@ -25,6 +25,8 @@ static void open_first(struct xti_link *link, int64_t size, bool may_connect,
 
 void xti_link_open(struct xti_link *link, int64_t size, struct xti_link_offer *own) {
   open_first(link, size, true, own);
+  if (link->wanted == XT_TRANSPORT_AUTO || link->wanted == XT_TRANSPORT_SHARED)
+    own->node = xti_link_comm(link)->node + 1;
 }
 
 bool xti_link_connect(struct xti_link *link, const struct xti_link_offer *own,
@@ -38,6 +40,12 @@ void xti_link_settle(struct xti_link *link, int64_t size, bool connected, bool p
   struct xti_link_offer unused;
   xti_link_close(link, peer_connected);
   open_first(link, size, false, &unused);
+}
+
+bool xti_link_fell_back(const struct xti_link *link, const struct xti_link_offer *own,
+                        const struct xti_link_offer *peer) {
+  return own->node > 0 && own->node == peer->node && link->transport != &xti_shared_transport &&
+         link->connection->rank != xti_link_comm(link)->rank;
 }
 
 void xti_link_close(struct xti_link *link, bool peer_connected) {

@@ -6,7 +6,8 @@
 
 /* What one end has opened. It is plain data, for the hello. */
 struct xti_link_offer {
-  int row; /* in the table of transports, counted from 1 */
+  int row;  /* in the table of transports, counted from 1 */
+  int node; /* 1 more than xti_comm's, or 0 if this end does not want to share memory */
   struct xti_link_address address;
 };
 
@@ -20,6 +21,10 @@ bool xti_link_connect(struct xti_link *link, const struct xti_link_offer *own,
 /* Keeps the transport if both ends can use it. Otherwise takes the first that needs nothing of the
  * other end. */
 void xti_link_settle(struct xti_link *link, int64_t size, bool connected, bool peer_connected);
+
+/* Whether a settled link uses MPI, although both ends are on one node and wanted shared memory. */
+bool xti_link_fell_back(const struct xti_link *link, const struct xti_link_offer *own,
+                        const struct xti_link_offer *peer);
 
 void xti_link_close(struct xti_link *link, bool peer_connected);
 

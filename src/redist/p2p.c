@@ -181,6 +181,7 @@ static bool elements_lie_apart(struct element element) {
 static Xt_redist p2p_new(Xt_xmap xmap, struct side src, struct side dst, MPI_Datatype datatype,
                          Xt_config config) {
   if (xti_check_running()) return NULL;
+  const struct xti_setup_start start = xti_usage_setup_start();
   struct side sides[] = {src, dst};
   sides[XTI_OUT].name = "source";
   sides[XTI_IN].name = "destination";
@@ -190,6 +191,7 @@ static Xt_redist p2p_new(Xt_xmap xmap, struct side src, struct side dst, MPI_Dat
   element.pattern = xti_pattern_of_element(datatype, &element.extent);
   struct xti_builder builder = {.comm = map.comm,
                                 .map_id = map.id,
+                                .start = start,
                                 .unmatched = !map.matched,
                                 .from_bytes = src.byte_extents || dst.byte_extents};
   builder.distinct = !xti_status() && map.distinct && !dst.offsets && !dst.has_extents &&

@@ -61,7 +61,7 @@ int xt_redist_set_name(Xt_redist redist, const char *name) {
   size_t length = strnlen(copy, XTI_NAME_SIZE - 1);
   while (length > 0 && (copy[length] & 0xc0) == 0x80) length--; /* a whole UTF-8 character */
   snprintf(redist->endpoint->name, XTI_NAME_SIZE, "%.*s", (int)length, copy);
-  if (redist->usage) memcpy(redist->usage->name, redist->endpoint->name, XTI_NAME_SIZE);
+  if (redist->usage) xti_usage_set_name(redist->usage, redist->endpoint->name);
   return 0;
 }
 

@@ -17,6 +17,7 @@ enum { DEFAULT_CACHE_SIZE = 16 };
 
 Xt_redist xti_redist_new(struct xti_comm *comm, struct xti_schedule *schedule,
                          const struct Xt_config_ *config, struct xti_redist_origin origin) {
+  if (!origin.start.is_set) origin.start = xti_usage_setup_start();
   Xt_redist redist = xti_resize_vital(NULL, 1, sizeof *redist);
   *redist = (struct Xt_redist_){.references = 1,
                                 .schedule = schedule,
@@ -33,6 +34,7 @@ Xt_redist xti_redist_new(struct xti_comm *comm, struct xti_schedule *schedule,
   /* This frees the tags of the redists that both ends have deleted. */
   xti_service(comm);
   xti_handshake(redist, origin);
+  if (redist->usage) xti_usage_end_setup(redist->usage, origin.start);
   if (!xti_status()) return redist;
   xti_redist_release(redist);
   return NULL;

@@ -30,6 +30,13 @@ struct Xt_redist_ {
   char *name;
 };
 
+/* For the run report: the clock and the heap when a constructor began. */
+struct xti_setup_start {
+  bool is_set;
+  double time;
+  int64_t heap;
+};
+
 /* How a redist comes about, besides its schedule. */
 struct xti_redist_origin {
   bool unmatched, keeps_order, distinct; /* as in xti_builder */
@@ -37,6 +44,11 @@ struct xti_redist_origin {
   uint64_t map_id;
   const struct Xt_redist_ *parent; /* that it is a copy, repeat or reverse of, or NULL */
   int cache_size;                  /* -1 for the default */
+
+  /* For the run report, as in xti_builder. Without a kind it has its parent's. */
+  const char *kind;
+  uint64_t stage_of;
+  struct xti_setup_start start;
 };
 
 /* Consumes the schedule and meets its peers; see xti_redist_build. */

@@ -171,6 +171,10 @@ void xti_arena_give_back(void *memory, int64_t count) {
   pthread_mutex_unlock(&lock);
 }
 
+int64_t xti_arena_peak(void) {
+  return header ? (header->top - XTI_HEADER_EXTENTS) * XTI_EXTENT : 0;
+}
+
 static void trim(void) {
   if (xti_arena_is_inherited) return;
   pthread_mutex_lock(&lock);

@@ -32,4 +32,7 @@ void *xti_arena_take(int64_t count);
 /* Up to 32 MiB keep their pages for reuse, until xt_finalize. */
 void xti_arena_give_back(void *memory, int64_t count);
 
+/* The most bytes that have ever been taken, with the gaps between them. */
+int64_t xti_arena_peak(void);
+
 #endif

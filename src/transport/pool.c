@@ -13,6 +13,7 @@ enum { LINE = 64, MIN_SIZE = 256, NUM_CLASSES = 4 * 64 };
 
 static struct xti_buffer *idle[NUM_CLASSES];
 static int64_t idle_bytes, expected_bytes;
+static _Atomic int64_t all_bytes, peak_bytes;
 static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static int class_of(int64_t size, int64_t *capacity) {
@@ -38,6 +39,7 @@ static void destroy(struct xti_buffer *buffer) {
   const int64_t length = (buffer->capacity - lead) / page * page;
   if (length > 0) madvise(buffer->data + lead, (size_t)length, MADV_DONTNEED);
 #endif
+  all_bytes -= buffer->capacity;
   free(buffer);
 }
 
@@ -62,8 +64,11 @@ struct xti_buffer *xti_buffer_take(int64_t size) {
   buffer->data = start + -(uintptr_t)start % LINE;
   buffer->capacity = capacity;
   buffer->size_class = size_class;
+  peak_bytes = xti_max(peak_bytes, all_bytes += capacity);
   return buffer;
 }
+
+int64_t xti_pool_peak(void) { return peak_bytes; }
 
 void xti_buffer_return(struct xti_buffer *buffer) {
   if (!buffer) return;

@@ -27,6 +27,9 @@ void xti_pool_forget(int64_t bytes);
 /* Frees all idle buffers. */
 void xti_pool_clear(void);
 
+/* The most bytes that buffers, busy and idle, have ever taken. */
+int64_t xti_pool_peak(void);
+
 enum { XTI_POOL_BOUND = 16 << 20 };
 
 #endif

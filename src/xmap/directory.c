@@ -13,6 +13,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "base/map_clock.h"
 #include "base/search.h"
 #include "index/inspect.h"
 #include "xmap/match.h"
@@ -150,6 +151,7 @@ static enum list_kind kind_of(const Xt_idxlist lists[2]) {
 
 void xti_directory_resolve(struct xti_xmap_messages *map, const Xt_idxlist lists[2],
                            struct xti_pattern **unowned) {
+  XTI_TIME_MAP;
   *unowned = NULL;
   map->matched = map->distinct = true;
   xti_check_pointer(lists[XTI_OUT], "src_idxlist");
