@@ -33,7 +33,10 @@ static void count_message(int count, MPI_Datatype type, int rank) {
   }
 
 #define COUNTED_COLLECTIVE(name, parameters, arguments)                                            \
-  int MPI_##name parameters { return cost.collectives++, PMPI_##name arguments; }
+  int MPI_##name parameters {                                                                      \
+    cost.collectives++;                                                                            \
+    return PMPI_##name arguments;                                                                  \
+  }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 COUNTED_SEND(Isend)

@@ -39,7 +39,8 @@ static int refusals, yields, kernel_copies;
 
 static bool refuses(enum shortage shortage) {
   if (test_rank != (int)shortage) return false;
-  refusals++, errno = EPERM;
+  refusals++;
+  errno = EPERM;
   return true;
 }
 
@@ -114,7 +115,8 @@ static void swap_with_rank_0(int peer) {
   if (active && !getenv("CROSSTIDE_TRANSPORT") && !xt_redist_get_send_msg(redist, 0, &info))
     ck_assert_msg(info.transport == (peer < NO_MADVISE ? XT_TRANSPORT_PACKED : XT_TRANSPORT_SHARED),
                   "shortage %d: transport %d", peer, info.transport);
-  free(heap), xt_field_free(field);
+  free(heap);
+  xt_field_free(field);
   xt_redist_delete(redist);
 }
 

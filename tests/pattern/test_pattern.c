@@ -122,7 +122,10 @@ static void make_array_type(MPI_Datatype old, bool distributed, MPI_Datatype *ty
 static MPI_Datatype random_datatype(int depth) {
   const MPI_Datatype named[] = {MPI_CHAR, MPI_INT, MPI_DOUBLE, MPI_SHORT_INT, MPI_DOUBLE_INT};
   MPI_Datatype type;
-  if (depth == 0) return MPI_Type_dup(named[test_random(5)], &type), type;
+  if (depth == 0) {
+    MPI_Type_dup(named[test_random(5)], &type);
+    return type;
+  }
   MPI_Datatype old = random_datatype(depth - 1), other = random_datatype(0);
   int count = 1 + test_random(6), lengths[6], places[6];
   MPI_Aint bytes[6];
