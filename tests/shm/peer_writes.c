@@ -32,6 +32,7 @@ int main(int argc, char **argv) {
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 0) xt_redist_a_exchange1(redist, array, NULL, &request);
     xt_request_wait(&request);
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the exchange fills it */
     for (int i = 0; i < COUNT && !wrong; i++) wrong = array[i] != i;
   }
 
