@@ -49,9 +49,7 @@ struct xti_arena_header {
   _Atomic int64_t top;      /* no extent from here on has ever been open */
   /* For distance.h, so far apart that no prefetcher fetches one along with another. They also
    * avoid the page of `version`, each reading of which would prefetch them. */
-  _Alignas(4096) struct {
-    _Alignas(4 * XTI_LINE) _Atomic uint64_t value;
-  } probes[XTI_NUM_PROBES];
+  _Alignas(4096) struct { _Alignas(4 * XTI_LINE) _Atomic uint64_t value; } probes[XTI_NUM_PROBES];
   struct xti_extent_set open; /* what the owner has made accessible */
 };
 
