@@ -64,7 +64,8 @@ struct xti_buffer *xti_buffer_take(int64_t size) {
   buffer->data = start + -(uintptr_t)start % LINE;
   buffer->capacity = capacity;
   buffer->size_class = size_class;
-  peak_bytes = xti_max(peak_bytes, all_bytes += capacity);
+  all_bytes += capacity;
+  peak_bytes = xti_max(peak_bytes, all_bytes);
   return buffer;
 }
 
