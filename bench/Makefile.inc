@@ -48,7 +48,7 @@ benchmarks += bench/exchanges bench/accumulations
 EXTRA_LTLIBRARIES += bench/libjobs.la
 bench_libjobs_la_SOURCES = bench/exchange/by_hand.c bench/exchange/by_petsc.c \
   bench/exchange/by_xt.c bench/exchange/job.c bench/exchange/job.h bench/exchange/jobs.c \
-  bench/exchange/real_jobs.c
+  bench/exchange/real_jobs.c bench/exchange/shapes.c
 bench_libjobs_la_CPPFLAGS = $(AM_CPPFLAGS) $(PETSC_CFLAGS) \
   -DDATA_FOLDER='"$(abs_top_srcdir)/../shared/data"'
 bench_libjobs_la_LIBADD = tools/libreplay.la $(PETSC_LIBS) -ldl -lm

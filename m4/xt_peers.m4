@@ -6,9 +6,12 @@ AC_DEFUN([XT_CHECK_PEERS], [
   PKG_CHECK_MODULES([YAXT], [yaxt_c], [
     CPPFLAGS="$xt_saved_cppflags $YAXT_CFLAGS"
     AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <yaxt.h>
-                                         int xt_version, wide[sizeof(Xt_int) == 8 ? 1 : -1];]])],
+                                         int xt_version, fits[sizeof(Xt_int) >= sizeof(int) ? 1 : -1];]])],
       [AC_DEFINE_UNQUOTED([YAXT_LIBRARY], ["`$PKG_CONFIG --variable=libdir yaxt_c`/libyaxt_c.so"],
-                          [A YAXT with 64-bit indices, to benchmark against.])])], [:])
+                          [A YAXT to benchmark against.])])
+    AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <yaxt.h>
+                                         int narrow[sizeof(Xt_int) == sizeof(int) ? 1 : -1];]])],
+      [AC_DEFINE([YAXT_HAS_INT_INDICES], [1], [Define if that YAXT's Xt_int is int.])])], [:])
 
   dnl PETSc's header refuses an MPI other than the one that it was built for.
   PKG_CHECK_MODULES([PETSC], [PETSc], [

@@ -94,6 +94,7 @@ int main(int argc, char **argv) {
   }
   if (job_rank == 0 && petsc_mover.create)
     printf("%-42s%10.2f\n", "geometric mean", exp(logs / count));
+  finalize_petsc();
   xt_finalize();
   MPI_Finalize();
   return 0;

@@ -5,6 +5,7 @@
 #pragma GCC optimize("O3")
 #endif
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -129,6 +130,16 @@ static void move(void *data, void **src, void **dst) {
       copy(state, from, dst, from->buffer, DST);
 }
 
+static void gather_only(void *data, void **src, void **dst) {
+  const struct state *state = data;
+  (void)dst;
+  for (int i = 0; i < state->count[SRC]; i++) {
+    struct partner plain = state->partners[SRC][i];
+    plain.num_runs = INT_MAX; /* point by point, however long the runs */
+    copy(state, &plain, src, plain.buffer, SRC);
+  }
+}
+
 static void destroy(void *data) {
   struct state *state = data;
   for (int side = SRC; side <= DST; side++) {
@@ -143,3 +154,4 @@ static void destroy(void *data) {
 }
 
 const struct mover hand_mover = {"by hand", true, false, create, move, destroy, NULL};
+const struct mover gather_mover = {"gather", false, false, create, gather_only, destroy, NULL};

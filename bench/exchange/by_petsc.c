@@ -60,10 +60,15 @@ static void destroy(void *data) {
   PetscSFDestroy(&state->forest);
   MPI_Type_free(&state->element);
   free(state);
-  PetscFinalize();
+}
+
+void finalize_petsc(void) {
+  if (PetscInitializeCalled) PetscFinalize();
 }
 
 const struct mover petsc_mover = {"PETSc", true, false, create, move, destroy, add_back};
 #else
+void finalize_petsc(void) {}
+
 const struct mover petsc_mover = {.name = "PETSc"};
 #endif

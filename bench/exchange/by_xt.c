@@ -56,9 +56,22 @@ struct state {
   Xt_redist redist, reverse;
 };
 
+static Xt_idxlist make_list(const struct library *xt, const struct points *points) {
+#ifdef YAXT_HAS_INT_INDICES
+  if (xt == &yaxt) {
+    int *ids = zeroed_array((size_t)points->count + 1, sizeof *ids);
+    for (int i = 0; i < points->count; i++) ids[i] = (int)points->ids[i];
+    Xt_idxlist list = xt->xt_idxvec_new((const void *)ids, points->count);
+    free(ids);
+    return list;
+  }
+#endif
+  return xt->xt_idxvec_new(points->ids, points->count);
+}
+
 static Xt_xmap make_map(const struct library *xt, const struct job *job, Xt_config config) {
-  Xt_idxlist src = xt->xt_idxvec_new(job->points[SRC].ids, job->points[SRC].count);
-  Xt_idxlist dst = xt->xt_idxvec_new(job->points[DST].ids, job->points[DST].count);
+  Xt_idxlist src = make_list(xt, &job->points[SRC]);
+  Xt_idxlist dst = make_list(xt, &job->points[DST]);
   Xt_xmap xmap = xt->xt_xmap_all2all_custom_new(src, dst, MPI_COMM_WORLD, config);
   xt->xt_idxlist_delete(src);
   xt->xt_idxlist_delete(dst);
@@ -161,7 +174,7 @@ static void *create_packing_yaxt(const struct job *job) {
 static void move(void *data, void **src, void **dst) {
   const struct state *state = data;
   Xt_request request;
-  if (state->job->style == ASYNCHRONOUS) {
+  if (state->job->style == ASYNCHRONOUS || (job_uses_requests && state->xt == &crosstide)) {
     state->xt->xt_redist_a_exchange(state->redist, state->job->fields, (const void **)src, dst,
                                     &request);
     state->xt->xt_request_wait(&request);

@@ -30,11 +30,19 @@ MPI_Datatype job_element(const struct job *job) {
   return element;
 }
 
+static size_t array_bytes(const struct job *job, int side) {
+  int64_t last = 0;
+  for (int own = SRC; own <= DST; own++)
+    for (int i = 0; (own == side || job->in_place) && i < job->points[own].count; i++)
+      if (job_place(job, own, i, job->levels - 1) > last)
+        last = job_place(job, own, i, job->levels - 1);
+  return (size_t)(last + 1) * (size_t)job->element_size;
+}
+
 void job_allocate(const struct job *job, bool as_fields, void *arrays[2][MAX_FIELDS]) {
   for (int f = 0; f < job->fields; f++)
     for (int side = SRC; side <= !job->in_place; side++) {
-      size_t bytes =
-          (size_t)job->points[side].plane * (size_t)job->levels * (size_t)job->element_size + 1;
+      size_t bytes = array_bytes(job, side);
       void *array = (as_fields ? xt_field_alloc : malloc)(bytes);
       require(array != NULL, "out of memory");
       arrays[side][f] = arrays[DST][f] = memset(array, 0, bytes);

@@ -5,11 +5,11 @@
 #include <crosstide.h>
 #include <stdbool.h>
 
-enum { SRC, DST, MAX_FIELDS = 16 };
+enum { SRC, DST, MAX_FIELDS = 64, MAX_NAME = 160 };
 
 struct points {
   int count, capacity;
-  int plane; /* elements in one level of the array */
+  int plane; /* elements from one level of the array to the next */
   Xt_int *ids;
   int *offsets;
 };
@@ -36,6 +36,15 @@ struct job {
 /* Ended by a NULL name. */
 extern struct job jobs[];
 extern int job_rank, job_ranks;
+extern bool job_uses_requests; /* as if every job were ASYNCHRONOUS */
+
+/* 32 well mixed bits. */
+uint64_t job_hash(uint64_t value);
+
+/* The job with that number of that seed, already described. Its grid holds about `bytes[0]` to
+ * `bytes[1]` on all ranks together. */
+void generate_job(struct job *job, char name[MAX_NAME], int seed, int number,
+                  const double bytes[2]);
 
 void points_add(struct points *points, Xt_int id, int offset);
 bool describe_dump(struct job *job), describe_graph(struct job *job),
@@ -56,6 +65,7 @@ MPI_Datatype job_element(const struct job *job);
 Xt_xmap job_map(const struct job *job);
 
 void finalize_xt_libraries(void);
+void finalize_petsc(void);
 
 struct mover {
   const char *name;
@@ -68,5 +78,9 @@ struct mover {
 
 extern const struct mover crosstide_mover, field_mover, yaxt_mover, yaxt_packed_mover, hand_mover,
     petsc_mover;
+
+/* A floor to compare with: it only gathers what a rank sends into a buffer, and delivers nothing.
+ */
+extern const struct mover gather_mover;
 
 #endif

@@ -5,6 +5,7 @@
 #include "job.h"
 
 int job_rank, job_ranks;
+bool job_uses_requests;
 
 void points_add(struct points *points, Xt_int id, int offset) {
   if (points->count == points->capacity) {
@@ -20,7 +21,7 @@ void points_add(struct points *points, Xt_int id, int offset) {
 
 static void append(struct points *points, Xt_int id) { points_add(points, id, points->count); }
 
-static uint64_t mix(uint64_t value) {
+uint64_t job_hash(uint64_t value) {
   for (int round = 0; round < 2; round++)
     value = (value ^ value >> 31) * UINT64_C(0x7fb5d329728ea185) + 1;
   return value >> 32;
@@ -35,9 +36,9 @@ static void take_block(struct points *points, int total) {
 
 static void take_shuffled(struct points *points, int total, uint64_t seed) {
   for (int id = 0; id < total; id++)
-    if ((int)(mix(seed + (uint64_t)id) % (uint64_t)job_ranks) == job_rank) append(points, id);
+    if ((int)(job_hash(seed + (uint64_t)id) % (uint64_t)job_ranks) == job_rank) append(points, id);
   for (int i = points->count - 1; i > 0; i--) {
-    uint64_t j = mix(3 * seed + (uint64_t)i) % (uint64_t)(i + 1);
+    uint64_t j = job_hash(3 * seed + (uint64_t)i) % (uint64_t)(i + 1);
     Xt_int held = points->ids[i];
     points->ids[i] = points->ids[j];
     points->ids[j] = held;
@@ -76,7 +77,7 @@ static bool runs(struct job *job) {
   take_block(&job->points[SRC], job->shape[0]);
   for (int id = 0, turn = 0; id < job->shape[0]; turn++) {
     int end = id + job->shape[1] +
-              (int)(mix((uint64_t)turn) % (uint64_t)(job->shape[2] - job->shape[1] + 1));
+              (int)(job_hash((uint64_t)turn) % (uint64_t)(job->shape[2] - job->shape[1] + 1));
     for (; id < end && id < job->shape[0]; id++)
       if (turn % job_ranks == job_rank) append(&job->points[DST], id);
   }

@@ -1,5 +1,4 @@
-/* Times exchanges of many shapes beside the peers, and checks every value of every exchange.
- * Arguments choose the jobs whose names contain one of them. */
+/* Times exchanges of many shapes beside the peers, and checks every value of every exchange. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,11 +6,38 @@
 #include "../timing.h"
 #include "job.h"
 
-static const double SECONDS_EACH = 0.09;
+static const char usage[] =
+    "usage: exchanges [OPTION...] [TEXT...]\n"
+    "  TEXT             only the jobs whose names contain one of these\n"
+    "  --shapes COUNT   generated jobs, in place of the fixed ones\n"
+    "  --seed NUMBER    of the generator (1)\n"
+    "  --bytes MIN MAX  the range of a generated grid's size (100 8e6)\n"
+    "  --requests       Crosstide starts each exchange, and then waits for it\n"
+    "  --apart          MPICH takes each rank for a node\n"
+    "  --hand-only      leaves out YAXT and PETSc\n";
 
-static const struct mover *const movers[] = {&crosstide_mover, &field_mover, &hand_mover,
-                                             &petsc_mover,     &yaxt_mover,  &yaxt_packed_mover};
-enum { NUM_MOVERS = sizeof movers / sizeof *movers };
+struct options {
+  int shapes, seed;
+  double bytes[2];
+  bool hand_only;
+  char **texts; /* ended by NULL */
+};
+
+/* Ours come first, and those that --hand-only leaves out come last. */
+static const struct mover *const movers[] = {&crosstide_mover,  &field_mover, &gather_mover,
+                                             &hand_mover,       &petsc_mover, &yaxt_mover,
+                                             &yaxt_packed_mover};
+enum { OURS, FIELDS, GATHER, HAND, NUM_MOVERS = sizeof movers / sizeof *movers };
+
+enum { PEER_TO_OURS, PEER_TO_FIELDS, HAND_TO_OURS, OURS_TO_FIELDS, SET_UP, NUM_RATIOS };
+static const char *const ratio_names[] = {"best peer / ours", "best peer / fields",
+                                          "by hand / ours", "ours / fields",
+                                          "set-up, best library / ours"};
+
+struct summary {
+  int count;
+  double log_sum, worst;
+};
 
 struct entry {
   const struct job *job;
@@ -43,7 +69,8 @@ static int64_t visit(const struct entry *entry, int side) {
 /* As a model does between two exchanges: it reads what came, and computes anew. */
 static void compute(void *data) {
   struct entry *entry = data;
-  require(entry->step == 0 || visit(entry, DST) == 0, entry->mover->name);
+  require(entry->step == 0 || entry->mover == &gather_mover || visit(entry, DST) == 0,
+          entry->mover->name);
   entry->step++;
   visit(entry, SRC);
 }
@@ -59,66 +86,144 @@ static void finish(struct entry *entry) {
   job_free(entry->job, entry->mover->wants_fields, entry->arrays);
 }
 
-/* Prints the job's row, and gives the best peer's time over that of the first two movers. */
-static void run(const struct job *job, double ratios[2]) {
+/* Gives the seconds from the index arrays to the end of the first exchange, or infinity if the
+ * mover is not installed. */
+static double set_up(struct entry *entry) {
+  const struct mover *mover = entry->mover;
+  if (!mover->create) return INFINITY;
+  job_allocate(entry->job, mover->wants_fields, entry->arrays);
+  compute(entry);
+  MPI_Barrier(MPI_COMM_WORLD);
+  const double start = MPI_Wtime();
+  entry->state = mover->create(entry->job);
+  if (!entry->state) {
+    job_free(entry->job, mover->wants_fields, entry->arrays);
+    return INFINITY;
+  }
+  move(entry);
+  MPI_Barrier(MPI_COMM_WORLD);
+  return MPI_Wtime() - start;
+}
+
+static double least(const double *seconds, int first) {
+  double best = INFINITY;
+  for (int m = first; m < NUM_MOVERS; m++) best = fmin(best, seconds[m]);
+  return best;
+}
+
+static void record(struct summary *summary, double ratio) {
+  if (isinf(ratio)) return;
+  summary->worst = summary->count++ ? fmin(summary->worst, ratio) : ratio;
+  summary->log_sum += log(ratio);
+}
+
+/* Prints the job's row, and adds its ratios to the summaries. */
+static void run(const struct job *job, const struct options *options, struct summary *summaries) {
   struct entry entries[NUM_MOVERS];
   struct contender contenders[NUM_MOVERS];
+  double set_ups[NUM_MOVERS], seconds[NUM_MOVERS];
   int count = 0;
   for (int m = 0; m < NUM_MOVERS; m++) {
-    struct entry *entry = &entries[count];
-    *entry = (struct entry){.job = job, .mover = movers[m]};
-    if (!movers[m]->create || !(entry->state = movers[m]->create(job))) continue;
-    job_allocate(job, movers[m]->wants_fields, entry->arrays);
-    contenders[count++] = (struct contender){movers[m]->name, move, compute, entry, 0};
+    entries[m] = (struct entry){.job = job, .mover = movers[m]};
+    set_ups[m] = options->hand_only && m > HAND ? INFINITY : set_up(&entries[m]);
+    if (entries[m].state)
+      contenders[count++] = (struct contender){movers[m]->name, move, compute, &entries[m], 0};
   }
-  double hop_before = hop_seconds();
-  time_contenders(contenders, count, 1, SECONDS_EACH);
-  double hop_after = hop_seconds();
-  double best = INFINITY;
-  if (job_rank == 0) printf("%-22s", job->name);
+  const double hop_before = hop_seconds();
+  time_contenders(contenders, count, 1, options->shapes ? 0.003 : 0.09);
+  const double hop_after = hop_seconds();
   for (int m = 0, c = 0; m < NUM_MOVERS; m++) {
-    bool ran = c < count && entries[c].mover == movers[m];
-    if (job_rank == 0) ran ? printf("%10.2f", contenders[c].seconds * 1e6) : printf("%10s", "-");
-    if (ran && movers[m]->is_peer) best = fmin(best, contenders[c].seconds);
-    if (ran) finish(&entries[c++]);
+    seconds[m] = entries[m].state ? contenders[c++].seconds : INFINITY;
+    if (entries[m].state) finish(&entries[m]);
   }
-  for (int i = 0; i < 2; i++) ratios[i] = best / contenders[i].seconds;
-  if (job_rank == 0)
-    printf("%10.2f%12.2f%5.0f%5.0f\n", ratios[0], ratios[1], hop_before * 1e9, hop_after * 1e9);
+  /* The hand-written code borrows our map, so its set-up does not count. */
+  const double ratios[] = {least(seconds, HAND) / seconds[OURS],
+                           least(seconds, HAND) / seconds[FIELDS], seconds[HAND] / seconds[OURS],
+                           seconds[OURS] / seconds[FIELDS],
+                           least(set_ups, HAND + 1) / set_ups[OURS]};
+  for (int i = 0; i < NUM_RATIOS; i++) record(&summaries[i], ratios[i]);
+  if (job_rank != 0) return;
+  for (int m = 0; m < NUM_MOVERS; m++)
+    isinf(seconds[m]) ? printf("%10s", "-") : printf("%10.2f", seconds[m] * 1e6);
+  printf("%10.2f%12.2f%7.1f%5.0f%5.0f  %s\n", ratios[PEER_TO_OURS], ratios[PEER_TO_FIELDS],
+         ratios[SET_UP], hop_before * 1e9, hop_after * 1e9, job->name);
   fflush(stdout);
 }
 
-static bool is_wanted(const struct job *job, int argc, char **argv) {
-  bool wanted = argc == 1;
-  for (int i = 1; i < argc; i++) wanted |= strstr(job->name, argv[i]) != NULL;
+static bool is_wanted(const struct job *job, char **texts) {
+  bool wanted = !*texts;
+  for (; *texts; texts++) wanted |= strstr(job->name, *texts) != NULL;
   return wanted;
 }
 
+static void run_all(const struct options *options, struct summary *summaries) {
+  for (int number = 0; number < options->shapes; number++) {
+    struct job job;
+    char name[MAX_NAME];
+    generate_job(&job, name, options->seed, number, options->bytes);
+    if (is_wanted(&job, options->texts)) run(&job, options, summaries);
+    job_forget(&job);
+  }
+  for (struct job *job = jobs; !options->shapes && job->name; job++) {
+    if (is_wanted(job, options->texts) && job_describe(job)) run(job, options, summaries);
+    job_forget(job);
+  }
+}
+
+static _Noreturn void refuse(void) {
+  fputs(usage, stderr);
+  exit(2);
+}
+
+static double read_number(const char *text, double least_allowed) {
+  char *end = NULL;
+  const double number = text ? strtod(text, &end) : 0;
+  if (!text || end == text || *end || !(number >= least_allowed && number <= 1e9)) refuse();
+  return number;
+}
+
+static struct options read_options(char **argument) {
+  struct options options = {.seed = 1, .bytes = {100, 8e6}};
+  for (; *argument && **argument == '-'; argument++) {
+    if (!strcmp(*argument, "--shapes")) {
+      options.shapes = (int)read_number(*++argument, 1);
+    } else if (!strcmp(*argument, "--seed")) {
+      options.seed = (int)read_number(*++argument, 0);
+    } else if (!strcmp(*argument, "--bytes")) {
+      options.bytes[0] = read_number(*++argument, 1);
+      options.bytes[1] = read_number(*++argument, options.bytes[0]);
+    } else if (!strcmp(*argument, "--requests")) {
+      job_uses_requests = true;
+    } else if (!strcmp(*argument, "--apart")) {
+      setenv("MPIR_CVAR_NOLOCAL", "1", 1);
+    } else if (!strcmp(*argument, "--hand-only")) {
+      options.hand_only = true;
+    } else {
+      refuse();
+    }
+  }
+  options.texts = argument;
+  return options;
+}
+
 int main(int argc, char **argv) {
+  const struct options options = read_options(argv + 1);
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &job_rank);
   MPI_Comm_size(MPI_COMM_WORLD, &job_ranks);
   xt_initialize(MPI_COMM_WORLD);
 
   if (job_rank == 0) {
-    printf("%-22s", "microseconds");
     for (int m = 0; m < NUM_MOVERS; m++) printf("%10s", movers[m]->name);
-    printf("%10s%12s%10s\n", "peer/ours", "peer/fields", "hop, ns");
+    printf("%10s%12s%7s%10s  (microseconds)\n", "peer/ours", "peer/fields", "set-up", "hop, ns");
   }
-  double logs[2] = {0, 0}, ratios[2];
-  int count = 0;
-  for (struct job *job = jobs; job->name; job++) {
-    if (is_wanted(job, argc, argv) && job_describe(job)) {
-      run(job, ratios);
-      logs[0] += log(ratios[0]);
-      logs[1] += log(ratios[1]);
-      count++;
-    }
-    job_forget(job);
-  }
-  if (job_rank == 0 && count > 0)
-    printf("%-*s%10.2f%12.2f\n", 22 + 10 * NUM_MOVERS, "geometric mean", exp(logs[0] / count),
-           exp(logs[1] / count));
+  struct summary summaries[NUM_RATIOS] = {{0}};
+  run_all(&options, summaries);
+  for (int i = 0; job_rank == 0 && i < NUM_RATIOS; i++)
+    if (summaries[i].count)
+      printf("%s: geometric mean %.2f, worst %.2f\n", ratio_names[i],
+             exp(summaries[i].log_sum / summaries[i].count), summaries[i].worst);
+  finalize_petsc();
   finalize_xt_libraries();
   MPI_Finalize();
   return 0;
