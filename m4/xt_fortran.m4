@@ -72,8 +72,12 @@ for xt_word in `$xt_wrapper -show 2>/dev/null`; do
           [-L*], [xt_libraries="$xt_libraries $xt_word -Wl,-rpath-link,${xt_word@%:@-L}"],
           [-l* | -Wl,-rpath* | -Wl,/*], [xt_libraries="$xt_libraries $xt_word"])
 done
+dnl Libtool passes on the C library's -fopenmp, but that library brings its own OpenMP runtime.
+xt_unwanted=-fopenmp
+AS_CASE([" $FCFLAGS "], [*" -fopenmp "*], [xt_unwanted=], [AS_IF([test "x$enable_shared" = xno], [xt_unwanted=])])
 cat >fortran-with-mpi <<_XTEOF
 @%:@!/bin/sh
+for word; do shift; test "\$word" = "$xt_unwanted" || set -- "\$[]@" "\$word"; done
 case " \$[]* " in *" -c "* | *" --version "*) exec $FC "\$[]@" $xt_includes ;; esac
 exec $FC "\$[]@" $xt_includes $xt_libraries
 _XTEOF

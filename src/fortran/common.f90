@@ -1,4 +1,4 @@
-!> The procedures that have just one form, and need more than a call to C. Both modules pass them on.
+!> The procedures of both modules that have just one form, and need more than a call to C.
 module crosstide_common
   use, intrinsic :: iso_c_binding
   use crosstide_types

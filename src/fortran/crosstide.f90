@@ -1,4 +1,4 @@
-!> All of Crosstide. The files in api/ list the procedures, and name the C header that documents each.
+!> All of Crosstide. Each file in api/ lists procedures, and names the header that documents them.
 module crosstide
   use crosstide_types
   use crosstide_common

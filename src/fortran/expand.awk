@@ -248,14 +248,17 @@ function declare(i,    text, extents) {
 }
 
 # The statements that fill the argument's description, view<i>.
-function describe(i,    a, rank, start, first, corners, d, k, subscripts) {
+function describe(i,    a, rank, known, start, first, corners, d, k, subscripts) {
   a = arg[i]
   rank = rank_of[i]
   if (is_untyped(i) && dims[i] == "") return "    call describe_scalar(" a ", view" i ")\n"
-  if (dims[i] == "..") return "    call describe_any(" a ", view" i ")\n"
+  known = (type[i] in type_code ? type_code[type[i]] : "xtf_other") ", storage_size(" a ")/8"
+  if (dims[i] == ".." && (is_untyped(i) || has["gfortran"]))
+    return "    call describe_any(" a ", view" i ")\n"
+  if (dims[i] == "..") return "    call describe_any(" a ", view" i ", " known ")\n"
   if (is_untyped(i)) return "    call describe_any(" a ", view" i ", is_assumed_shape=.true.)\n"
   if (type[i] == "string") return "    call xtf_describe_string(view" i ", " a ", len(" a "))\n"
-  start = "view" i ", " (type[i] in type_code ? type_code[type[i]] : "xtf_other") ", storage_size(" a ")/8, "
+  start = "view" i ", " known ", "
   first = "c_loc(" a (rank > 0 ? "(" for_rank("{1}", rank) ")" : "") ")"
   if (rank == 0 || dims[i] ~ /\*/)
     return "    call xtf_describe_at(" start (rank > 0) ", " first ")\n"

@@ -119,7 +119,17 @@ contains
       call xt_request_test(request, done)
     end do
     call check(all(b == expected) .and. xt_is_null(request), "strided sections, asynchronously")
+    b = -1
+    call through_dummies(redist, a(2, :, 1:3), b(2*length:1:-2, :))
+    call check(all(b == expected), "dummy arguments")
     call xt_redist_delete(redist)
+  end subroutine
+
+  subroutine through_dummies(redist, src, dst)
+    type(xt_redist), intent(in) :: redist
+    real(c_double), intent(in) :: src(:, :)
+    real(c_double), intent(inout), optional :: dst(:, :)
+    call xt_redist_exchange(redist, src, dst)
   end subroutine
 
   !> YAXT's forms, where a c_ptr may be a variable or an expression.
