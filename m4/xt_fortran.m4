@@ -116,11 +116,13 @@ AC_DEFUN([_XT_TRY_RANK_OF_C_PTR],
 AC_COMPILE_IFELSE([AC_LANG_PROGRAM([], [[
       use, intrinsic :: iso_c_binding
       type(c_ptr) :: vector(2)
-      call take(vector)
-      contains
-      subroutine take(scalar)
-        type(c_ptr) :: scalar
-      end subroutine]])], [FORTRAN_FEATURES=rankless_c_ptr; AC_MSG_RESULT([no])],
+      interface take
+        subroutine take_scalar(scalar)
+          import
+          type(c_ptr) :: scalar
+        end subroutine
+      end interface
+      call take(vector)]])], [FORTRAN_FEATURES=rankless_c_ptr; AC_MSG_RESULT([no])],
                           [FORTRAN_FEATURES=; AC_MSG_RESULT([yes])])])
 
 AC_DEFUN([_XT_TRY_MODULE_CROSSTIDE],
