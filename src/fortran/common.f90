@@ -14,34 +14,68 @@ module crosstide_common
   procedure(xt_error_handler), pointer :: user_handler => null()
   integer(xt_int_kind), target :: no_indices(0)
 
-  abstract interface
-    integer(c_int) function count_items(handle) bind(c)
+  ! gfortran 12 can lose the value attribute if these share an abstract interface.
+  interface
+    integer(c_int) function num_indices(handle) &
+      bind(c, name="xt_idxlist_get_num_indices")
       import
       type(c_ptr), value :: handle
     end function
 
-    type(c_ptr) function find_items(handle) bind(c)
+    type(c_ptr) function indices_const(handle) &
+      bind(c, name="xt_idxlist_get_indices_const")
       import
       type(c_ptr), value :: handle
     end function
 
-    subroutine list_peers(xmap, ranks) bind(c)
+    integer(c_int) function num_destinations(handle) &
+      bind(c, name="xt_xmap_get_num_destinations")
       import
-      type(c_ptr), value :: xmap
+      type(c_ptr), value :: handle
+    end function
+
+    subroutine destination_ranks(handle, ranks) bind(c, name="xt_xmap_get_destination_ranks")
+      import
+      type(c_ptr), value :: handle
       integer(c_int), intent(out) :: ranks(*)
     end subroutine
-  end interface
 
-  procedure(count_items), bind(c, name="xt_idxlist_get_num_indices") :: num_indices
-  procedure(find_items), bind(c, name="xt_idxlist_get_indices_const") :: indices_const
-  procedure(count_items), bind(c, name="xt_xmap_get_num_destinations") :: num_destinations
-  procedure(list_peers), bind(c, name="xt_xmap_get_destination_ranks") :: destination_ranks
-  procedure(count_items), bind(c, name="xt_xmap_get_num_sources") :: num_sources
-  procedure(list_peers), bind(c, name="xt_xmap_get_source_ranks") :: source_ranks
-  procedure(count_items), bind(c, name="xt_xmap_iterator_get_num_transfer_pos") :: num_positions
-  procedure(find_items), bind(c, name="xt_xmap_iterator_get_transfer_pos") :: transfer_positions
-  procedure(count_items), bind(c, name="xt_xmap_iterator_get_num_transfer_pos_ext") :: num_extents
-  procedure(find_items), bind(c, name="xt_xmap_iterator_get_transfer_pos_ext") :: transfer_extents
+    integer(c_int) function num_sources(handle) &
+      bind(c, name="xt_xmap_get_num_sources")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    subroutine source_ranks(handle, ranks) bind(c, name="xt_xmap_get_source_ranks")
+      import
+      type(c_ptr), value :: handle
+      integer(c_int), intent(out) :: ranks(*)
+    end subroutine
+
+    integer(c_int) function num_positions(handle) &
+      bind(c, name="xt_xmap_iterator_get_num_transfer_pos")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    type(c_ptr) function transfer_positions(handle) &
+      bind(c, name="xt_xmap_iterator_get_transfer_pos")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    integer(c_int) function num_extents(handle) &
+      bind(c, name="xt_xmap_iterator_get_num_transfer_pos_ext")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    type(c_ptr) function transfer_extents(handle) &
+      bind(c, name="xt_xmap_iterator_get_transfer_pos_ext")
+      import
+      type(c_ptr), value :: handle
+    end function
+  end interface
 
 contains
 

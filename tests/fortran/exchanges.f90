@@ -73,7 +73,7 @@ contains
     integer :: whole
     type(particle), asynchronous :: particles(2), arrived(2)
     complex, asynchronous :: waves(1, 1, 1, 1, 1, 1, 1, 1, 2)
-    character(len=2) :: word
+    character(len=2) :: greeting, word
     call MPI_Type_contiguous(storage_size(particles)/8, MPI_BYTE, whole, mpi_error_code)
     call MPI_Type_commit(whole, mpi_error_code)
     redists = [ring_redist(2, whole, config), ring_redist(2, MPI_INTEGER, config), &
@@ -92,7 +92,8 @@ contains
     call xt_redist_a_exchange(redists(3), waves, waves, request)
     call xt_request_wait(request)
     call check(all(waves == cmplx(before, -before)), "rank 9, in place")
-    call xt_redist_s_exchange1(redists(4), "r"//achar(48 + rank), word)
+    greeting = "r"//achar(48 + rank)
+    call xt_redist_s_exchange1(redists(4), greeting, word)
     call check(word == "r"//achar(48 + before), "a scalar")
     call xt_redist_delete(redists)
   end subroutine
