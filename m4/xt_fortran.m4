@@ -175,8 +175,8 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
         end select
       end subroutine]])],
   [FORTRAN_FEATURES="$FORTRAN_FEATURES polymorphic_assumed_size"; AC_MSG_RESULT([yes])],
-  [AC_MSG_RESULT([no])
-   AC_MSG_WARN([the type of an assumed-size array will not be checked against its redist])])])
+  [AC_MSG_RESULT([no])])
+AC_MSG_NOTICE([the type of an assumed-size array will not be checked against its redist])])
 
 # src/fortran/glue/gfortran.c explains the span. Before version 12, C descriptors lost the type.
 AC_DEFUN([_XT_TRY_GFORTRAN],

@@ -120,8 +120,10 @@ contains
     integer(c_int), value :: status
     type(c_ptr), value :: message, user_data
     character(len=:), allocatable :: text
+    integer :: code
     call from_c(message, text)
-    call user_handler(status, text)
+    code = status ! ifx passes a wrong address for the value argument itself
+    call user_handler(code, text)
     user_data = c_null_ptr ! it is unused
   end subroutine
 

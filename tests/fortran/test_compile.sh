@@ -11,11 +11,10 @@ cd "$work"
 # compiles MODULE STATEMENT
 compiles() {
   cat >try.f90 <<END
-subroutine try(list, xmap, layout)
+subroutine try(list, xmap)
   use $1
   type(xt_idxlist) :: list
   type(xt_xmap) :: xmap
-  integer :: layout
   $2
 end subroutine
 END

@@ -19,7 +19,8 @@ program test_f08
   xmap = xt_xmap_dist_dir_new(lists(1), lists(2), MPI_COMM_WORLD)
   redists(1) = xt_redist_p2p_new(xmap, MPI_INTEGER)
   redists(2) = xt_redist_collection_new(redists(:1), MPI_COMM_WORLD)
-  redists(3) = xt_redist_collection_new(redists(:1), 4, MPI_Comm(xt_redist_get_mpi_comm(redists(1))))
+  redists(3) = xt_redist_collection_new(redists(:1), 4, &
+                                        MPI_Comm(xt_redist_get_mpi_comm(redists(1))))
   do k = 1, size(redists)
     arrived = -1
     call xt_redist_s_exchange(redists(k), [rank], arrived(:1))
