@@ -16,6 +16,10 @@ benchmarks += bench/index_lists
 bench_index_lists_SOURCES = bench/index_lists.c
 bench_index_lists_LDADD = $(bench_libs)
 
+benchmarks += bench/short_lived
+bench_short_lived_SOURCES = bench/short_lived.c
+bench_short_lived_LDADD = $(bench_libs)
+
 benchmarks += bench/decomp_maps
 bench_decomp_maps_SOURCES = bench/decomp_maps.c
 bench_decomp_maps_LDADD = $(bench_libs)
