@@ -53,10 +53,22 @@ static int compute(MPI_Datatype datatype, uint64_t *fingerprint) {
   return 0;
 }
 
+/* The handle of a predefined type is never reused, so each thread remembers its latest. */
+static int of_predefined(MPI_Datatype datatype, uint64_t *fingerprint) {
+  static _Thread_local MPI_Datatype latest;
+  static _Thread_local uint64_t latest_fingerprint;
+  if (datatype != latest) {
+    if (compute(datatype, &latest_fingerprint)) return xti_status();
+    latest = datatype;
+  }
+  *fingerprint = latest_fingerprint;
+  return 0;
+}
+
 int xti_datatype_fingerprint(MPI_Datatype datatype, uint64_t *fingerprint) {
-  if (datatype == MPI_DATATYPE_NULL || datatype == (MPI_Datatype)0 ||
-      xti_datatype_is_predefined(datatype))
-    return compute(datatype, fingerprint);
+  if (datatype == MPI_DATATYPE_NULL || datatype == (MPI_Datatype)0)
+    return compute(datatype, fingerprint); /* which refuses it */
+  if (xti_datatype_is_predefined(datatype)) return of_predefined(datatype, fingerprint);
   int found, attribute = get_key();
   void *value;
   if (xti_status() || xti_mpi(MPI_Type_get_attr(datatype, attribute, &value, &found)))
