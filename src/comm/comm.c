@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "comm/departure.h"
+#include "comm/node.h"
 #include "comm/request.h"
 #include "comm/service.h"
 #include "comm/wait.h"
@@ -55,30 +56,8 @@ static int check_user(MPI_Comm user) {
   return 0;
 }
 
-/* Each of these gives only its own failure: the caller may already have one to tell its peers. */
-
-static int find_node(struct xti_comm *comm) {
-  MPI_Comm node;
-  int status =
-      xti_mpi(MPI_Comm_split_type(comm->wire, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
-  if (status) return status;
-  MPI_Group neighbours;
-  MPI_Group all;
-  int count;
-  int ends[2];
-  MPI_Comm_size(node, &count);
-  MPI_Comm_group(node, &neighbours);
-  MPI_Comm_group(comm->wire, &all);
-  status = xti_mpi(MPI_Group_translate_ranks(neighbours, 2, (int[]){0, count - 1}, all, ends));
-  comm->node = ends[0];
-  comm->node_last = ends[1];
-  MPI_Group_free(&neighbours);
-  MPI_Group_free(&all);
-  MPI_Comm_free(&node);
-  return status;
-}
-
-static int duplicate(struct xti_comm *comm, MPI_Comm user) {
+/* It gives only its own failure: the caller may already have one to tell its peers. */
+static int duplicate(struct xti_comm *comm, MPI_Comm user, bool nodes_are_known) {
   int is_inter;
   int local_rank;
   MPI_Comm_test_inter(user, &is_inter);
@@ -95,16 +74,25 @@ static int duplicate(struct xti_comm *comm, MPI_Comm user) {
   comm->local_base = comm->rank - local_rank;
   comm->num_peers = is_inter ? comm->size - comm->local_size : comm->size;
   comm->peer_base = is_inter && comm->local_base == 0 ? comm->local_size : 0;
-  return find_node(comm);
+  return xti_find_node(comm, nodes_are_known);
 }
 
 static struct xti_comm *new_twin(MPI_Comm user) {
-  /* MPI_Comm_dup would block where no hang can be diagnosed. */
-  if (xti_wait_for_first_use(user)) return NULL;
+  int is_inter;
+  MPI_Request request;
+  MPI_Comm_test_inter(user, &is_inter);
+  const int knows_nodes = !is_inter && xti_nodes_are_known(user);
+  int all_know_nodes;
+  /* This also makes sure that all ranks have come, since MPI_Comm_dup would block where no hang can
+   * be diagnosed. */
+  if (xti_mpi(
+          MPI_Iallreduce(&knows_nodes, &all_know_nodes, 1, MPI_INT, MPI_LAND, user, &request)) ||
+      xti_wait_for_first_use(user, &request))
+    return NULL;
   xti_service_leavers();
   struct xti_comm *comm = xti_resize_vital(NULL, 1, sizeof *comm);
   *comm = (struct xti_comm){.handle = MPI_COMM_NULL, .wire = MPI_COMM_NULL, .user = MPI_COMM_NULL};
-  if (!duplicate(comm, user)) {
+  if (!duplicate(comm, user, all_know_nodes)) {
     atomic_init(&comm->references, 1);
     xti_twin_add(comm);
     return comm;
@@ -178,4 +166,5 @@ void xti_comms_end(void) {
   xti_unlock(&xti_twins_lock);
   while (xti_service_leavers() > 0) sched_yield();
   complete_deferred();
+  xti_forget_nodes();
 }

@@ -24,7 +24,7 @@ enum {
   XTI_TAG_FIRST_FREE = XTI_TAG_CHECKED_HELLO + 1024
 };
 
-enum { XTI_MAX_BARRIER_ROUNDS = 11 };
+enum { XTI_MAX_BARRIER_ROUNDS = 11, XTI_CONNECTED_RANKS_KEPT = 64 };
 
 /* Something that a rank has said, and that is kept until it matters. It starts a heap block. */
 struct xti_memo {
@@ -52,6 +52,12 @@ struct xti_comm {
   int64_t finalizations; /* calls of xt_finalize since it was made */
 
   struct xti_memo *early_hellos; /* for redists that this rank has yet to make, oldest first */
+
+  /* For the redist layer: ranks with which a transport has connected before, at `rank` modulo the
+   * length, and that transport's row in redist/links.c. */
+  struct xti_connected_rank {
+    int rank, row;
+  } connected[XTI_CONNECTED_RANKS_KEPT];
 
   /* The rest is private to this folder, and guarded by xti_twins_lock. */
   atomic_int references;

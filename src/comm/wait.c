@@ -163,10 +163,8 @@ int xti_wait_all(int count, MPI_Request *requests) {
   return wait_for_requests(&needs, count, requests);
 }
 
-int xti_wait_for_first_use(MPI_Comm user) {
-  MPI_Request request;
-  if (xti_mpi(MPI_Ibarrier(user, &request))) return xti_status();
-  return wait_for_requests(&(struct xti_needs){.new_comm = user}, 1, &request);
+int xti_wait_for_first_use(MPI_Comm user, MPI_Request *request) {
+  return wait_for_requests(&(struct xti_needs){.new_comm = user}, 1, request);
 }
 
 /* Waits for one message. */

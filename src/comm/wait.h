@@ -45,7 +45,7 @@ int xti_wait_for_short_message(MPI_Comm wire, int source, MPI_Request *receive);
 /* MPI_Waitall without statuses. */
 int xti_wait_all(int count, MPI_Request *requests);
 
-/* Waits until all ranks of a user's communicator are about to duplicate it. */
-int xti_wait_for_first_use(MPI_Comm user);
+/* MPI_Wait for a collective operation on a user's communicator that has no twin yet. */
+int xti_wait_for_first_use(MPI_Comm user, MPI_Request *request);
 
 #endif

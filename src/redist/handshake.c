@@ -1,8 +1,9 @@
-/* A handshake takes two rounds with each peer, and up to two more:
+/* A handshake takes one round with each peer, and up to three more:
  * 1. Hellos (hello.h) carry each message's signature, the traits that decide its order and the
  * address of its link. Both ends check that they agree, and come to the same order for the bytes.
  * 2. Where a scattered message is sorted, its receiver sends the permutation.
- * 3. Confirmations settle the transports, and pass on any failure so far.
+ * 3. Confirmations settle the transports, and pass on any failure so far. They are left out where a
+ * failure would end the job, and the transports have connected before.
  * 4. Under an error handler that returns, a rank that has failed only through a confirmation tells
  *    its other peers. They keep their redists without it, so no failure spreads further. */
 #include "redist/handshake.h"
@@ -123,6 +124,23 @@ static void negotiate(struct xti_peers *peers, bool keeps_order) {
 
 /* Confirmations. */
 
+/* Both ends come to the same answer. If it is no, the peer's confirmation is filled in. */
+static bool needs_confirmation(struct xti_peer *peer) {
+  bool connects[2];
+  if (peer->own.survives || peer->heard.survives) return true;
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
+    if (!xti_link_is_predictable(&peer->own.messages[direction].offer,
+                                 &peer->heard.messages[!direction].offer, &connects[direction]))
+      return true;
+  for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
+    peer->heard_confirmation.connected[!direction] = connects[direction];
+    if (peer->routes[direction] &&
+        peer->own_confirmation.connected[direction] != connects[direction])
+      xti_record(XT_ERR_SYSTEM, "could not connect to rank %d, as it could before", peer->rank);
+  }
+  return false;
+}
+
 static void swap_confirmations(struct xti_peers *peers) {
   const int size = xti_status() ? sizeof(struct xti_confirmation)
                                 : offsetof(struct xti_confirmation, failure.cause);
@@ -132,7 +150,7 @@ static void swap_confirmations(struct xti_peers *peers) {
                                     !peer->own.failed && !peer->heard.failed;
     peer->heard_confirmation.connected[XTI_OUT] = may_have_connected;
     peer->heard_confirmation.connected[XTI_IN] = may_have_connected;
-    if (peer->state != XTI_PEER_ACTIVE) continue;
+    if (peer->state != XTI_PEER_ACTIVE || !needs_confirmation(peer)) continue;
     if (size == sizeof(struct xti_confirmation)) peer->own_confirmation.failure = *xti_failure();
     xti_peer_post(peer, XTI_IN, &peer->heard_confirmation, sizeof peer->heard_confirmation,
                   MPI_BYTE);

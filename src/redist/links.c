@@ -23,16 +23,31 @@ static void open_first(struct xti_link *link, int64_t size, bool may_connect,
   }
 }
 
+static struct xti_connected_rank *memory_of(const struct xti_link *link) {
+  const struct xti_connection *connection = link->connection;
+  return &connection->endpoint->comm->connected[connection->rank % XTI_CONNECTED_RANKS_KEPT];
+}
+
 void xti_link_open(struct xti_link *link, int64_t size, struct xti_link_offer *own) {
   open_first(link, size, true, own);
+  own->has_connected =
+      memory_of(link)->rank == link->connection->rank && memory_of(link)->row == own->row;
   if (link->wanted == XT_TRANSPORT_AUTO || link->wanted == XT_TRANSPORT_SHARED)
     own->node = xti_link_comm(link)->node + 1;
 }
 
 bool xti_link_connect(struct xti_link *link, const struct xti_link_offer *own,
                       const struct xti_link_offer *peer) {
-  return link->transport->connect && own->row == peer->row &&
-         link->transport->connect(link, &peer->address);
+  if (!link->transport->connect || own->row != peer->row) return false;
+  const bool connects = link->transport->connect(link, &peer->address);
+  *memory_of(link) = (struct xti_connected_rank){link->connection->rank, connects ? own->row : 0};
+  return connects;
+}
+
+bool xti_link_is_predictable(const struct xti_link_offer *own, const struct xti_link_offer *peer,
+                             bool *connects) {
+  *connects = own->row && own->row == peer->row && transports[own->row - 1]->connect;
+  return !*connects || (own->has_connected && peer->has_connected);
 }
 
 void xti_link_settle(struct xti_link *link, int64_t size, bool connected, bool peer_connected) {
@@ -44,7 +59,7 @@ void xti_link_settle(struct xti_link *link, int64_t size, bool connected, bool p
 
 bool xti_link_fell_back(const struct xti_link *link, const struct xti_link_offer *own,
                         const struct xti_link_offer *peer) {
-  return own->node > 0 && own->node == peer->node && link->transport != &xti_shared_transport &&
+  return own->node > 0 && own->node == peer->node && !link->transport->connect &&
          link->connection->rank != xti_link_comm(link)->rank;
 }
 

@@ -6,8 +6,9 @@
 
 /* What one end has opened. It is plain data, for the hello. */
 struct xti_link_offer {
-  int row;  /* in the table of transports, counted from 1 */
-  int node; /* 1 more than xti_comm's, or 0 if this end does not want to share memory */
+  int row;            /* in the table of transports, counted from 1 */
+  int node;           /* 1 more than xti_comm's, or 0 if this end does not want to share memory */
+  bool has_connected; /* this transport has done so before, between the same two ranks */
   struct xti_link_address address;
 };
 
@@ -17,6 +18,11 @@ void xti_link_open(struct xti_link *link, int64_t size, struct xti_link_offer *o
 /* Returns whether this end can use what it has opened, if the other end can too. */
 bool xti_link_connect(struct xti_link *link, const struct xti_link_offer *own,
                       const struct xti_link_offer *peer);
+
+/* Whether the offers alone show what xti_link_connect gives on both ends, unless the system fails.
+ * If so, `*connects` is that. */
+bool xti_link_is_predictable(const struct xti_link_offer *own, const struct xti_link_offer *peer,
+                             bool *connects);
 
 /* Keeps the transport if both ends can use it. Otherwise takes the first that needs nothing of the
  * other end. */

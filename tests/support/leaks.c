@@ -151,6 +151,8 @@ ENDS(n, Testsome, (int n, MPI_Request *r, int *a, int *b, MPI_Status *c), (n, r,
 
 GROUP(Comm_group, (MPI_Comm a), (a))
 GROUP(Comm_remote_group, (MPI_Comm a), (a))
+GROUP(Group_union, (MPI_Group a, MPI_Group b), (a, b))
+GROUP(Group_difference, (MPI_Group a, MPI_Group b), (a, b))
 GROUP(Group_incl, (MPI_Group a, int b, const int *c), (a, b, c))
 WRAP(Group_free, (MPI_Group *a), (a), live[GROUPS] -= *a != MPI_GROUP_EMPTY, )
 
