@@ -28,7 +28,7 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 # The tests link libcore, where they can reach the internal names too.
 libcrosstide_la_SOURCES =
 libcrosstide_la_LIBADD = libcore.la
-libcrosstide_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^xt_' \
+libcrosstide_la_LDFLAGS = -version-info 1:0:0 -no-undefined -export-symbols-regex '^xt_' \
   $(ARITHMETIC_LDFLAGS)
 
 include src/base/Makefile.inc

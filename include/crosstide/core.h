@@ -74,7 +74,7 @@ int xt_initialized(void);
 /** Whether xt_finalize() has been called since the last xt_initialize(). *Local.* */
 int xt_finalized(void);
 
-/** The library's version, such as "1.0.0". *Local.* */
+/** The library's version, such as "1.1.0". *Local.* */
 const char *xt_version(void);
 
 /** Called once by a function that fails, just before it returns. The message names the function,

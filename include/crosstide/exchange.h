@@ -44,7 +44,8 @@ int xt_redist_accumulate(Xt_redist redist, int num_arrays, const void **src_data
 /** The sending half of an exchange. Its n-th call meets each destination's n-th receiving call,
  * which is xt_redist_get() or a whole exchange. A rank that sends to itself puts before it waits
  * for the get. Neither a put nor its request ever waits for that call: the data is copied if need
- * be. \param request receives the request; NULL makes the call blocking */
+ * be.
+ * \param request receives the request; NULL makes the call blocking */
 int xt_redist_put(Xt_redist redist, int num_arrays, const void **src_data, Xt_request *request);
 /** The receiving half of an exchange; see xt_redist_put(). */
 int xt_redist_get(Xt_redist redist, int num_arrays, void **dst_data, Xt_request *request);
