@@ -159,7 +159,8 @@ function parse(text,    items, i) {
   }
   if ((unit == "function") != (result != "") || !match(text, /\(.*\)$/)) fail("cannot read " text)
   num_names = split(substr(text, length(unit) + 2, RSTART - length(unit) - 2), names, "|")
-  num_args = split_list(substr(text, index(text, "(") + 1, length(text) - index(text, "(") - 1), items)
+  num_args = split_list(substr(text, index(text, "(") + 1, length(text) - index(text, "(") - 1), \
+      items)
   num_axes = 0
   split("", axis_of)
   split("", number_of)
@@ -207,7 +208,8 @@ function choose(combination,    a, i, count, choices, chosen, is_first) {
   }
   for (i = 1; i <= num_args; i++) {
     type[i] = chosen[type_axis[i]]
-    is_optional[i] = optional[i] && is_first[type_axis[i]] && (!rank_axis[i] || is_first[rank_axis[i]])
+    is_optional[i] = optional[i] && is_first[type_axis[i]] && \
+        (!rank_axis[i] || is_first[rank_axis[i]])
     rank_of[i] = rank_axis[i] ? chosen[rank_axis[i]] : shape[i] != ""
     dims[i] = shape[i]
     if (rank_axis[i] && shape[i] ~ /\*/) dims[i] = for_rank("{1}", rank_of[i] - 1) ", *"
@@ -229,13 +231,15 @@ function is_described(i) {
 }
 
 function is_by_value(i) {
-  return !is_described(i) && !optional[i] && mode[i] == "in" && declared_type[i] !~ /^(comm|datatype)$/
+  return !is_described(i) && !optional[i] && mode[i] == "in" && \
+      declared_type[i] !~ /^(comm|datatype)$/
 }
 
 function declare(i,    text, extents) {
   if (mode[i] == "procedure")
     return "    procedure(" type[i] ")" (is_optional[i] ? ", optional" : "") " :: " arg[i] "\n"
-  text = !is_untyped(i) ? type_text(type[i]) : has["gfortran"] && dims[i] != "" ? "type(*)" : "class(*)"
+  text = !is_untyped(i) ? type_text(type[i]) : has["gfortran"] && dims[i] != "" ? "type(*)" : \
+      "class(*)"
   if (mode[i] == "new") text = text ", allocatable, intent(out)"
   else if (mode[i] == "renew") text = text ", allocatable, intent(inout)"
   else if (mode[i] == "pointer") text = text ", pointer, intent(inout)"
@@ -265,13 +269,15 @@ function describe(i,    a, rank, known, start, first, corners, d, k, subscripts)
   for (d = 1; d <= rank; d++) {
     subscripts = ""
     for (k = 1; k <= rank; k++)
-      subscripts = subscripts (k > 1 ? ", " : "") (k == d ? "min(2_c_int64_t, extents" i "(" d "))" : 1)
+      subscripts = subscripts (k > 1 ? ", " : "") (k == d ? \
+          "min(2_c_int64_t, extents" i "(" d "))" : 1)
     corners = corners "      corners" i "(" d ") = c_loc(" a "(" subscripts "))\n"
   }
   locals = locals "    integer(c_int64_t) :: extents" i "(" rank ")\n"
   locals = locals "    type(c_ptr) :: corners" i "(0:" rank ")\n"
   return "    extents" i " = ubound(" a ", kind=c_int64_t)\n" \
-         "    if (minval(extents" i ") > 0) then\n      corners" i "(0) = " first "\n" corners "    end if\n" \
+         "    if (minval(extents" i ") > 0) then\n      corners" i "(0) = " first "\n" corners \
+         "    end if\n" \
          "    call xtf_describe(" start rank ", extents" i ", corners" i ")\n"
 }
 
@@ -320,7 +326,8 @@ function pass(i,    address, code) {
     return address
   }
   locals = locals "    type(" c_type ") :: address" i "\n"
-  before = before "    address" i " = c_null_" substr(c_type, 3) "\n    if (present(" arg[i] ")) then\n" \
+  before = before "    address" i " = c_null_" substr(c_type, \
+      3) "\n    if (present(" arg[i] ")) then\n" \
            indent(code) "      address" i " = " address "\n    end if\n"
   return "address" i
 }
@@ -390,13 +397,15 @@ function specific(name,    i, head, dummies, text, at) {
   }
   head = unit " " name "(" head ")" (result == "" ? "" : " result(made)")
   if (prefix == "direct")
-    return "  " head " bind(c, name=\"" c_call "\")\n    import\n" dummies declare_result() "  end " unit "\n"
+    return "  " head " bind(c, name=\"" c_call "\")\n    import\n" dummies declare_result() \
+        "  end " unit "\n"
   locals = ""
   text = current in body ? body[current] : "    @call\n"
   if ((at = index(text, "    @call\n")))
     text = substr(text, 1, at - 1) call_c() substr(text, at + length("    @call\n"))
   gsub(/@type/, type_text(type[1]), text)
-  return "\n  " (prefix == "pure" ? "pure " : "recursive ") head "\n" dummies declare_result() locals \
+  return "\n  " (prefix == "pure" ? "pure " : "recursive ") head "\n" dummies declare_result() \
+      locals \
          for_rank(text, rank_of[1]) "  end " unit "\n"
 }
 
