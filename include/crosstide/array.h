@@ -17,8 +17,8 @@ extern "C" {
 typedef struct Xt_layout_ *Xt_layout; /**< How a decomposition's blocks lie in memory. */
 typedef struct Xt_tree_ *Xt_tree;     /**< A blocking gather or scatter that runs in stages. */
 
-/** Lays out each block with a border on both sides, x fastest. Dealt blocks follow one another,
- * each with room for a full-sized block. *Collective.*
+/** Lays out each block with a border on both sides, x fastest. Several blocks follow one another,
+ * each with room for a full-sized block, or for the largest of this rank's boxes. *Collective.*
  * \param datatype the element
  * \param borders the width in each dimension, which is 0 in a cyclic one and for an index list;
  *                NULL for none */
@@ -32,10 +32,42 @@ Xt_layout xt_layout_new(Xt_decomp decomp, MPI_Datatype datatype, const int *bord
 Xt_layout xt_layout_custom_new(Xt_decomp decomp, MPI_Datatype datatype, const int *borders,
                                const int *order, const int *allocated, Xt_config config);
 
+/** What a dimension of an array is, if it is none of the decomposition's. */
+enum {
+  XT_DIM_EXTRA = -1, /**< Levels, tracers or categories: every point has all of them. */
+  /** The rank's blocks. An index list is cut into blocks as long as the array's dimension 0. */
+  XT_DIM_BLOCKS = -2
+};
+
+/** An array as a model declares it. Members left zero give the decomposition's dimensions in their
+ * order, and then the blocks, with no border or padding. */
+struct Xt_layout_spec {
+  int ndims; /**< The number of entries in `dims` and `extents`. */
+  /** From fastest to slowest in memory: each of the decomposition's dimensions once, and any
+   * XT_DIM_EXTRA and XT_DIM_BLOCKS. Elsewhere, extra dimensions are numbered on from the
+   * decomposition's last, in this order. */
+  int dims[XT_MAX_DIMS];
+  /** The declared lengths, with borders and padding. Those of extra dimensions are the same on all
+   * ranks. For the others, 0 means just long enough. */
+  int extents[XT_MAX_DIMS];
+  int lower[XT_MAX_DIMS]; /**< For each of the decomposition's dimensions, the border before. */
+  int upper[XT_MAX_DIMS]; /**< Likewise, the border after the block. */
+  /** Likewise, whether each block has one more point, at local coordinate -1, inside its lower
+   * border: the edge that it shares with its neighbour, as in MOM6's symmetric memory. A halo sets
+   * that point to the neighbour's value. Where there is no neighbour, the block owns it. */
+  int symmetric[XT_MAX_DIMS];
+};
+
+/** As xt_layout_new(), for any array that a model has. *Collective.*
+ * \param spec NULL means all zero
+ * \param config as for xt_layout_custom_new() */
+Xt_layout xt_layout_array_new(Xt_decomp decomp, MPI_Datatype datatype,
+                              const struct Xt_layout_spec *spec, Xt_config config);
+
 /** Frees a layout. NULL is ignored. *Local.* */
 int xt_layout_delete(Xt_layout layout);
 
-/** The number of dimensions. *Local.* */
+/** The number of dimensions: the decomposition's, and the extra ones. *Local.* */
 int xt_layout_get_ndims(Xt_layout layout);
 /** The number of elements to allocate on this rank. *Local.* */
 int64_t xt_layout_get_size(Xt_layout layout);
@@ -88,10 +120,27 @@ struct Xt_halo_spec {
  * \param spec NULL means all zero */
 Xt_redist xt_halo_new(Xt_layout layout, const struct Xt_halo_spec *spec);
 
+/** One array of xt_halo_fields_new(). Members left zero give a scalar at T points. */
+struct Xt_halo_field {
+  Xt_layout layout; /**< Its element, border and extra dimensions. */
+  int stagger[2];   /**< As in Xt_halo_spec. */
+  int is_vector;    /**< As in Xt_halo_spec. */
+  /** Points where it is 0 are neither sent for nor written; NULL for none. It is laid out as for
+   * xt_layout_sum_exact(), and read where the halo would write. Each rank may choose its own. */
+  const int *mask;
+  int mask_ndims; /**< The number of dimensions that the mask has. */
+};
+
+/** One halo for several arrays, with one message a peer. An exchange takes the arrays in this
+ * order. The layouts have one decomposition, and the first gives the config. *Collective.*
+ * \param spec as for xt_halo_new(), except that `stagger` and `is_vector` are the fields' own */
+Xt_redist xt_halo_fields_new(int num_fields, const struct Xt_halo_field *fields,
+                             const struct Xt_halo_spec *spec);
+
 enum { XT_ALL_RANKS = -3 /**< As the root of a gather: every rank gets the global array. */ };
 
 /** Gathers into a global array on `root`, x fastest and without padding, with one message a rank.
- * Points of blocks left out stay untouched. *Collective.*
+ * Extra dimensions come last in it, and points without an owner stay untouched. *Collective.*
  * \param with_borders if not 0, the global array has the layout's borders too, which are filled
  *                     from those of the outermost blocks */
 Xt_redist xt_gather_new(Xt_layout layout, int root, int with_borders);
@@ -101,7 +150,8 @@ Xt_redist xt_gather_new(Xt_layout layout, int root, int with_borders);
 Xt_redist xt_scatter_new(Xt_layout layout, int root, int with_borders);
 
 /** Moves the interior from one layout of a global array to another, on congruent communicators.
- * Source and destination may be one array, large enough for both. *Collective.* */
+ * They have the same extra dimensions, in any places. Source and destination may be one array,
+ * large enough for both. *Collective.* */
 Xt_redist xt_transpose_new(Xt_layout src, Xt_layout dst);
 
 /** The route that the data of an Xt_tree takes. */

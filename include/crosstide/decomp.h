@@ -18,7 +18,8 @@ enum { XT_NO_RANK = -2 /**< The owner of a block that is left out. */ };
 /** Distributes a global array over a grid of ranks, which are numbered x fastest. *Collective.*
  * \param distribution an encoding, as in distribution.h
  * \param process_grid the number of ranks along each dimension. NULL, or entries of 0, are chosen
- *                     to use all ranks with the least border. Ranks beyond the grid hold nothing.
+ *                     to leave the fewest ranks without a point, and then for the least border.
+ *                     Ranks beyond the grid hold nothing.
  */
 Xt_decomp xt_decomp_new(int ndims, const Xt_int *sizes, const char *distribution,
                         const int *process_grid, MPI_Comm comm);
@@ -41,6 +42,14 @@ Xt_decomp xt_decomp_blocks_new(int ndims, const Xt_int *sizes, const int *block_
 int xt_decomp_deal_blocks(int ndims, const Xt_int *sizes, const int *block_sizes, const int *mask,
                           int num_ranks, int *block_ranks);
 
+/** Makes a decomposition from the boxes that each rank names, which become its blocks in that
+ * order. They may have any sizes, or be empty, and points may belong to nobody. Boxes that overlap
+ * are refused. A rank stores only its own. *Collective.*
+ * \param starts for one box after another, the `ndims` global coordinates of its first point
+ * \param extents likewise its lengths, without ghosts */
+Xt_decomp xt_decomp_boxes_new(int ndims, const Xt_int *sizes, int num_boxes, const Xt_int *starts,
+                              const int *extents, MPI_Comm comm);
+
 /** Makes a decomposition from each rank's index list. It has one dimension and one block, whose
  * local coordinate is the position and whose global coordinate is the index. *Collective.* */
 Xt_decomp xt_decomp_idxlist_new(Xt_idxlist idxlist, MPI_Comm comm);
@@ -52,9 +61,11 @@ int xt_decomp_delete(Xt_decomp decomp);
 int xt_decomp_get_ndims(Xt_decomp decomp);
 /** The size of the global array in each dimension. Not for index lists. *Local.* */
 int xt_decomp_get_sizes(Xt_decomp decomp, Xt_int *sizes);
-/** The number of ranks, or of dealt blocks, along each dimension. Not for index lists. *Local.* */
+/** The number of ranks, or of dealt blocks, along each dimension. Not for index lists or boxes.
+ * *Local.* */
 int xt_decomp_get_process_grid(Xt_decomp decomp, int *process_grid);
-/** The number of this rank's blocks: 1, possibly empty, unless blocks were dealt. *Local.* */
+/** The number of this rank's blocks: 1, possibly empty, unless they were dealt or named.
+ * *Local.* */
 int xt_decomp_get_num_blocks(Xt_decomp decomp);
 /** The number of this rank's points. *Local.* */
 int64_t xt_decomp_get_num_points(Xt_decomp decomp);
@@ -63,11 +74,11 @@ int64_t xt_decomp_get_num_points(Xt_decomp decomp);
  * \param starts receives the global coordinates of its first point, unless it is NULL */
 int xt_decomp_get_local_extents(Xt_decomp decomp, int block, Xt_int *starts, int *extents);
 
-/** The rank that holds a point, or XT_NO_RANK. Not for index lists. *Local.* */
+/** The rank that holds a point, or XT_NO_RANK. Not for index lists or boxes. *Local.* */
 int xt_decomp_get_owner(Xt_decomp decomp, const Xt_int *global);
 
 /** Finds a point on its owner, and returns the owner. It gives XT_NO_RANK, and writes nothing, for
- * a point of a block left out, or one that is not in this rank's index list. *Local.*
+ * a point of a block left out, or one that is not in this rank's index list or boxes. *Local.*
  * \param block receives the owner's number for the block, unless it is NULL */
 int xt_decomp_global_to_local(Xt_decomp decomp, const Xt_int *global, int *block, int *local);
 
@@ -83,7 +94,8 @@ int xt_decomp_print(Xt_decomp decomp, FILE *stream);
 
 /** The map between the index lists of two decompositions on congruent communicators. Points that
  * face a block left out get nothing. It is *local*, and computed from the boxes, unless either was
- * made from an index list: then it is *collective*, and each index that is wanted must be held. */
+ * made by xt_decomp_boxes_new() or from an index list: then it is *collective*. With an index list,
+ * each index that is wanted must be held. */
 Xt_xmap xt_xmap_decomp_new(Xt_decomp src, Xt_decomp dst);
 
 #ifdef __cplusplus

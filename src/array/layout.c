@@ -2,88 +2,200 @@
 #include "array/layout.h"
 
 #include <limits.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "comm/agree.h"
 #include "pattern/element.h"
 
-static int read_order(struct Xt_layout_ *layout, const int *order) {
-  unsigned seen = 0;
-  for (int k = 0; order && k < layout->ndims; k++) {
-    if (xti_check_below(order[k], layout->ndims, "a dimension in the order")) return xti_status();
-    if (seen >> order[k] & 1)
-      return xti_fail(XT_ERR_ARGUMENT, "passed dimension %d twice in the order", order[k]);
-    seen |= 1U << order[k];
-    layout->storage.order[k] = order[k];
-  }
-  return 0;
-}
-
-static int read_dimension(struct Xt_layout_ *layout, int dim, int64_t extent, int border,
-                          int allocated) {
-  const struct Xt_decomp_ *decomp = layout->decomp;
-  if (xti_check_count(border, "border") || xti_check_count(allocated, "allocated length"))
+static int set_order(struct Xt_layout_ *layout, int k, int dim, unsigned *seen) {
+  if (xti_check_below(dim, layout->decomp->geometry.ndims, "a dimension in the order"))
     return xti_status();
-  if (border && (decomp->list || decomp->geometry.axes[dim].kind == XT_DIST_CYCLIC))
-    return xti_fail(XT_ERR_ARGUMENT, "passed a border of %d for dimension %d, which is %s", border,
-                    dim, decomp->list ? "an index list" : "cyclic");
-  int64_t needed = extent + 2 * (int64_t)border;
-  if (needed > INT_MAX)
-    return xti_fail(XT_ERR_RANGE, "passed a border (%d) with which a length overflows an int",
-                    border);
-  if (allocated && allocated < needed)
-    return xti_fail(XT_ERR_ARGUMENT, "allocated %d for dimension %d, which needs %" PRId64,
-                    allocated, dim, needed);
-  layout->storage.borders[dim] = border;
-  layout->storage.allocated[dim] = allocated ? allocated : needed;
+  if (*seen >> dim & 1)
+    return xti_fail(XT_ERR_ARGUMENT, "passed dimension %d twice in the order", dim);
+  *seen |= 1U << dim;
+  layout->storage.order[k] = dim;
   return 0;
 }
 
-static int fill(struct Xt_layout_ *layout, MPI_Datatype datatype, const int *borders,
-                const int *order, const int *allocated) {
+static int add_extra(struct Xt_layout_ *layout, int k, int extent) {
+  if (extent < 1)
+    return xti_fail(XT_ERR_ARGUMENT, "passed %d as the extent of an extra dimension", extent);
+  if (layout->ndims == XT_MAX_DIMS)
+    return xti_fail(XT_ERR_ARGUMENT, "passed more than %d dimensions", XT_MAX_DIMS);
+  if (k == layout->num_inner && layout->storage.blocks_at > k) layout->num_inner++;
+  layout->geometry.axes[layout->ndims] = xti_axis_whole(extent);
+  layout->storage.allocated[layout->ndims] = extent;
+  layout->storage.order[k] = layout->ndims;
+  layout->geometry.ndims = ++layout->ndims;
+  return 0;
+}
+
+static int read_dims(struct Xt_layout_ *layout, const struct Xt_layout_spec *spec) {
+  struct xti_storage *storage = &layout->storage;
+  if (xti_check_below(spec->ndims, XT_MAX_DIMS + 1, "the array's ndims")) return xti_status();
+  unsigned seen = 0;
+  for (int i = 0, k = 0; i < spec->ndims; i++) {
+    const int dim = spec->dims[i];
+    if (xti_check_count(spec->extents[i], "allocated length")) return xti_status();
+    if (dim == XT_DIM_EXTRA) {
+      if (add_extra(layout, k++, spec->extents[i])) return xti_status();
+    } else if (dim != XT_DIM_BLOCKS) {
+      if (set_order(layout, k++, dim, &seen)) return xti_status();
+      storage->allocated[dim] = spec->extents[i];
+    } else {
+      if (layout->has_block_dim) return xti_fail(XT_ERR_ARGUMENT, "passed XT_DIM_BLOCKS twice");
+      layout->has_block_dim = true;
+      storage->blocks_at = k;
+      storage->num_blocks = spec->extents[i];
+    }
+  }
+  for (int d = 0; spec->ndims > 0 && d < layout->decomp->geometry.ndims; d++)
+    if (!(seen >> d & 1))
+      return xti_fail(XT_ERR_ARGUMENT, "passed an array without dimension %d of %s", d,
+                      layout->decomp->arguments.text);
+  return 0;
+}
+
+/* Whether an index list is cut into blocks as long as the array's rows. */
+static bool cuts_list(const struct Xt_layout_ *layout) {
+  return layout->decomp->list && layout->has_block_dim && layout->storage.allocated[0] > 0;
+}
+
+static int count_blocks(struct Xt_layout_ *layout) {
+  struct xti_storage *storage = &layout->storage;
+  layout->num_blocks = cuts_list(layout)
+                           ? (int)xti_ceil_div(layout->decomp->num_points, storage->allocated[0])
+                           : xti_decomp_num_blocks(layout->decomp);
+  if (storage->num_blocks == 0) storage->num_blocks = layout->num_blocks;
+  if (storage->num_blocks >= layout->num_blocks) return 0;
+  return xti_fail(XT_ERR_ARGUMENT, "allocated %d blocks, but has %d", storage->num_blocks,
+                  layout->num_blocks);
+}
+
+bool xti_layout_extents(const struct Xt_layout_ *layout, int block, int64_t *extents) {
   const struct Xt_decomp_ *decomp = layout->decomp;
-  int64_t unit, extents[XT_MAX_DIMS];
+  const int64_t points = xti_decomp_extents(decomp, block, extents);
+  const int64_t row = layout->storage.allocated[0];
+  if (cuts_list(layout)) extents[0] = xti_min(row, points - block * row);
+  for (int d = decomp->geometry.ndims; d < layout->ndims; d++)
+    extents[d] = layout->geometry.axes[d].size;
+  return points > 0;
+}
+
+/* The interior that each block has room for. */
+static void find_longest(const struct Xt_layout_ *layout, int64_t *longest) {
+  for (int block = 0; block < layout->num_blocks && !layout->decomp->block_numbers; block++) {
+    int64_t extents[XT_MAX_DIMS];
+    xti_layout_extents(layout, block, extents);
+    for (int d = 0; d < layout->ndims; d++) longest[d] = xti_max(longest[d], extents[d]);
+  }
+  for (int d = 0; d < layout->ndims && layout->decomp->block_numbers; d++)
+    longest[d] = layout->geometry.axes[d].chunk;
+}
+
+static int read_border(struct Xt_layout_ *layout, const struct Xt_layout_spec *spec, int dim,
+                       int64_t extent) {
+  const struct Xt_decomp_ *decomp = layout->decomp;
+  struct xti_storage *storage = &layout->storage;
+  if (xti_check_count(spec->lower[dim], "border") || xti_check_count(spec->upper[dim], "border"))
+    return xti_status();
+  layout->symmetric[dim] = spec->symmetric[dim] != 0;
+  const int64_t lower = (int64_t)spec->lower[dim] + layout->symmetric[dim];
+  const int64_t widest = xti_max(lower, spec->upper[dim]);
+  if (widest && (decomp->list || decomp->geometry.axes[dim].kind == XT_DIST_CYCLIC))
+    return xti_fail(XT_ERR_ARGUMENT, "passed a border of %" PRId64 " for dimension %d, which is %s",
+                    widest, dim, decomp->list ? "an index list" : "cyclic");
+  const int64_t needed = lower + extent + spec->upper[dim];
+  if (needed > INT_MAX)
+    return xti_fail(XT_ERR_RANGE,
+                    "passed a border (%" PRId64 ") with which a length overflows an int", widest);
+  if (storage->allocated[dim] && storage->allocated[dim] < needed)
+    return xti_fail(XT_ERR_ARGUMENT,
+                    "allocated %" PRId64 " for dimension %d, which needs %" PRId64 ": %" PRId64
+                    " points, and borders of %" PRId64 " and %d",
+                    storage->allocated[dim], dim, needed, extent, lower, spec->upper[dim]);
+  storage->lower[dim] = (int)lower;
+  storage->upper[dim] = spec->upper[dim];
+  storage->allocated[dim] = xti_max(storage->allocated[dim], needed);
+  return 0;
+}
+
+static int read_spec(struct Xt_layout_ *layout, MPI_Datatype datatype,
+                     const struct Xt_layout_spec *spec) {
+  const struct Xt_decomp_ *decomp = layout->decomp;
+  int64_t unit;
   layout->item = xti_pattern_of_element(datatype, &unit);
   if (!layout->item || xti_check_count(unit, "extent in the datatype") ||
       xti_check_element_size(decomp, unit))
     return xti_status();
   layout->storage = xti_storage_plain(layout->item, unit);
-  if (read_order(layout, order)) return xti_status();
+  if (read_dims(layout, spec) || count_blocks(layout)) return xti_status();
 
-  xti_decomp_extents(decomp, 0, extents);
-  for (int d = 0; d < layout->ndims; d++) {
-    if (decomp->block_numbers) extents[d] = decomp->geometry.axes[d].chunk;
-    if (read_dimension(layout, d, extents[d], borders ? borders[d] : 0,
-                       allocated ? allocated[d] : 0))
-      return xti_status();
-  }
-  struct xti_storage all_blocks = layout->storage;
-  bool overflow = false;
-  all_blocks.unit = xti_mul(xti_max(unit, 1), xti_decomp_num_blocks(decomp), &overflow);
-  if (overflow) all_blocks.unit = INT64_MAX;
-  layout->block_size = xti_storage_strides(&all_blocks, layout->ndims, extents, layout->strides);
-  return xti_status();
+  int64_t longest[XT_MAX_DIMS] = {0};
+  find_longest(layout, longest);
+  for (int d = 0; d < decomp->geometry.ndims; d++)
+    if (read_border(layout, spec, d, longest[d])) return xti_status();
+  layout->block_size =
+      xti_storage_strides(&layout->storage, layout->ndims, longest, layout->strides);
+  if (layout->block_size < 0) return xti_status();
+  layout->size = 1;
+  for (int k = 0; k < layout->ndims; k++)
+    layout->size *= layout->storage.allocated[layout->storage.order[k]];
+  layout->size *= layout->storage.num_blocks;
+  return 0;
 }
 
-Xt_layout xt_layout_custom_new(Xt_decomp decomp, MPI_Datatype datatype, const int *borders,
-                               const int *order, const int *allocated, Xt_config config) {
+static void describe(const struct Xt_layout_ *layout, struct xti_arguments *arguments) {
+  const struct xti_storage *storage = &layout->storage;
+  const int grid_ndims = layout->decomp->geometry.ndims;
+  xti_arguments_add(arguments, "elements of %" PRId64 " bytes", layout->item->size);
+  xti_arguments_add_ints(arguments, ", borders ", storage->lower, grid_ndims, ",");
+  if (memcmp(storage->lower, storage->upper, sizeof storage->lower) != 0)
+    xti_arguments_add_ints(arguments, " and ", storage->upper, grid_ndims, ",");
+  for (int d = 0; d < grid_ndims; d++)
+    if (layout->symmetric[d]) xti_arguments_add(arguments, ", symmetric in %d", d);
+  xti_arguments_add_ints(arguments, ", order ", storage->order, layout->ndims, ",");
+  for (int d = grid_ndims; d < layout->ndims; d++)
+    xti_arguments_add(arguments, ", %" PRId64 " in extra dimension %d", storage->allocated[d], d);
+  if (layout->num_inner) xti_arguments_add(arguments, ", %d of them fastest", layout->num_inner);
+  xti_arguments_add(arguments, " for %s", layout->decomp->arguments.text);
+}
+
+Xt_layout xt_layout_array_new(Xt_decomp decomp, MPI_Datatype datatype,
+                              const struct Xt_layout_spec *spec, Xt_config config) {
   XTI_API;
+  static const struct Xt_layout_spec plain;
   if (xti_check_running() || xti_check_pointer(decomp, "the decomposition")) return NULL;
+  if (!spec) spec = &plain;
   struct xti_arguments arguments = {decomp->arguments.hash, ""};
   Xt_layout layout = xti_alloc(1, sizeof *layout);
   if (layout)
     *layout = (struct Xt_layout_){xti_decomp_retain(decomp), config ? *config : xti_default_config,
-                                  .ndims = decomp->geometry.ndims};
-  if (layout && !fill(layout, datatype, borders, order, allocated)) {
-    xti_arguments_add(&arguments, "elements of %" PRId64 " bytes", layout->item->size);
-    xti_arguments_add_ints(&arguments, ", borders ", layout->storage.borders, layout->ndims, ",");
-    xti_arguments_add_ints(&arguments, ", order ", layout->storage.order, layout->ndims, ",");
-    xti_arguments_add(&arguments, " for %s", decomp->arguments.text);
+                                  .geometry = decomp->geometry, .ndims = decomp->geometry.ndims,
+                                  .is_declared = spec->ndims > 0};
+  if (layout && !read_spec(layout, datatype, spec)) {
+    describe(layout, &arguments);
     layout->hash = arguments.hash;
   }
   if (!xti_agree_on(decomp->comm->wire, &arguments)) return layout;
   xt_layout_delete(layout);
   return NULL;
+}
+
+Xt_layout xt_layout_custom_new(Xt_decomp decomp, MPI_Datatype datatype, const int *borders,
+                               const int *order, const int *allocated, Xt_config config) {
+  XTI_API;
+  struct Xt_layout_spec spec = {.ndims = decomp ? decomp->geometry.ndims : 0};
+  for (int k = 0; k < spec.ndims; k++) {
+    spec.lower[k] = spec.upper[k] = borders ? borders[k] : 0;
+    spec.dims[k] = order ? order[k] : k;
+    if (!xti_check_below(spec.dims[k], spec.ndims, "a dimension in the order") && allocated)
+      spec.extents[k] = allocated[spec.dims[k]];
+  }
+  Xt_layout layout = xt_layout_array_new(decomp, datatype, &spec, config);
+  if (layout) layout->is_declared = false;
+  return layout;
 }
 
 Xt_layout xt_layout_new(Xt_decomp decomp, MPI_Datatype datatype, const int *borders) {
@@ -106,7 +218,7 @@ int xt_layout_get_ndims(Xt_layout layout) {
 
 int64_t xt_layout_get_size(Xt_layout layout) {
   XTI_API;
-  return xti_check_layout(layout) ? -1 : layout->block_size * xti_decomp_num_blocks(layout->decomp);
+  return xti_check_layout(layout) ? -1 : layout->size;
 }
 
 int64_t xt_layout_get_element_size(Xt_layout layout) {
@@ -131,11 +243,11 @@ int xt_layout_get_strides(Xt_layout layout, int64_t *strides) {
 int64_t xt_layout_get_offset(Xt_layout layout, int block, const int *local) {
   XTI_API;
   if (xti_check_layout(layout) || xti_check_pointer(local, "the local coordinates") ||
-      xti_check_below(block, xti_decomp_num_blocks(layout->decomp), "the block"))
+      xti_check_below(block, layout->storage.num_blocks, "the block"))
     return -1;
   int64_t offset = block * layout->block_size;
   for (int d = 0; d < layout->ndims; d++) {
-    int64_t position = (int64_t)local[d] + layout->storage.borders[d];
+    int64_t position = (int64_t)local[d] + layout->storage.lower[d];
     if (position < 0 || position >= layout->storage.allocated[d]) {
       xti_record(XT_ERR_ARGUMENT, "passed coordinate %d, which is outside dimension %d", local[d],
                  d);
@@ -146,37 +258,37 @@ int64_t xt_layout_get_offset(Xt_layout layout, int block, const int *local) {
   return offset;
 }
 
-bool xti_rows_next(struct xti_rows *rows) {
-  const struct Xt_decomp_ *decomp = rows->layout->decomp;
-  for (int k = 0; rows->started && k < rows->layout->ndims; k++) {
-    int d = rows->order ? rows->order[k] : k;
-    if (d == rows->dim) continue;
-    if (++rows->at[d] < rows->extents[d]) return true;
-    rows->at[d] = 0;
+int xti_check_same_extras(const struct Xt_layout_ *a, const struct Xt_layout_ *b) {
+  const int first_a = a->decomp->geometry.ndims;
+  const int first_b = b->decomp->geometry.ndims;
+  if (a->ndims - first_a != b->ndims - first_b)
+    return xti_fail(XT_ERR_MISMATCH, "passed layouts with %d and with %d extra dimensions",
+                    a->ndims - first_a, b->ndims - first_b);
+  for (int i = 0; first_a + i < a->ndims; i++) {
+    const int64_t length_a = a->storage.allocated[first_a + i];
+    const int64_t length_b = b->storage.allocated[first_b + i];
+    if (length_a != length_b)
+      return xti_fail(XT_ERR_MISMATCH,
+                      "passed layouts with extra dimensions of %" PRId64 " and of %" PRId64
+                      "; the first of one goes to the first of the other, and so on",
+                      length_a, length_b);
   }
-  rows->block += rows->started;
-  rows->started = true;
-  /* Only a rank's one block can be empty. */
-  return rows->block < xti_decomp_num_blocks(decomp) &&
-         xti_decomp_extents(decomp, rows->block, rows->extents) > 0;
-}
-
-int64_t xti_rows_offset(const struct xti_rows *rows, const int64_t *strides, int64_t block_size) {
-  int64_t offset = rows->block * block_size;
-  for (int d = 0; d < rows->layout->ndims; d++)
-    offset += (rows->at[d] + rows->layout->storage.borders[d]) * strides[d];
-  return offset;
+  return 0;
 }
 
 struct xti_array_form xti_layout_form(const struct Xt_layout_ *layout) {
   _Static_assert((int)XTI_FORM_MAX_DIMS >= (int)XT_MAX_DIMS, "a form holds a layout's extents");
+  const struct xti_storage *storage = &layout->storage;
   /* An index list says nothing about the extents of its array. */
-  if (layout->decomp->list) return (struct xti_array_form){0};
-  struct xti_array_form form = {.ndims = layout->ndims,
-                                .has_blocks = layout->decomp->block_numbers != NULL,
-                                .point_size = layout->storage.unit};
-  for (int k = 0; k < layout->ndims; k++)
-    form.extents[k] = layout->storage.allocated[layout->storage.order[k]];
+  if (layout->decomp->list && !layout->is_declared) return (struct xti_array_form){0};
+  struct xti_array_form form = {.has_blocks =
+                                    xti_decomp_has_blocks(layout->decomp) && !layout->has_block_dim,
+                                .point_size = storage->unit};
+  for (int k = 0; k <= layout->ndims; k++) {
+    if (layout->has_block_dim && k == storage->blocks_at)
+      form.extents[form.ndims++] = storage->num_blocks;
+    if (k < layout->ndims) form.extents[form.ndims++] = storage->allocated[storage->order[k]];
+  }
   return form;
 }
 
@@ -203,20 +315,27 @@ struct xti_builder xti_layout_builder(const struct Xt_layout_ *layout) {
                                             xti_pattern_repeats(item) == 0)};
 }
 
+Xt_redist xti_layout_build(const struct Xt_layout_ *layout, struct xti_builder *builder,
+                           const struct xti_arguments *arguments) {
+  MPI_Comm wire = layout->decomp->comm->wire;
+  if (xti_agree_on(wire, arguments)) {
+    xti_builder_clear(builder);
+    return NULL;
+  }
+  Xt_redist redist = xti_redist_build(builder, &layout->config);
+  if (!xti_agree(wire)) return redist;
+  xt_redist_delete(redist);
+  return NULL;
+}
+
 Xt_redist xti_layout_redist(const struct Xt_layout_ *layout, struct xti_builder builder,
                             struct xti_boxes boxes[2], const struct xti_arguments *arguments) {
-  const bool agreed = !xti_agree_on(builder.comm->wire, arguments);
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
-    for (int64_t i = 0; agreed && i < boxes[direction].count; i++) {
+    for (int64_t i = 0; i < boxes[direction].count && !xti_status(); i++) {
       const struct xti_box *box = &boxes[direction].list[i];
-      xti_builder_add(&builder, direction, box->rank, xti_pattern_retain(box->places))->weight =
-          box->weight;
+      xti_builder_add(&builder, direction, box->rank, xti_pattern_retain(box->places));
     }
     xti_boxes_free(&boxes[direction]);
   }
-  if (!agreed) return NULL;
-  Xt_redist redist = xti_redist_build(&builder, &layout->config);
-  if (!xti_agree(layout->decomp->comm->wire)) return redist;
-  xt_redist_delete(redist);
-  return NULL;
+  return xti_layout_build(layout, &builder, arguments);
 }

@@ -18,15 +18,11 @@ static int scalar_size(const struct xti_element *element) {
 static void add_interior(struct xti_exact *sums, int size, const struct Xt_layout_ *layout,
                          const char *field, const int *mask, int mask_ndims) {
   const struct xti_storage *storage = &layout->storage;
-  int64_t mask_strides[XT_MAX_DIMS] = {0}, mask_size = 1;
-  for (int k = 0; k < layout->ndims; k++) {
-    int d = storage->order[k];
-    if (d >= mask_ndims) continue;
-    mask_strides[d] = mask_size;
-    mask_size *= storage->allocated[d];
-  }
+  int64_t mask_strides[XT_MAX_DIMS] = {0};
+  const int64_t mask_size = mask ? xti_layout_mask_strides(layout, mask_ndims, mask_strides) : 0;
+  if (mask_size < 0) return;
   const int fastest = storage->order[0];
-  struct xti_summands row = {.stride = storage->unit,
+  struct xti_summands row = {.stride = layout->strides[fastest] * storage->unit,
                              .are_floats = size == sizeof(float),
                              .mask_stride = mask_strides[fastest] * (int64_t)sizeof *mask,
                              .mask_size = sizeof *mask};
@@ -55,9 +51,6 @@ int xt_layout_sum_exact(Xt_layout layout, const void *field, const int *mask, in
   if (xti_check_layout(layout)) return xti_status();
   const int size = scalar_size(layout->item->element);
   const int count = size ? xt_layout_get_num_sums(layout) : 0;
-  if (mask && (mask_ndims < 1 || mask_ndims > layout->ndims))
-    xti_record(XT_ERR_ARGUMENT, "passed a mask of %d dimensions for a field of %d", mask_ndims,
-               layout->ndims);
   struct xti_exact *exact = NULL;
   if (size && !xti_status() && !xti_check_array(field, layout->decomp->num_points, "the field") &&
       !xti_check_pointer(sums, "the sums"))

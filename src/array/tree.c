@@ -83,9 +83,10 @@ static Xt_tree tree_new(Xt_layout layout, bool is_gather, int root, int with_bor
                                .to_all = root == XT_ALL_RANKS};
   struct xti_arguments arguments = {0};
   int64_t global_size = 0;
-  if (!xti_check_below(shape, XT_TREE_BINOMIAL + 1, "the shape"))
-    xti_find_global_boxes(layout, is_gather, root, with_borders, plan.boxes, &arguments,
-                          &global_size);
+  xti_check_below(shape, XT_TREE_BINOMIAL + 1, "the shape");
+  if (!xti_find_global_boxes(layout, is_gather, root, with_borders, plan.boxes, &arguments,
+                             &global_size))
+    return NULL;
   xti_arguments_add(&arguments, " in a tree of shape %d", shape);
   if (!xti_agree_on(plan.blank.comm->wire, &arguments))
     plan_stages(&plan, is_gather, shape, global_size);

@@ -61,7 +61,7 @@ int xti_axis_owner(const struct xti_axis *axis, int64_t point) {
 struct xti_chunks xti_axis_chunks(const struct xti_axis *axis, int part) {
   int64_t start = start_of(axis, part);
   if (!axis->period) return xti_chunks_contiguous(start, start_of(axis, part + 1), start);
-  return (struct xti_chunks){start, axis->size, start, axis->chunk, axis->period, .sign = 1};
+  return (struct xti_chunks){start, axis->size, start, axis->chunk, axis->period};
 }
 
 int64_t xti_axis_extent(const struct xti_axis *axis, int part) {

@@ -1,81 +1,57 @@
 /* Finds the boxes of points that this rank sends to others, or receives from them, when data
- * moves from one structured decomposition to another. Maps, halos, folds, gathers and transposes
- * are all made from such boxes.
+ * moves from one structured decomposition to another and each point keeps its coordinates. Maps,
+ * gathers and transposes are made from such boxes.
  *
- * There is no communication. For each of its own blocks, a rank finds the overlaps with the
- * other side's parts along each axis, and takes every combination of them. So the cost is
- * proportional to the number of boxes found, not to the number of points or ranks. Both ends of
- * a message list its boxes in the same order. */
+ * For each of its own blocks, a rank finds the overlaps with the other side's parts along each
+ * axis, and takes every combination of them. So the cost is proportional to the number of boxes
+ * found, not to the number of points or ranks. It communicates only to learn of a model's own
+ * boxes. Both ends of a message list its boxes in the same order. */
 #ifndef XTI_DECOMP_BOXES_H
 #define XTI_DECOMP_BOXES_H
 
+#include "comm/agree.h"
 #include "decomp/geometry.h"
-#include "plan/weight.h"
 #include "xmap/messages.h"
 
-/* Which points of a part are meant. A border is `depth` points deep. */
+/* Which points of a block are meant. */
 enum xti_zone {
   XTI_INTERIOR,
-  XTI_BELOW,    /* the border before it */
-  XTI_ABOVE,    /* the border after it */
-  XTI_BORDERED, /* all three */
-  XTI_OUTERMOST /* the interior, and any border beyond the ends of the axis */
+  XTI_BORDERED, /* the interior and its border, whose coordinates continue the block's */
+  XTI_OUTERMOST /* the interior, and any border beyond the ends of the grid */
 };
 
-/* Along one axis: each destination point p from `low` to `high` - 1 takes the source point
- * sign * p + shift. Borders have the coordinates that continue their part's. */
-struct xti_window {
-  int64_t low, high, shift;
-  int sign, depth;
-  enum xti_zone zones[2]; /* by xti_direction */
-
-  /* Only along x, for points whose value is a sum: the other term comes from the source block that
-   * has part `partner` in place of its own. */
-  enum xti_partner_rule { XTI_NO_PARTNER, XTI_IF_PARTNER_HELD, XTI_IF_PARTNER_LEFT_OUT } when;
-  int partner;
-  /* For a cyclic axis that is mapped onto itself: only these points count, unless `chunk` is 0. */
-  struct xti_chunks only;
-};
-
-/* A rule takes each combination of one window an axis in which `min_outside` to `max_outside` of
- * the windows lie in the destination's XTI_BELOW or XTI_ABOVE. One gives a halo's faces, and more
- * its edges and corners. */
-struct xti_rule {
-  const struct xti_window *windows[XT_MAX_DIMS];
-  int64_t num_windows[XT_MAX_DIMS];
-  int min_outside, max_outside;
-  struct xti_weight weight;
-};
-
-/* How a rank's blocks lie in memory, one after another. */
+/* How a rank's blocks lie in memory. */
 struct xti_storage {
-  int order[XT_MAX_DIMS]; /* the dimensions, fastest first */
-  int borders[XT_MAX_DIMS];
-  int64_t allocated[XT_MAX_DIMS]; /* 0: as long as each block needs */
-  const struct xti_pattern *item; /* one point */
-  int64_t unit;                   /* from one point to the next */
+  int order[XT_MAX_DIMS];                     /* the dimensions, fastest first */
+  int lower[XT_MAX_DIMS], upper[XT_MAX_DIMS]; /* the widths of the border */
+  int64_t allocated[XT_MAX_DIMS];             /* 0: as long as each block needs */
+  int blocks_at;                              /* how many dimensions are faster than the blocks */
+  int num_blocks;                             /* that there is room for */
+  const struct xti_pattern *item;             /* one point */
+  int64_t unit;                               /* from one point to the next */
   bool global; /* all blocks lie in the global array, whose sizes are `allocated` */
 };
 
-/* x fastest, without borders or padding. */
+/* x fastest and blocks slowest, without borders or padding. */
 struct xti_storage xti_storage_plain(const struct xti_pattern *item, int64_t unit);
-/* Sets the strides for a block and returns its size, both in points; -1 if its bytes overflow. */
+/* Sets the strides in a block and returns the distance to the next, both in points; -1 if the
+ * array's bytes overflow. */
 int64_t xti_storage_strides(const struct xti_storage *storage, int ndims, const int64_t *extents,
                             int64_t *strides);
 
+/* The pairs are by xti_direction: the source, then the destination. */
 struct xti_box_query {
-  const struct xti_geometry *sides[2]; /* by xti_direction: the source, then the destination */
-  const int *order;                    /* of the points in a box, fastest dimension first */
-  const struct xti_rule *rules;
-  int num_rules;
+  const struct xti_geometry *sides[2];
+  const struct xti_storage *storages[2];
+  const int *order; /* of the points in a box, fastest dimension first */
+  enum xti_zone zones[2];
+  int lower[XT_MAX_DIMS], upper[XT_MAX_DIMS]; /* how much of the border the zones take */
 };
 
 struct xti_box {
   int rank;
   int sort_key;     /* boxes are sorted by this first; it starts as `rank` */
   int block_ids[2]; /* by xti_direction */
-  int64_t sequence; /* the order in which they were found, which breaks ties */
-  struct xti_weight weight;
   struct xti_pattern *places;
 };
 
@@ -85,19 +61,19 @@ struct xti_boxes {
   int64_t count, capacity;
 };
 
-/* Finds what this rank sends or receives, none of it empty. Follow with xti_boxes_free. */
-int xti_boxes_find(const struct xti_box_query *query, enum xti_direction direction,
-                   const struct xti_storage *storage, struct xti_boxes *boxes);
+/* Finds what this rank sends and receives, none of it empty; a failure is only recorded. Follow
+ * with xti_boxes_free. If a side is listed it is collective, and starts with xti_agree_on, which
+ * then also meets the ranks that passed other arguments. False means that this has failed on all
+ * ranks, and that the caller must return without another agreement. */
+bool xti_boxes_between(const struct xti_comm *comm, const struct xti_box_query *query,
+                       const struct xti_arguments *arguments, struct xti_boxes boxes[2]);
 
-/* The same where each point keeps its coordinates.
- * `zones` and `depths` may be NULL, for the interior. */
-int xti_boxes_find_straight(const struct xti_geometry *const sides[2], const int *order,
-                            const enum xti_zone *zones, const int *depths,
-                            enum xti_direction direction, const struct xti_storage *storage,
-                            struct xti_boxes *boxes);
+/* xti_geometry_learn for the other side's blocks that this rank's on side `direction` meet. */
+int xti_boxes_learn(const struct xti_box_query *query, enum xti_direction direction,
+                    const struct xti_comm *comm, struct xti_geometry *known);
 
-/* The same for the interior, with each box as positions in this rank's index list, or with
- * `global` as indices. */
+/* Local, so the other side must have been learnt: the boxes of the interior, as positions in this
+ * rank's index list, or with `global` as indices. */
 int xti_boxes_find_positions(const struct xti_geometry *const sides[2],
                              enum xti_direction direction, bool global, struct xti_boxes *boxes);
 

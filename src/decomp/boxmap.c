@@ -1,10 +1,10 @@
 /* The map between two decompositions. If both are structured, it follows from the boxes that they
- * share (boxes.h), with no communication. If either is an index list, the directory builds it.
+ * share (boxes.h). If either is an index list, the directory builds it.
  *
  * A map lists each message by ascending index. Where a message has several boxes, the rows of those
  * that lie side by side must therefore alternate. Such boxes become the body of one loop over their
  * common rows, so time and memory grow with the number of boxes and not with their size. Only where
- * they lie in blocks of different widths is each row listed. */
+ * they lie in blocks of different widths, or in a model's own boxes, is each row listed. */
 #include <crosstide/idxlist.h>
 #include <crosstide/xmap.h>
 
@@ -14,6 +14,7 @@
 #include "comm/agree.h"
 #include "decomp/boxes.h"
 #include "decomp/decomp.h"
+#include "decomp/neighbours.h"
 #include "xmap/build.h"
 
 /* One box of a message, as the product of its axes. */
@@ -185,34 +186,95 @@ static struct xti_pattern *message_positions(const struct xti_geometry *const si
   return positions;
 }
 
+/* Consecutive indices at consecutive positions. */
+struct row {
+  int64_t index;
+  struct xti_span positions;
+};
+
+struct rows {
+  struct row *list;
+  int64_t count, capacity;
+};
+
+static void append_rows(struct rows *rows, const struct xti_pattern *indices,
+                        const struct xti_pattern *positions) {
+  for (int64_t done = 0; done < indices->size;) {
+    struct xti_span index_run;
+    struct xti_span position_run;
+    int64_t end = done;
+    xti_pattern_read_spans(indices, &end, indices->size, &index_run, 1);
+    xti_pattern_read_spans(positions, &done, end, &position_run, 1);
+    if (xti_reserve(&rows->list, &rows->capacity, rows->count + 1, sizeof *rows->list)) return;
+    rows->list[rows->count++] = (struct row){index_run.start, position_run};
+  }
+}
+
+static int by_index(const void *left, const void *right) {
+  const struct row *a = left, *b = right;
+  return (a->index > b->index) - (a->index < b->index);
+}
+
+/* For boxes that form no product. Both lists have the same boxes. */
+static struct xti_pattern *sort_rows(const struct xti_box *indices, const struct xti_box *positions,
+                                     int64_t count) {
+  struct rows rows = {0};
+  for (int64_t i = 0; i < count; i++) append_rows(&rows, indices[i].places, positions[i].places);
+  if (rows.count > 1) qsort(rows.list, (size_t)rows.count, sizeof *rows.list, by_index);
+  struct span_list list = {xti_alloc(rows.count, sizeof *list.spans), .count = rows.count};
+  for (int64_t i = 0; list.spans && i < rows.count; i++) list.spans[i] = rows.list[i].positions;
+  free(rows.list);
+  return finish_spans(&list);
+}
+
 static void add_messages(const struct xti_geometry *const sides[2], enum xti_direction direction,
                          struct xti_xmap_messages *map) {
+  const bool is_listed = sides[XTI_OUT]->listed || sides[XTI_IN]->listed;
   struct xti_boxes boxes = {0};
+  struct xti_boxes indices = {0};
   xti_boxes_find_positions(sides, direction, false, &boxes);
+  if (is_listed) xti_boxes_find_positions(sides, direction, true, &indices);
   for (int64_t first = 0, end = 0; first < boxes.count && !xti_status(); first = end) {
     const struct xti_box *box = &boxes.list[first];
     while (end < boxes.count && boxes.list[end].rank == box->rank) end++;
     xti_xmap_add_message(map, direction, box->rank,
-                         message_positions(sides, direction, box, end - first));
+                         is_listed && end - first > 1
+                             ? sort_rows(&indices.list[first], box, end - first)
+                             : message_positions(sides, direction, box, end - first));
   }
   xti_boxes_free(&boxes);
+  xti_boxes_free(&indices);
 }
 
 /* Both ends work a message out from the same two decompositions, so the map is matched. Ranks that
  * pass different ones get different ids, and their redists never meet. */
 static Xt_xmap map_from_boxes(Xt_decomp src, Xt_decomp dst) {
   XTI_TIME_MAP;
-  if (xti_check_positions_fit(src) || xti_check_positions_fit(dst)) return NULL;
-  const struct xti_geometry *const sides[] = {&src->geometry, &dst->geometry};
+  if (!xti_check_positions_fit(src)) xti_check_positions_fit(dst);
+  const struct xti_box_query query = {.sides = {&src->geometry, &dst->geometry}};
   struct xti_xmap_messages map = {xti_comm_retain(src->comm), .matched = true, .distinct = true};
   /* The map from `dst` to `src` is this one's reverse, and gets the id of that. */
   map.id = src->id ^ xti_xmap_reverse_id(dst->id);
-  add_messages(sides, XTI_OUT, &map);
-  add_messages(sides, XTI_IN, &map);
+  for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
+    const struct xti_geometry *sides[] = {&src->geometry, &dst->geometry};
+    struct xti_geometry known;
+    sides[!direction] = &known;
+    if (!xti_boxes_learn(&query, direction, src->comm, &known))
+      add_messages(sides, direction, &map);
+    xti_geometry_forget(&known);
+  }
   return xti_xmap_from_messages(&map);
 }
 
-/* Collective. It also tells the other ranks of an earlier failure. */
+/* The same, collectively. Like the next, it also tells the other ranks of an earlier failure. */
+static Xt_xmap map_from_listed_boxes(Xt_decomp src, Xt_decomp dst) {
+  if (xti_agree(src->comm->wire)) return NULL;
+  Xt_xmap xmap = map_from_boxes(src, dst);
+  if (!xti_agree(src->comm->wire)) return xmap;
+  xt_xmap_delete(xmap);
+  return NULL;
+}
+
 static Xt_xmap map_from_lists(Xt_decomp src, Xt_decomp dst) {
   Xt_idxlist held = xt_decomp_get_idxlist(src), wanted = xt_decomp_get_idxlist(dst);
   Xt_xmap xmap =
@@ -227,11 +289,12 @@ Xt_xmap xt_xmap_decomp_new(Xt_decomp src, Xt_decomp dst) {
   if (!src || !dst) {
     xti_check_pointer(NULL, src ? "the destination" : "the source");
     Xt_decomp given = src ? src : dst;
-    if (given && given->list) xti_agree(given->comm->wire);
+    if (given && (given->list || given->geometry.listed)) xti_agree(given->comm->wire);
     return NULL;
   }
   if (xti_check_running()) return NULL;
   const bool compatible = !xti_check_compatible(src, dst);
   if (src->list || dst->list) return map_from_lists(src, dst);
+  if (src->geometry.listed || dst->geometry.listed) return map_from_listed_boxes(src, dst);
   return compatible ? map_from_boxes(src, dst) : NULL;
 }

@@ -13,30 +13,20 @@ static int64_t chunk_start(const struct xti_chunks *chunks, int64_t point) {
   return chunks->origin + xti_floor_div(point - chunks->origin, chunks->period) * chunks->period;
 }
 
-struct xti_chunks xti_chunks_move(struct xti_chunks chunks, int sign, int64_t shift) {
-  if (sign < 0)
-    chunks = (struct xti_chunks){.low = 1 - chunks.high,
-                                 .high = 1 - chunks.low,
-                                 .origin = 1 - chunks.origin - chunks.chunk,
-                                 .chunk = chunks.chunk,
-                                 .period = chunks.period,
-                                 .local = chunks.local + chunks.sign * (chunks.chunk - 1),
-                                 .sign = -chunks.sign};
-  chunks.low += shift;
-  chunks.high += shift;
-  chunks.origin += shift;
-  return chunks;
-}
-
 int64_t xti_chunks_local(const struct xti_chunks *chunks, int64_t point) {
   int64_t whole_periods = xti_floor_div(point - chunks->origin, chunks->period);
   int64_t within = xti_min(point - chunks->origin - whole_periods * chunks->period, chunks->chunk);
-  return chunks->local + chunks->sign * (whole_periods * chunks->chunk + within);
+  return whole_periods * chunks->chunk + within;
 }
 
 int64_t xti_chunks_next(const struct xti_chunks *chunks, int64_t point) {
   int64_t start = chunk_start(chunks, point);
   return point < start + chunks->chunk ? point : start + chunks->period;
+}
+
+int64_t xti_chunks_end_of_run(const struct xti_chunks *chunks, int64_t point) {
+  if (is_contiguous(chunks)) return chunks->high;
+  return xti_min(chunks->high, chunk_start(chunks, point) + chunks->chunk);
 }
 
 int64_t xti_common_period(int64_t a, int64_t b, int64_t limit) {
@@ -49,8 +39,7 @@ int64_t xti_common_period(int64_t a, int64_t b, int64_t limit) {
 static struct xti_pattern *consecutive(int64_t low, int64_t high,
                                        const struct xti_chunks *numbering) {
   if (high <= low) return xti_pattern_run(0, 0);
-  return xti_pattern_loop(high - low, numbering->sign,
-                          xti_pattern_run(xti_chunks_local(numbering, low), 1));
+  return xti_pattern_run(xti_chunks_local(numbering, low), high - low);
 }
 
 /* The points from `low` to `high` - 1: part of a chunk, a loop of whole chunks, and part of a

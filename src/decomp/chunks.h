@@ -9,15 +9,13 @@
 
 struct xti_chunks {
   int64_t low, high; /* only the points in [low, high) count */
-  int64_t origin;    /* the start of any one chunk */
+  int64_t origin;    /* the start of a chunk, whose local coordinate is 0 */
   int64_t chunk, period;
-  int64_t local,
-      sign; /* the local coordinate of `origin`; 1 if they rise from there, -1 if they fall */
 };
 
 /* The points from `low` to `high` - 1, counted from `origin`. */
 static inline struct xti_chunks xti_chunks_contiguous(int64_t low, int64_t high, int64_t origin) {
-  return (struct xti_chunks){low, high, origin, .chunk = 1, .period = 1, .sign = 1};
+  return (struct xti_chunks){low, high, origin, .chunk = 1, .period = 1};
 }
 
 static inline struct xti_chunks xti_chunks_clip(struct xti_chunks chunks, int64_t low,
@@ -27,13 +25,12 @@ static inline struct xti_chunks xti_chunks_clip(struct xti_chunks chunks, int64_
   return chunks;
 }
 
-/* Moves each point p, with its local coordinate, to sign * p + shift. */
-struct xti_chunks xti_chunks_move(struct xti_chunks chunks, int sign, int64_t shift);
-
 /* The local coordinate of a point; between two chunks, that of the next chunk's start. */
 int64_t xti_chunks_local(const struct xti_chunks *chunks, int64_t point);
 /* The first point from `point` on that lies in a chunk, whatever `low` and `high` are. */
 int64_t xti_chunks_next(const struct xti_chunks *chunks, int64_t point);
+/* Where the consecutive points end that `point` is one of. */
+int64_t xti_chunks_end_of_run(const struct xti_chunks *chunks, int64_t point);
 
 /* The distance after which two periods both repeat, or `limit` if that is less. */
 int64_t xti_common_period(int64_t a, int64_t b, int64_t limit);

@@ -23,6 +23,11 @@ static void free_contents(struct Xt_decomp_ *decomp) {
   xti_comm_release(decomp->comm);
 }
 
+Xt_decomp xti_decomp_discard(struct Xt_decomp_ *pending) {
+  free_contents(pending);
+  return NULL;
+}
+
 Xt_decomp xti_decomp_finish(struct Xt_decomp_ *pending) {
   struct xti_geometry *geometry = &pending->geometry;
   Xt_decomp decomp = NULL;
@@ -35,9 +40,8 @@ Xt_decomp xti_decomp_finish(struct Xt_decomp_ *pending) {
     decomp = xti_duplicate(pending, 1, sizeof *pending);
   }
   if (xti_agree_on(pending->comm->wire, &pending->arguments) || !decomp) {
-    free_contents(pending);
     free(decomp);
-    return NULL;
+    return xti_decomp_discard(pending);
   }
   atomic_init(&decomp->references, 1);
   decomp->id = xti_comm_next_id(decomp->comm);
@@ -77,7 +81,7 @@ static void bind_to_ranks(struct Xt_decomp_ *pending, const struct Xt_distributi
     parts[d] = process_grid ? process_grid[d] : 0;
     if (bind_dimension(&dimensions[d], d, chunks, &parts[d])) return;
   }
-  if (xti_choose_process_grid(ndims, sizes, pending->comm->size, parts)) return;
+  if (xti_choose_process_grid(ndims, sizes, dimensions, pending->comm->size, parts)) return;
 
   struct xti_geometry *geometry = &pending->geometry;
   geometry->ndims = ndims;

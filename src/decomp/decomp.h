@@ -25,14 +25,21 @@ struct Xt_decomp_ {
  * fails. */
 struct xti_comm *xti_decomp_begin(struct Xt_decomp_ *pending, MPI_Comm comm);
 Xt_decomp xti_decomp_finish(struct Xt_decomp_ *pending);
+/* In place of that, if all ranks know of a failure already. It is local, and gives NULL. */
+Xt_decomp xti_decomp_discard(struct Xt_decomp_ *pending);
 
 /* Adds "360 x 180" to the arguments. */
 void xti_decomp_describe_sizes(struct Xt_decomp_ *pending);
 
 Xt_decomp xti_decomp_retain(Xt_decomp decomp);
 
+/* Whether a rank may have any number of blocks, rather than one. */
+static inline bool xti_decomp_has_blocks(const struct Xt_decomp_ *decomp) {
+  return decomp->block_numbers || decomp->geometry.listed;
+}
+
 static inline int xti_decomp_num_blocks(const struct Xt_decomp_ *decomp) {
-  return decomp->block_numbers ? decomp->geometry.num_held : 1;
+  return xti_decomp_has_blocks(decomp) ? decomp->geometry.num_held : 1;
 }
 
 /* Sets the extents of one of this rank's blocks, and returns its number of points. */

@@ -7,29 +7,44 @@
 static const int64_t MAX_SIZE = INT64_C(1) << 56;
 
 int xti_geometry_block_id(const struct xti_geometry *geometry, const int *parts) {
+  if (geometry->listed) return parts[0];
   int block_id = 0;
   for (int d = geometry->ndims - 1; d >= 0; d--)
     block_id = block_id * geometry->axes[d].parts + parts[d];
   return block_id;
 }
 
+/* A layout appends its extra dimensions as whole axes, which the list does not have. */
+static bool is_listed(const struct xti_geometry *geometry, int dim) {
+  return geometry->listed && dim < geometry->listed->ndims;
+}
+
 void xti_geometry_parts(const struct xti_geometry *geometry, int block_id, int *parts) {
   for (int d = 0; d < geometry->ndims; block_id /= geometry->axes[d++].parts)
-    parts[d] = block_id % geometry->axes[d].parts;
+    parts[d] = is_listed(geometry, d) ? block_id : block_id % geometry->axes[d].parts;
+}
+
+struct xti_chunks xti_geometry_chunks(const struct xti_geometry *geometry, int dim, int part) {
+  if (!is_listed(geometry, dim)) return xti_axis_chunks(&geometry->axes[dim], part);
+  const struct xti_region *box = &geometry->listed->blocks[part].region;
+  return xti_chunks_contiguous(box->low[dim], box->high[dim], box->low[dim]);
 }
 
 int64_t xti_geometry_extents(const struct xti_geometry *geometry, int block_id, int64_t *extents) {
   int parts[XT_MAX_DIMS];
   int64_t points = 1;
   xti_geometry_parts(geometry, block_id, parts);
-  for (int d = 0; d < geometry->ndims; d++)
-    points *= extents[d] = xti_axis_extent(&geometry->axes[d], parts[d]);
+  for (int d = 0; d < geometry->ndims; d++) {
+    const struct xti_chunks chunks = xti_geometry_chunks(geometry, d, parts[d]);
+    points *= extents[d] = xti_chunks_local(&chunks, chunks.high);
+  }
   return points;
 }
 
 int xti_geometry_find_held(struct xti_geometry *geometry, int rank) {
-  int first = 0, end = geometry->num_blocks;
-  if (!geometry->owners) {
+  int first = 0;
+  int end = geometry->listed ? geometry->listed->count : geometry->num_blocks;
+  if (!geometry->owners && !geometry->listed) {
     first = rank;
     end = (int)xti_min(rank + 1, end);
   }
@@ -47,6 +62,7 @@ void xti_geometry_free(struct xti_geometry *geometry) {
   for (int d = 0; d < geometry->ndims; d++) free(geometry->axes[d].table);
   free(geometry->owners);
   free(geometry->held);
+  xti_block_list_free(geometry->listed);
 }
 
 uint64_t xti_geometry_hash(const struct xti_geometry *geometry) {

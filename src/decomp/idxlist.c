@@ -54,10 +54,10 @@ static Xt_idxlist section_of(const struct xti_geometry *geometry) {
   int parts[XT_MAX_DIMS], extents[XT_MAX_DIMS];
   xti_geometry_parts(geometry, geometry->held[0], parts);
   for (int d = 0, k = geometry->ndims - 1; k >= 0; d++, k--) {
-    const struct xti_axis *axis = &geometry->axes[d];
-    sizes[k] = axis->size;
-    starts[k] = xti_axis_global(axis, parts[d], 0);
-    extents[k] = (int)xti_axis_extent(axis, parts[d]);
+    const struct xti_chunks points = xti_geometry_chunks(geometry, d, parts[d]);
+    sizes[k] = geometry->axes[d].size;
+    starts[k] = points.low;
+    extents[k] = (int)(points.high - points.low);
   }
   return xt_idxsection_new(0, geometry->ndims, sizes, extents, starts);
 }

@@ -1,9 +1,8 @@
-/* Chooses the process grid with the least border, where the user leaves some of it open. A cut
- * across a dimension costs the array's size divided by that dimension's. Costs add up, so
- * dynamic programming over the divisors of the number of ranks finds the best grid, in time
- * quadratic in the number of divisors. */
-#include <math.h>
-
+/* Chooses the process grid, where the user leaves some of it open: the one that leaves the fewest
+ * ranks without a point, and among those the one with the least border. Busy ranks multiply over
+ * the dimensions and cuts add up, so dynamic programming over the divisors of the number of ranks
+ * finds the best, in time quadratic in the number of divisors. It computes in integers, so that all
+ * ranks choose alike whatever their rounding modes. */
 #include "base/alloc.h"
 #include "base/error.h"
 #include "decomp/geometry.h"
@@ -11,8 +10,9 @@
 enum { MAX_DIVISORS = 1600 }; /* of any int */
 
 struct choice {
-  double cost;
-  int rest; /* which divisor is left for the faster dimensions */
+  int64_t busy;   /* the ranks that get a point; 0 if there is no such grid */
+  int64_t border; /* the points along the cuts between them */
+  int rest;       /* which divisor is left for the faster dimensions */
 };
 
 static int list_divisors(int number, int *divisors) {
@@ -24,24 +24,37 @@ static int list_divisors(int number, int *divisors) {
   return count;
 }
 
-/* Ranks without points cost more than any cuts. */
-static double cost_of(int parts, Xt_int size) {
-  return (parts - 1) / (double)xti_max(size, 1) * (parts > size ? 2 * XT_MAX_DIMS : 1);
+struct dimension {
+  const struct xti_dim_distribution *distribution;
+  int64_t size;
+  int64_t face; /* the points along one cut */
+  bool is_open;
+};
+
+static int64_t count_busy(const struct dimension *dimension, int parts) {
+  int64_t chunk = xti_max(dimension->distribution->chunk, 1);
+  if (dimension->distribution->kind == XT_DIST_BLOCK) chunk = xti_ceil_div(dimension->size, parts);
+  return xti_min(parts, xti_ceil_div(dimension->size, chunk));
 }
 
 /* Ties go to the slower dimension, whose faces are contiguous. */
 static struct choice choose(const int *divisors, int index, const struct choice *faster,
-                            Xt_int size, bool is_open) {
-  struct choice best = {INFINITY, index};
-  for (int rest = is_open ? 0 : index; rest <= index; rest++) {
+                            const struct dimension *dimension) {
+  struct choice best = {.rest = index};
+  for (int rest = dimension->is_open ? 0 : index; rest <= index; rest++) {
     if (divisors[index] % divisors[rest]) continue;
-    double cost = faster[rest].cost + cost_of(divisors[index] / divisors[rest], size);
-    if (cost < best.cost * (1 - 1e-9)) best = (struct choice){cost, rest};
+    const int64_t busy = count_busy(dimension, divisors[index] / divisors[rest]);
+    const struct choice choice = {faster[rest].busy * busy,
+                                  faster[rest].border + (busy - 1) * dimension->face, rest};
+    if (choice.busy > best.busy || (choice.busy == best.busy && choice.border < best.border))
+      best = choice;
   }
   return best;
 }
 
-int xti_choose_process_grid(int ndims, const Xt_int *sizes, int num_ranks, int *parts) {
+int xti_choose_process_grid(int ndims, const Xt_int *sizes,
+                            const struct xti_dim_distribution *dimensions, int num_ranks,
+                            int *parts) {
   int64_t fixed = 1;
   bool any_open = false;
   for (int d = 0; d < ndims && fixed <= num_ranks; d++) {
@@ -60,10 +73,15 @@ int xti_choose_process_grid(int ndims, const Xt_int *sizes, int num_ranks, int *
   int divisors[MAX_DIVISORS], count = list_divisors(num_ranks / (int)fixed, divisors);
   struct choice *best = xti_alloc((ndims + 1) * count, sizeof *best);
   if (!best) return XT_ERR_MEMORY;
-  for (int i = 0; i < count; i++) best[i] = (struct choice){i ? INFINITY : 0, 0};
-  for (int d = 0; d < ndims; d++)
+  for (int i = 0; i < count; i++) best[i] = (struct choice){.busy = i == 0};
+  int64_t points = 1;
+  for (int d = 0; d < ndims; d++) points *= xti_max(sizes[d], 1);
+  for (int d = 0; d < ndims; d++) {
+    const int64_t size = xti_max(sizes[d], 1);
+    const struct dimension dimension = {&dimensions[d], size, points / size, .is_open = !parts[d]};
     for (int i = 0; i < count; i++)
-      best[(d + 1) * count + i] = choose(divisors, i, best + d * count, sizes[d], !parts[d]);
+      best[(d + 1) * count + i] = choose(divisors, i, best + d * count, &dimension);
+  }
   for (int d = ndims - 1, i = count - 1; d >= 0; d--) {
     int rest = best[(d + 1) * count + i].rest;
     if (!parts[d]) parts[d] = divisors[i] / divisors[rest];

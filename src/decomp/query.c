@@ -1,6 +1,7 @@
 /* What a decomposition tells of itself. */
 #include <crosstide/idxlist.h>
 
+#include "base/alloc.h"
 #include "base/error.h"
 #include "decomp/decomp.h"
 
@@ -8,6 +9,14 @@ static int check_handle(Xt_decomp decomp) { return xti_check_pointer(decomp, "th
 
 static int check_shaped(Xt_decomp decomp, const void *result, const char *name) {
   return check_handle(decomp) || xti_check_structured(decomp) || xti_check_pointer(result, name);
+}
+
+/* For what only a rank that knows all blocks can say. */
+static int check_product(Xt_decomp decomp, const void *result, const char *name) {
+  if (check_shaped(decomp, result, name)) return xti_status();
+  if (!decomp->geometry.listed) return 0;
+  return xti_fail(XT_ERR_ARGUMENT,
+                  "passed a decomposition made from boxes, of which a rank knows only its own");
 }
 
 static int check_block(Xt_decomp decomp, int block) {
@@ -35,7 +44,7 @@ int xt_decomp_get_sizes(Xt_decomp decomp, Xt_int *sizes) {
 
 int xt_decomp_get_process_grid(Xt_decomp decomp, int *process_grid) {
   XTI_API;
-  if (check_shaped(decomp, process_grid, "the process grid")) return xti_status();
+  if (check_product(decomp, process_grid, "the process grid")) return xti_status();
   for (int d = 0; d < decomp->geometry.ndims; d++) process_grid[d] = decomp->geometry.axes[d].parts;
   return 0;
 }
@@ -56,7 +65,10 @@ static void find_global(Xt_decomp decomp, int block, const int *local, Xt_int *g
   int parts[XT_MAX_DIMS];
   if (geometry->num_held) xti_geometry_parts(geometry, geometry->held[block], parts);
   for (int d = 0; d < geometry->ndims; d++)
-    global[d] = geometry->num_held ? xti_axis_global(&geometry->axes[d], parts[d], local[d]) : 0;
+    if (geometry->listed)
+      global[d] = geometry->listed->blocks[block].region.low[d] + local[d];
+    else
+      global[d] = geometry->num_held ? xti_axis_global(&geometry->axes[d], parts[d], local[d]) : 0;
   if (decomp->list && decomp->num_points)
     xt_idxlist_get_index_at_position(decomp->list, local[0], global);
 }
@@ -101,7 +113,7 @@ static int locate(const struct xti_geometry *geometry, const Xt_int *global, int
 
 int xt_decomp_get_owner(Xt_decomp decomp, const Xt_int *global) {
   XTI_API;
-  if (check_shaped(decomp, global, "the global coordinates")) return -1;
+  if (check_product(decomp, global, "the global coordinates")) return -1;
   int parts[XT_MAX_DIMS], block_id = locate(&decomp->geometry, global, parts);
   return block_id < 0 ? -1 : xti_geometry_owner(&decomp->geometry, block_id);
 }
@@ -115,6 +127,23 @@ static int find_in_list(Xt_decomp decomp, Xt_int index, int *block, int *local) 
   return decomp->comm->rank;
 }
 
+static int find_in_boxes(Xt_decomp decomp, const Xt_int *global, int *block, int *local) {
+  const struct xti_block_list *own = decomp->geometry.listed;
+  struct xti_region point;
+  for (int d = 0; d < own->ndims; d++) {
+    point.low[d] = global[d];
+    point.high[d] = global[d] + 1;
+  }
+  struct xti_block_ids found = {0};
+  if (xti_block_list_find(own, &point, &found)) return -1;
+  if (found.count == 0) return XT_NO_RANK;
+  if (block) *block = found.list[0];
+  for (int d = 0; d < own->ndims; d++)
+    local[d] = (int)(global[d] - own->blocks[found.list[0]].region.low[d]);
+  free(found.list);
+  return decomp->comm->rank;
+}
+
 int xt_decomp_global_to_local(Xt_decomp decomp, const Xt_int *global, int *block, int *local) {
   XTI_API;
   if (check_handle(decomp) || xti_check_pointer(global, "the global coordinates") ||
@@ -123,6 +152,7 @@ int xt_decomp_global_to_local(Xt_decomp decomp, const Xt_int *global, int *block
   if (decomp->list) return find_in_list(decomp, *global, block, local);
   const struct xti_geometry *geometry = &decomp->geometry;
   int parts[XT_MAX_DIMS], block_id = locate(geometry, global, parts);
+  if (block_id >= 0 && geometry->listed) return find_in_boxes(decomp, global, block, local);
   int owner = block_id < 0 ? -1 : xti_geometry_owner(geometry, block_id);
   if (owner < 0) return owner;
   if (block) *block = decomp->block_numbers ? decomp->block_numbers[block_id] : 0;

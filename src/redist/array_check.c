@@ -8,9 +8,9 @@
 #include "pattern/element.h"
 #include "redist/redist.h"
 
-void xti_redist_set_forms(Xt_redist redist, const struct xti_array_form forms[2]) {
-  redist->schedule->arrays->forms[XTI_OUT] = forms[XTI_OUT];
-  redist->schedule->arrays->forms[XTI_IN] = forms[XTI_IN];
+void xti_redist_set_forms(Xt_redist redist, int array, const struct xti_array_form forms[2]) {
+  redist->schedule->arrays[array].forms[XTI_OUT] = forms[XTI_OUT];
+  redist->schedule->arrays[array].forms[XTI_IN] = forms[XTI_IN];
 }
 
 static const struct Xt_shape *given_shapes(const struct Xt_exchange *call, int direction) {

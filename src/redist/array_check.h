@@ -24,8 +24,8 @@ struct xti_array_form {
   int64_t accepted_size;
 };
 
-/* For a new redist of one array that was not made with a builder. `forms` is by xti_direction. */
-void xti_redist_set_forms(Xt_redist redist, const struct xti_array_form forms[2]);
+/* For a new redist whose arrays differ. `forms` is by xti_direction. */
+void xti_redist_set_forms(Xt_redist redist, int array, const struct xti_array_form forms[2]);
 
 /* Whether the elements do not simply follow one another. `ndims` must be in range. */
 static inline bool xti_shape_is_strided(const struct Xt_shape *shape) {

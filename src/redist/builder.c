@@ -44,6 +44,11 @@ static void free_parts(struct xti_builder *builder, enum xti_direction direction
   builder->count[direction] = builder->capacity[direction] = 0;
 }
 
+void xti_builder_clear(struct xti_builder *builder) {
+  free_parts(builder, XTI_OUT);
+  free_parts(builder, XTI_IN);
+}
+
 Xt_redist xti_redist_build(struct xti_builder *builder, const struct Xt_config_ *config) {
   struct xti_schedule *schedule = xti_schedule_new(builder->num_arrays ? builder->num_arrays : 1);
   for (int a = 0; a < schedule->num_arrays; a++)

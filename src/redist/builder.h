@@ -46,6 +46,9 @@ struct xti_builder {
 struct xti_message_part *xti_builder_add(struct xti_builder *builder, enum xti_direction direction,
                                          int rank, struct xti_pattern *bytes);
 
+/* Frees the parts, for a redist that will not be built. */
+void xti_builder_clear(struct xti_builder *builder);
+
 /* Frees the parts, meets the peers and chooses the order of the bytes, including the tiles of a
  * transpose. Gives NULL, here and on the peers, if this call has recorded any failure. */
 Xt_redist xti_redist_build(struct xti_builder *builder, const struct Xt_config_ *config);

@@ -69,6 +69,15 @@ static void prepare(struct own_decomp *passed, Xt_registry registry, const char 
     mine->registered.hash = xti_hash(mine->registered.hash, (uint64_t)passed->ranks[r]);
 }
 
+/* A model's own boxes stay with their ranks. `own` is NULL on the others. */
+static struct xti_block_list *copy_own_boxes(int ndims, Xt_decomp own, int rank) {
+  const struct xti_block_list *boxes = own ? own->geometry.listed : NULL;
+  struct xti_block_list *copy =
+      xti_block_list_new(ndims, boxes ? boxes->count : 0, boxes ? boxes->blocks : NULL);
+  for (int b = 0; copy && b < copy->count; b++) copy->blocks[b].rank = rank;
+  return copy;
+}
+
 /* Gives a new decomposition the announced shape, with room for its tables. */
 static void copy_shape(struct Xt_decomp_ *copy, const struct announcement *announced,
                        Xt_decomp own) {
@@ -83,6 +92,8 @@ static void copy_shape(struct Xt_decomp_ *copy, const struct announcement *annou
     *axis = announced->geometry.axes[d];
     if (axis->table) axis->table = xti_alloc(xti_axis_table_length(axis), sizeof *axis->table);
   }
+  if (announced->geometry.listed)
+    geometry->listed = copy_own_boxes(geometry->ndims, own, copy->comm->rank);
   if (announced->is_list) copy->list = own ? xt_idxlist_copy(own->list) : xt_idxempty_new();
 }
 

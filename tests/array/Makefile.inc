@@ -20,3 +20,10 @@ tests_array_test_weights_SOURCES = tests/array/test_weights.c tests/array/field.
   tests/array/field.h tests/array/oracles.c tests/array/oracles.h
 tests_array_test_weights_CFLAGS = $(test_cflags)
 tests_array_test_weights_LDADD = tests/decomp/libmodel.la $(test_libs)
+
+check_PROGRAMS += tests/array/test_own_grids
+TESTS += tests/array/test_own_grids
+tests_array_test_own_grids_SOURCES = tests/array/test_own_grids.c tests/array/own_grid.c \
+  tests/array/own_grid.h
+tests_array_test_own_grids_CFLAGS = $(test_cflags)
+tests_array_test_own_grids_LDADD = $(test_libs)
