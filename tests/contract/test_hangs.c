@@ -12,6 +12,10 @@ enum { USUAL_SPEED = 10 };
 
 static double speed = USUAL_SPEED;
 
+/* MPICH 4.0 never frees the datatype of a receive that was cancelled. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+const char *__lsan_default_suppressions(void) { return "leak:libmpich\nleak:libucs\n"; }
+
 /* One message to hold back, and when to let it go. */
 static struct {
   int to, tag, count;

@@ -139,6 +139,9 @@ MESSAGE(Irecv, void *)
 MESSAGE(Recv_init, void *)
 REQUEST(Imrecv, (void *a, int b, MPI_Datatype c, MPI_Message *d), (a, b, c, d))
 REQUEST(Ibarrier, (MPI_Comm a), (a))
+REQUEST(Ibcast, (void *a, int b, MPI_Datatype c, int d, MPI_Comm e), (a, b, c, d, e))
+REQUEST(Ialltoall, (const void *a, int b, MPI_Datatype c, void *d, int e, MPI_Datatype f,
+        MPI_Comm g), (a, b, c, d, e, f, g))
 REQUEST(Iallreduce, (const void *a, void *b, int c, MPI_Datatype d, MPI_Op e, MPI_Comm f),
         (a, b, c, d, e, f))
 ENDS(1, Request_free, (MPI_Request *r), (r))
