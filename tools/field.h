@@ -5,7 +5,7 @@
 #include "arrays.h"
 
 struct layout {
-  struct array slots; /* as in struct input */
+  struct array slots; /* as in struct job */
   int levels, element_size;
   bool levels_fastest;
 };

@@ -1,4 +1,4 @@
-/* Times and checks the exchange under each transport, and counts its messages and bytes. */
+/* Times and checks the exchange under each transport, and lists its messages. */
 #include "measure.h"
 
 #include <math.h>
@@ -7,6 +7,7 @@
 
 #include "progress.h"
 #include "text.h"
+#include "traffic.h"
 
 enum { MIN_EXCHANGES = 3, MAX_EXCHANGES = 2000 };
 static const double seconds_a_trial = 0.2;
@@ -26,20 +27,6 @@ struct run {
 static double over_ranks(double value, MPI_Op op) {
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, op, MPI_COMM_WORLD);
   return value;
-}
-
-static struct spread combine(struct spread own) {
-  struct spread all = {.min = over_ranks(own.min, MPI_MIN),
-                       .max = over_ranks(own.max, MPI_MAX),
-                       .sum = over_ranks(own.sum, MPI_SUM),
-                       .count = over_ranks(own.count, MPI_SUM)};
-  if (all.count == 0) return (struct spread){0};
-  all.mean = all.sum / all.count;
-  return all;
-}
-
-static struct spread spread_of(double value) {
-  return combine((struct spread){value, value, value, value, 1});
 }
 
 static bool survey_nodes(const struct run *run, struct results *results) {
@@ -64,30 +51,14 @@ static bool survey_nodes(const struct run *run, struct results *results) {
   return excessive == 0;
 }
 
-static void survey_traffic(const struct run *run, Xt_redist redist, struct results *results) {
-  results->ranks_a_bin = (results->ranks + MAX_BINS - 1) / MAX_BINS;
-  results->bins = (results->ranks + results->ranks_a_bin - 1) / results->ranks_a_bin;
-  const int bin = run->rank / results->ranks_a_bin;
-  struct spread sizes = {.min = INFINITY};
+static struct array list_messages(const struct run *run, Xt_redist redist) {
+  struct array own = {0};
   for (int i = 0; i < xt_redist_get_num_send_msg(redist); i++) {
     struct Xt_msg_info message;
     xt_redist_get_send_msg(redist, i, &message);
-    if (message.rank == run->rank) {
-      results->kept[bin] = message.bytes;
-      continue;
-    }
-    const double bytes = (double)message.bytes;
-    sizes = (struct spread){fmin(sizes.min, bytes), 0, fmax(sizes.max, bytes), sizes.sum + bytes,
-                            sizes.count + 1};
-    results->traffic[bin][message.rank / results->ranks_a_bin] += message.bytes;
+    messages_add(&own, run->rank, message.rank, message.bytes);
   }
-  results->peers = spread_of(sizes.count);
-  results->sent_bytes = spread_of(sizes.sum);
-  results->kept_bytes = spread_of((double)results->kept[bin]);
-  results->message_bytes = combine(sizes);
-  MPI_Allreduce(MPI_IN_PLACE, results->traffic, results->bins * MAX_BINS, MPI_INT64_T, MPI_SUM,
-                MPI_COMM_WORLD);
-  MPI_Allreduce(MPI_IN_PLACE, results->kept, results->bins, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+  return gather_arrays(own);
 }
 
 static void count_transports(const struct run *run, Xt_redist redist, struct trial *trial) {
@@ -115,10 +86,10 @@ static int64_t checked_exchange(struct run *run, Xt_redist redist) {
   const uint64_t tag = (uint64_t)run->round++ * (uint64_t)fields;
   const int64_t owned = layouts[SRC].slots.count;
   for (int f = 0; f < fields; f++) {
-    if (!run->share->halo)
+    if (run->share->kind != HALO)
       field_fill(&layouts[SRC], run->arrays[SRC][f], owned, tag + (uint64_t)f, SRC);
-    field_fill(&layouts[DST], run->arrays[DST][f], run->share->halo ? owned : 0, tag + (uint64_t)f,
-               DST);
+    field_fill(&layouts[DST], run->arrays[DST][f], run->share->kind == HALO ? owned : 0,
+               tag + (uint64_t)f, DST);
   }
   timed_exchange(run, redist);
   int64_t wrong = 0;
@@ -164,20 +135,8 @@ static void run_trial(struct run *run, int transport, struct results *results) {
   time_exchanges(run, redist, tasks[transport], trial);
   results->wrong += checked_exchange(run, redist);
   count_transports(run, redist, trial);
-  if (transport == XT_TRANSPORT_AUTO) survey_traffic(run, redist, results);
+  if (transport == XT_TRANSPORT_AUTO) results->messages = list_messages(run, redist);
   xt_redist_delete(redist);
-}
-
-static void count_points(const struct run *run, struct results *results) {
-  const struct layout *layouts = run->share->layouts;
-  int64_t points[2] = {0, run->share->halo ? -layouts[SRC].slots.count : 0};
-  for (int side = SRC; side <= DST; side++) {
-    for (int64_t i = 0; i < layouts[side].slots.count; i++)
-      points[side] += layouts[side].slots.items[i] > 0;
-    results->points[side] = spread_of((double)points[side]);
-  }
-  results->checked = (int64_t)over_ranks((double)layouts[DST].slots.count, MPI_SUM) *
-                     run->options->levels * run->options->fields;
 }
 
 static void **allocate_fields(const struct layout *layout, int count) {
@@ -194,12 +153,12 @@ static void free_fields(void **arrays, int count) {
 bool measure(struct share *share, const struct options *options, struct results *results) {
   struct run run = {.share = share, .options = options};
   MPI_Comm_rank(MPI_COMM_WORLD, &run.rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &results->ranks);
   if (!survey_nodes(&run, results)) return false;
-  count_points(&run, results);
+  results->checked = (int64_t)over_ranks((double)share->layouts[DST].slots.count, MPI_SUM) *
+                     options->levels * options->fields;
   progress_show("building the map", 0, 0);
   results->map_seconds = over_ranks(share_build_map(share, options), MPI_MAX);
-  const bool in_place = share->halo;
+  const bool in_place = share->kind == HALO;
   run.arrays[DST] = allocate_fields(&share->layouts[DST], options->fields);
   run.arrays[SRC] =
       in_place ? run.arrays[DST] : allocate_fields(&share->layouts[SRC], options->fields);

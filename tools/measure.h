@@ -1,17 +1,12 @@
-/* Runs the job under each transport, checks it, and sums up what moved. */
+/* Runs the job under each transport, checks it, and lists what moved. */
 #ifndef TOOLS_MEASURE_H
 #define TOOLS_MEASURE_H
 
 #include "share.h"
 
-enum { NUM_TRANSPORTS = XT_TRANSPORT_SHARED + 1, MAX_BINS = 128 };
+enum { NUM_TRANSPORTS = XT_TRANSPORT_SHARED + 1 };
 
 extern const char *const transport_names[NUM_TRANSPORTS];
-
-/* Of some quantity, over the ranks or the messages. */
-struct spread {
-  double min, mean, max, sum, count;
-};
 
 struct trial {
   double setup_seconds, seconds; /* the slowest rank's; for an exchange, the median of those */
@@ -19,17 +14,13 @@ struct trial {
   int64_t messages[NUM_TRANSPORTS]; /* how they really travelled */
 };
 
-/* Peers, messages and bytes sent leave out what a rank keeps. */
 struct results {
-  int ranks, nodes;
-  bool crowded; /* some node has more ranks than cores */
-  struct spread points[2], peers, sent_bytes, message_bytes, kept_bytes;
-  double map_seconds;
+  int nodes;
+  bool crowded;       /* some node has more ranks than cores */
+  double map_seconds; /* for a remap, of reading the weights */
   struct trial trials[NUM_TRANSPORTS];
   int64_t checked, wrong; /* values in one exchange, and wrong ones in all that were checked */
-  int bins, ranks_a_bin;
-  int64_t traffic[MAX_BINS][MAX_BINS]; /* bytes from bin to bin */
-  int64_t kept[MAX_BINS];              /* bytes that stay on their rank */
+  struct array messages;  /* on rank 0, as in traffic.h; the caller frees them */
 };
 
 /* Collective; `results` starts zeroed. Complains and gives false if the fields cannot fit. */

@@ -11,38 +11,44 @@
 enum { MAX_LEVELS = 100000, MAX_FIELDS = 10000, MAX_DEPTH = 1000, MAX_REPEAT = 1000000 };
 
 static const char usage[] =
-    "Usage: mpiexec -n RANKS crosstide-replay [OPTION...] SRC.dat [DST.dat]\n"
+    "Usage: mpiexec -n RANKS crosstide-replay [OPTION...] SRC [DST]\n"
     "       mpiexec -n RANKS crosstide-replay [OPTION...] GRAPH PARTITION\n"
+    "       mpiexec -n RANKS crosstide-replay [OPTION...] WEIGHTS.nc [SRC [DST]]\n"
+    "       crosstide-replay --traffic [OPTION...] FILE...\n"
     "\n"
-    "Moves a field between two ParallelIO decomposition dumps, from one dump to even\n"
-    "blocks, or into the halo of a METIS partition. Checks every value, then reports\n"
-    "what moved and how long each transport took. A file's ranks are folded onto\n"
-    "fewer where needed.\n"
+    "Moves a field between two ParallelIO decompositions (text or netCDF), from one to\n"
+    "even blocks, into the halo of a METIS partition, or through remapping weights.\n"
+    "Checks every value, then reports what moved and how long each transport took.\n"
+    "A file's ranks are folded onto fewer where needed. After weights, SRC and DST may\n"
+    "also be METIS partitions, or - for even blocks.\n"
     "\n"
-    "  --levels N   levels in each field (default 1)\n"
-    "  --fields N   fields that move together (default 1)\n"
-    "  --type TYPE  double (default), float, int or int64\n"
-    "  --depth N    halo rings around each part of a graph (default 1)\n"
-    "  --repeat N   timed exchanges for each transport (default: about 0.2 s of them)\n"
-    "  --json       print the report as JSON\n"
-    "  --svg FILE   draw the traffic and who owns what; FILE ends in .svg\n"
-    "  --progress   show progress, even where no terminal is found\n"
-    "  --help       print this text\n"
-    "  --version    print the version\n"
+    "  --levels N          levels in each field (default 1)\n"
+    "  --fields N          fields that move together (default 1)\n"
+    "  --type TYPE         double (default), float, int or int64\n"
+    "  --depth N           halo rings around each part of a graph (default 1)\n"
+    "  --io-ranks N        put the destination's even blocks on only N ranks\n"
+    "  --io-stride N       distance between those ranks (default: spread over all)\n"
+    "  --traffic           only work out the traffic, for all of the files' ranks\n"
+    "  --ranks-per-node N  the same, and the traffic between nodes of N ranks\n"
+    "  --repeat N          timed exchanges for each transport (default: 0.2 s of them)\n"
+    "  --json              print the report as JSON\n"
+    "  --svg FILE          draw the traffic and who owns what; FILE ends in .svg\n"
+    "  --sizes ORDER       fastest-first or slowest-first: how the files list sizes\n"
+    "  --progress          show progress, even where no terminal is found\n"
+    "  --help              print this text\n"
+    "  --version           print the version\n"
     "\n"
     "Exit status: 0 if every value is right, 1 if not, 2 for bad options or files.\n";
 
-static const struct option known[] = {{"levels", required_argument, NULL, 'l'},
-                                      {"fields", required_argument, NULL, 'f'},
-                                      {"type", required_argument, NULL, 't'},
-                                      {"depth", required_argument, NULL, 'd'},
-                                      {"repeat", required_argument, NULL, 'r'},
-                                      {"json", no_argument, NULL, 'j'},
-                                      {"svg", required_argument, NULL, 's'},
-                                      {"progress", no_argument, NULL, 'p'},
-                                      {"help", no_argument, NULL, 'h'},
-                                      {"version", no_argument, NULL, 'v'},
-                                      {NULL, 0, NULL, 0}};
+static const struct option known[] = {
+    {"levels", required_argument, NULL, 'l'},   {"fields", required_argument, NULL, 'f'},
+    {"type", required_argument, NULL, 't'},     {"depth", required_argument, NULL, 'd'},
+    {"io-ranks", required_argument, NULL, 'i'}, {"io-stride", required_argument, NULL, 'I'},
+    {"traffic", no_argument, NULL, 'T'},        {"ranks-per-node", required_argument, NULL, 'n'},
+    {"sizes", required_argument, NULL, 'o'},    {"repeat", required_argument, NULL, 'r'},
+    {"json", no_argument, NULL, 'j'},           {"svg", required_argument, NULL, 's'},
+    {"progress", no_argument, NULL, 'p'},       {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'v'},        {NULL, 0, NULL, 0}};
 
 static bool speaking;
 #define REFUSE(...) (speaking ? complain(__VA_ARGS__) : (void)0, EXIT_BAD_INPUT)
@@ -76,6 +82,12 @@ static int parse_svg_path(const char **path) {
   return REFUSE("--svg takes a file name that ends in .svg, not '%s'", optarg);
 }
 
+static int parse_order(enum size_order *order) {
+  *order = strcmp(optarg, "fastest-first") == 0 ? FASTEST_FIRST : SLOWEST_FIRST;
+  if (*order == FASTEST_FIRST || strcmp(optarg, "slowest-first") == 0) return GO_ON;
+  return REFUSE("--sizes takes fastest-first or slowest-first, not '%s'", optarg);
+}
+
 static int apply(int option, const char *argument, struct options *options) {
   switch (option) {
   case 'l': return parse_count("levels", MAX_LEVELS, &options->levels);
@@ -84,6 +96,11 @@ static int apply(int option, const char *argument, struct options *options) {
   case 'r': return parse_count("repeat", MAX_REPEAT, &options->repeat);
   case 't': return parse_type(optarg, &options->element);
   case 's': return parse_svg_path(&options->svg_path);
+  case 'i': return parse_count("io-ranks", MAX_FILE_RANKS, &options->io_ranks);
+  case 'I': return parse_count("io-stride", MAX_FILE_RANKS, &options->io_stride);
+  case 'n': return parse_count("ranks-per-node", MAX_FILE_RANKS, &options->ranks_a_node);
+  case 'o': return parse_order(&options->order);
+  case 'T': options->traffic_only = true; return GO_ON;
   case 'j': options->json = true; return GO_ON;
   case 'p': options->progress = true; return GO_ON;
   case 'h':
@@ -108,7 +125,10 @@ int options_parse(int argc, char **argv, bool speaks, struct options *options) {
     status = apply(option, argv[optind - 1], options);
   options->num_paths = argc - optind;
   options->paths = argv + optind;
-  if (status == GO_ON && (options->num_paths < 1 || options->num_paths > 2))
-    return REFUSE("expected one or two files, but got %d; try --help", options->num_paths);
-  return status;
+  if (status != GO_ON) return status;
+  if (options->ranks_a_node) options->traffic_only = true;
+  if (options->io_stride && !options->io_ranks) return REFUSE("--io-stride needs --io-ranks");
+  if (options->num_paths < 1 || options->num_paths > 3)
+    return REFUSE("expected one to three files, but got %d; try --help", options->num_paths);
+  return GO_ON;
 }

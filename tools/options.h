@@ -5,6 +5,8 @@
 #include <mpi.h>
 #include <stdbool.h>
 
+#include "dump.h"
+
 struct element {
   const char *name;
   MPI_Datatype datatype;
@@ -15,9 +17,12 @@ struct options {
   int num_paths;
   char **paths;
   int levels, fields;
-  int depth, repeat; /* 0 where not given */
+  int depth, repeat;                     /* 0 where not given */
+  int io_ranks, io_stride, ranks_a_node; /* likewise */
+  enum size_order order;
   struct element element;
   bool json, progress;
+  bool traffic_only; /* of the files' own ranks; nothing is exchanged */
   const char *svg_path;
 };
 

@@ -1,10 +1,11 @@
-/* crosstide-replay: tries the library on a model's own decomposition. Rank 0 reads the files,
- * scatters the job and reports. */
+/* crosstide-replay: tries the library on a model's own decomposition or weights. Rank 0 reads the
+ * files, scatters the job and reports. */
 #include <errno.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "input.h"
 #include "progress.h"
 #include "report.h"
 #include "text.h"
@@ -14,28 +15,43 @@ static bool check_output(bool succeeded, const char *name) {
   return succeeded;
 }
 
-static int write_reports(const struct report *report) {
+static int write_reports(const struct options *options, const struct job *job,
+                         struct array messages, const struct results *results) {
+  static struct traffic traffic;
+  traffic_sum_up(job, options, messages, &traffic);
+  const struct report report = {options, job, &traffic, results};
   progress_clear();
-  (report->options->json ? report_json : report_text)(report, stdout);
+  (options->json ? report_json : report_text)(&report, stdout);
   bool written = check_output(fflush(stdout) == 0, "standard output");
-  const char *path = report->options->svg_path;
-  if (path) {
-    FILE *svg = fopen(path, "w");
-    if (svg) report_svg(report, svg);
-    written &= check_output(svg && (ferror(svg) | fclose(svg)) == 0, path);
+  if (options->svg_path) {
+    FILE *svg = fopen(options->svg_path, "w");
+    if (svg) report_svg(&report, svg);
+    written &= check_output(svg && (ferror(svg) | fclose(svg)) == 0, options->svg_path);
   }
-  return report->results->wrong ? EXIT_WRONG_VALUES : written ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+  if (job->lacks_size_order)
+    complain("the picture leaves out who owns what, since the files do not show the order of their "
+             "sizes: give --sizes fastest-first or --sizes slowest-first");
+  if (results && results->wrong) return EXIT_WRONG_VALUES;
+  return written ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }
 
-static int run(const struct options *options, const struct input *input, int rank) {
-  static struct results results;
+static int report_traffic(const struct options *options, const struct job *job) {
+  const struct array messages = messages_predict(job, options);
+  const int status = write_reports(options, job, messages, NULL);
+  free(messages.items);
+  return status;
+}
+
+static int run(const struct options *options, const struct job *job, int rank) {
+  struct results results = {0};
   struct share share;
   xt_initialize(MPI_COMM_WORLD);
   progress_show("dealing out the job", 0, 0);
-  share_scatter(input, options, &share);
+  share_scatter(job, options, &share);
   int status = measure(&share, options, &results) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
   if (rank == 0 && status == EXIT_SUCCESS)
-    status = write_reports(&(struct report){options, input, &results});
+    status = write_reports(options, job, results.messages, &results);
+  free(results.messages.items);
   share_free(&share);
   xt_finalize();
   return status;
@@ -44,19 +60,23 @@ static int run(const struct options *options, const struct input *input, int ran
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   setlocale(LC_CTYPE, "C.UTF-8"); /* the encoding of JSON and SVG */
-  int rank, size;
+  int rank;
+  int size;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   struct options options;
-  struct input input = {0};
+  struct job job = {0};
   int status = options_parse(argc, argv, rank == 0, &options);
   if (rank == 0 && status == GO_ON) {
     progress_start(options.progress);
-    if (!input_load(&options, size, &input)) status = EXIT_BAD_INPUT;
+    if (!input_load(&options, size, &job))
+      status = EXIT_BAD_INPUT;
+    else if (options.traffic_only || job.kind == REMAP)
+      status = report_traffic(&options, &job);
   }
   MPI_Bcast(&status, 1, MPI_INT, 0, MPI_COMM_WORLD);
-  if (status == GO_ON) status = run(&options, &input, rank);
-  input_free(&input);
+  if (status == GO_ON) status = run(&options, &job, rank);
+  job_free(&job);
   MPI_Finalize();
   return status;
 }

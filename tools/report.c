@@ -1,38 +1,43 @@
-/* Prints the results as text or as JSON. */
+/* Prints the results as text. */
 #include "report.h"
 
 #include "text.h"
 
-static double imbalance(struct spread spread) {
-  return spread.mean > 0 ? spread.max / spread.mean : 1;
-}
-
-const char *file_role(const struct input *input, int file) {
-  static const char *const roles[2][2] = {{"Source", "Destination"}, {"Graph", "Partition"}};
-  return roles[input->halo][file];
+const char *name_of_file(const struct report *report, int file) {
+  const char *path = report->job->files[file].path;
+  if (path) return path;
+  const bool is_destination = file == report->job->num_files - 1;
+  return report->options->io_ranks && is_destination ? "even blocks on I/O ranks" : "even blocks";
 }
 
 void describe_job(const struct report *report, FILE *stream) {
   const struct options *options = report->options;
-  const struct input *input = report->input;
-  const double points = (double)input->points;
-  fprintf(stream, "%s %s%s, ", format_count(points).text, input->halo ? "cell" : "point",
+  const struct job *job = report->job;
+  const double points = (double)job->points[DST];
+  if (job->kind == REMAP) fprintf(stream, "%s to ", format_count((double)job->points[SRC]).text);
+  fprintf(stream, "%s %s%s, ", format_count(points).text, job->kind == HALO ? "cell" : "point",
           plural(points));
-  if (input->halo) fprintf(stream, "%d halo ring%s, ", input->depth, plural(input->depth));
+  if (job->kind == HALO) fprintf(stream, "%d halo ring%s, ", job->depth, plural(job->depth));
   fprintf(stream, "%d level%s, %d field%s of %s, on %d rank%s", options->levels,
           plural(options->levels), options->fields, plural(options->fields), options->element.name,
-          report->results->ranks, plural(report->results->ranks));
+          job->num_ranks, plural(job->num_ranks));
+  const int nodes =
+      report->results ? report->results->nodes : (int)report->traffic->node_messages.count;
+  if (nodes > 0) fprintf(stream, " of %d node%s", nodes, plural(nodes));
 }
 
 static void print_files(const struct report *report, FILE *stream) {
-  for (int file = 0; file < 2; file++) {
-    const int64_t ranks = report->input->file_ranks[file];
-    fprintf(stream, "%-12s ", file_role(report->input, file));
-    write_text(stream,
-               file < report->options->num_paths ? report->options->paths[file] : "even blocks",
-               PLAIN);
-    if (ranks > report->results->ranks)
-      fprintf(stream, " (%" PRId64 " ranks, folded onto %d)", ranks, report->results->ranks);
+  const struct job *job = report->job;
+  for (int file = 0; file < job->num_files; file++) {
+    const int64_t ranks = job->files[file].num_ranks;
+    fprintf(stream, "%-12s ", job->files[file].role);
+    write_text(stream, name_of_file(report, file), PLAIN);
+    if (job->kind == REMAP && file == 0)
+      fprintf(stream, " (%s, %s link%s)", job->weights.convention,
+              format_count((double)job->weights.num_links).text,
+              plural((double)job->weights.num_links));
+    else if (ranks > job->num_ranks)
+      fprintf(stream, " (%" PRId64 " ranks, folded onto %d)", ranks, job->num_ranks);
     else if (ranks > 0)
       fprintf(stream, " (%" PRId64 " rank%s)", ranks, plural((double)ranks));
     fputc('\n', stream);
@@ -41,8 +46,11 @@ static void print_files(const struct report *report, FILE *stream) {
 
 static void print_verdict(const struct report *report, FILE *stream) {
   const struct results *results = report->results;
-  const double holes = (double)report->input->holes, unheld = (double)report->input->unheld;
-  if (results->wrong)
+  const double holes = (double)report->job->holes;
+  const double unheld = (double)report->job->unheld;
+  if (!results)
+    fputs("Check        none: the traffic is worked out from the files\n", stream);
+  else if (results->wrong)
     fprintf(stream, "Check        FAILED: %s wrong values\n",
             format_count((double)results->wrong).text);
   else
@@ -51,6 +59,33 @@ static void print_verdict(const struct report *report, FILE *stream) {
   if (holes + unheld > 0)
     fprintf(stream, "Not filled   %s hole%s, and %s point%s that no source rank holds\n",
             format_count(holes).text, plural(holes), format_count(unheld).text, plural(unheld));
+}
+
+static void print_quality(const struct job *job, FILE *stream) {
+  const struct quality *quality = &job->quality;
+  const double sources = (double)job->weights.grids[SRC].size;
+  const double unused = (double)quality->unused_sources;
+  const double masked = (double)quality->masked_sources;
+  const char *separator = "\nDestinations ";
+  for (int cover = 0; cover < NUM_COVERS; cover++) {
+    if (quality->num_covers[cover] == 0) continue;
+    fprintf(stream, "%s%s %s", separator, format_count((double)quality->num_covers[cover]).text,
+            cover_names[cover]);
+    separator = ", ";
+  }
+  fprintf(stream, "\nSources      %s used, %s masked, %s neither\n",
+          format_count(sources - unused - masked).text, format_count(masked).text,
+          format_count(unused).text);
+  fprintf(stream, "Row sums     %.9g to %.9g, with %s negative weight%s\n", quality->least_sum,
+          quality->greatest_sum, format_count((double)quality->negative_links).text,
+          plural((double)quality->negative_links));
+  if (quality->has_areas)
+    fprintf(stream,
+            "Conservation a constant's integral changes by %.2g of itself; the worst source, point "
+            "%" PRId64 ", by %.2g of its area\n",
+            quality->integral_error, quality->worst_point, quality->worst_error);
+  else
+    fputs("Conservation unknown: the file lacks the areas of a grid\n", stream);
 }
 
 static struct label format_mean(double count) {
@@ -66,13 +101,40 @@ static void print_spread(FILE *stream, const char *name, struct spread spread,
           imbalance(spread));
 }
 
-static void print_trials(const struct results *results, FILE *stream) {
-  fprintf(stream, "\nMap set-up   %s\n\n%-9s %14s %10s %11s   %s\n",
+static void print_traffic(const struct report *report, FILE *stream) {
+  const struct traffic *traffic = report->traffic;
+  const bool halo = report->job->kind == HALO;
+  fprintf(stream, "\n%-26s %10s %10s %10s %12s %10s\n", "", "min", "mean", "max", "total",
+          "imbalance");
+  print_spread(stream, halo ? "Owned cells a rank" : "Source points a rank", traffic->points[SRC],
+               format_mean);
+  print_spread(stream, halo ? "Halo cells a rank" : "Destination points a rank",
+               traffic->points[DST], format_mean);
+  print_spread(stream, "Peers a rank", traffic->peers, format_mean);
+  print_spread(stream, "Sent by a rank", traffic->sent_bytes, format_bytes);
+  print_spread(stream, "Received by a rank", traffic->received_bytes, format_bytes);
+  if (!halo) print_spread(stream, "Kept by a rank", traffic->kept_bytes, format_bytes);
+  print_spread(stream, "Message size", traffic->message_bytes, format_bytes);
+  if (!report->options->ranks_a_node) return;
+  const double sent = traffic->sent_bytes.sum;
+  fprintf(stream, "\nBetween nodes of %d rank%s: %.0f%% of the bytes sent\n",
+          report->options->ranks_a_node, plural(report->options->ranks_a_node),
+          sent > 0 ? 100 * traffic->node_sent_bytes.sum / sent : 0);
+  print_spread(stream, "Messages from a node", traffic->node_messages, format_mean);
+  print_spread(stream, "Sent by a node", traffic->node_sent_bytes, format_bytes);
+  print_spread(stream, "Received by a node", traffic->node_received_bytes, format_bytes);
+}
+
+static void print_trials(const struct report *report, FILE *stream) {
+  const struct results *results = report->results;
+  const struct traffic *traffic = report->traffic;
+  fprintf(stream, "\n%-12s %s\n\n%-9s %14s %10s %11s   %s\n",
+          report->job->kind == REMAP ? "Reading" : "Map set-up",
           format_seconds(results->map_seconds).text, "Transport", "redist set-up", "exchange",
           "rate", "messages");
   for (int t = 0; t < NUM_TRANSPORTS; t++) {
     const struct trial *trial = &results->trials[t];
-    const double bytes = results->sent_bytes.sum + results->kept_bytes.sum;
+    const double bytes = traffic->sent_bytes.sum + traffic->kept_bytes.sum;
     fprintf(stream, "%-9s %14s %10s %9s/s", transport_names[t],
             format_seconds(trial->setup_seconds).text, format_seconds(trial->seconds).text,
             format_bytes(trial->seconds > 0 ? bytes / trial->seconds : 0).text);
@@ -83,90 +145,19 @@ static void print_trials(const struct results *results, FILE *stream) {
               transport_names[used]);
       separator = ", ";
     }
-    fputs(results->message_bytes.count > 0 ? "\n" : "   none\n", stream);
+    fputs(traffic->message_bytes.count > 0 ? "\n" : "   none\n", stream);
   }
   if (results->crowded)
     fputs("\nA node has more ranks than cores, so these times mean little.\n", stream);
 }
 
 void report_text(const struct report *report, FILE *stream) {
-  const struct results *results = report->results;
-  const bool halo = report->input->halo;
   print_files(report, stream);
   fputs("Job          ", stream);
   describe_job(report, stream);
-  fprintf(stream, " of %d node%s\n", results->nodes, plural(results->nodes));
+  fputc('\n', stream);
   print_verdict(report, stream);
-  fprintf(stream, "\n%-26s %10s %10s %10s %12s %10s\n", "", "min", "mean", "max", "total",
-          "imbalance");
-  print_spread(stream, halo ? "Owned cells a rank" : "Source points a rank", results->points[SRC],
-               format_mean);
-  print_spread(stream, halo ? "Halo cells a rank" : "Destination points a rank",
-               results->points[DST], format_mean);
-  print_spread(stream, "Peers a rank", results->peers, format_mean);
-  print_spread(stream, "Sent by a rank", results->sent_bytes, format_bytes);
-  if (!halo) print_spread(stream, "Kept by a rank", results->kept_bytes, format_bytes);
-  print_spread(stream, "Message size", results->message_bytes, format_bytes);
-  print_trials(results, stream);
-}
-
-static void json_spread(FILE *stream, const char *name, struct spread spread) {
-  fprintf(stream,
-          "  \"%s\": {\"min\": %.0f, \"mean\": %.10g, \"max\": %.0f, \"total\": %.0f, "
-          "\"imbalance\": %.4f},\n",
-          name, spread.min, spread.mean, spread.max, spread.sum, imbalance(spread));
-}
-
-static void json_trial(FILE *stream, const char *name, const struct trial *trial) {
-  fprintf(stream,
-          "    \"%s\": {\"setup_seconds\": %.4g, \"exchange_seconds\": %.4g, \"exchanges\": %d, "
-          "\"messages\": {",
-          name, trial->setup_seconds, trial->seconds, trial->exchanges);
-  for (int used = XT_TRANSPORT_DATATYPE; used < NUM_TRANSPORTS; used++)
-    fprintf(stream, "\"%s\": %" PRId64 "%s", transport_names[used], trial->messages[used],
-            used + 1 < NUM_TRANSPORTS ? ", " : "}}");
-}
-
-void report_json(const struct report *report, FILE *stream) {
-  const struct options *options = report->options;
-  const struct input *input = report->input;
-  const struct results *results = report->results;
-  fprintf(stream, "{\n  \"job\": \"%s\",\n  \"files\": [",
-          input->halo               ? "halo"
-          : options->num_paths == 1 ? "blocks"
-                                    : "move");
-  for (int file = 0; file < options->num_paths; file++) {
-    fputs(file ? ", {\"path\": \"" : "{\"path\": \"", stream);
-    write_text(stream, options->paths[file], JSON);
-    fprintf(stream, "\", \"ranks\": %" PRId64 "}", input->file_ranks[file]);
-  }
-  fprintf(stream, "],\n  \"type\": \"%s\",\n", options->element.name);
-  const struct {
-    const char *name;
-    int64_t value;
-  } counts[] = {{"levels", options->levels},
-                {"fields", options->fields},
-                {"depth", input->depth},
-                {"ranks", results->ranks},
-                {"nodes", results->nodes},
-                {"points", input->points},
-                {"holes", input->holes},
-                {"unheld_points", input->unheld},
-                {"checked_values", results->checked},
-                {"wrong_values", results->wrong}};
-  for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
-    fprintf(stream, "  \"%s\": %" PRId64 ",\n", counts[i].name, counts[i].value);
-  json_spread(stream, "source_points", results->points[SRC]);
-  json_spread(stream, "destination_points", results->points[DST]);
-  json_spread(stream, "peers", results->peers);
-  json_spread(stream, "sent_bytes", results->sent_bytes);
-  json_spread(stream, "kept_bytes", results->kept_bytes);
-  json_spread(stream, "message_bytes", results->message_bytes);
-  fprintf(stream,
-          "  \"more_ranks_than_cores\": %s,\n  \"map_seconds\": %.4g,\n  \"transports\": {\n",
-          results->crowded ? "true" : "false", results->map_seconds);
-  for (int t = 0; t < NUM_TRANSPORTS; t++) {
-    json_trial(stream, transport_names[t], &results->trials[t]);
-    fputs(t + 1 < NUM_TRANSPORTS ? ",\n" : "\n  }\n}\n", stream);
-  }
+  if (report->job->kind == REMAP) print_quality(report->job, stream);
+  print_traffic(report, stream);
+  if (report->results) print_trials(report, stream);
 }

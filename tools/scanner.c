@@ -20,16 +20,32 @@ void scanner_record(struct scanner *scanner, int64_t line, const char *format, .
   scanner->fault_line = line;
 }
 
+static bool refuse_zero_byte(struct scanner *scanner, int64_t line) {
+  return scanner_fail(scanner, line,
+                      "holds a zero byte, so it is damaged, or UTF-16 text, or binary in a format "
+                      "that is not known");
+}
+
+static int peek_byte(struct scanner *scanner) {
+  if (scanner->head_used < scanner->head_size)
+    return (unsigned char)scanner->head[scanner->head_used];
+  return ungetc(getc_unlocked(scanner->stream), scanner->stream);
+}
+
+static int take_byte(struct scanner *scanner) {
+  if (scanner->head_used < scanner->head_size)
+    return (unsigned char)scanner->head[scanner->head_used++];
+  return getc_unlocked(scanner->stream);
+}
+
 static void advance(struct scanner *scanner) {
   scanner->line += scanner->next == '\n';
-  int next = getc_unlocked(scanner->stream);
+  int next = take_byte(scanner);
   if (next == '\r') {
-    next = getc_unlocked(scanner->stream);
-    if (next != '\n') ungetc(next, scanner->stream);
+    if (peek_byte(scanner) == '\n') take_byte(scanner);
     next = '\n';
   }
-  if (next == '\0')
-    scanner_record(scanner, scanner->line, "holds a zero byte: save it as plain ASCII text");
+  if (next == '\0') refuse_zero_byte(scanner, scanner->line);
   if (next == EOF && ferror(scanner->stream)) scanner_record(scanner, 0, "%s", strerror(errno));
   scanner->next = next == '\0' ? EOF : next;
   if (++scanner->bytes % PROGRESS_BYTES == 0)
@@ -41,10 +57,33 @@ bool scanner_open(struct scanner *scanner, const char *path, FILE *stream) {
   if (!stream) return scanner_fail(scanner, 0, "%s", strerror(errno));
   struct stat status;
   if (fileno(stream) >= 0 && fstat(fileno(stream), &status) == 0) scanner->size = status.st_size;
+  scanner->head_size = fread(scanner->head, 1, HEAD_SIZE, stream);
+  if (ferror(stream)) return scanner_fail(scanner, 0, "%s", strerror(errno));
+  scanner->format = binary_format_of(scanner->head, scanner->head_size);
+  if (scanner->format) {
+    scanner->next = EOF;
+    return scanner->format->is_netcdf ||
+           scanner_fail(scanner, 0, "is %s: %s", scanner->format->name, scanner->format->advice);
+  }
+  if (strncmp(scanner->head, "\xef\xbb\xbf", 3) == 0) scanner->head_used = 3; /* from Windows */
+  if (memchr(scanner->head, 0, scanner->head_size)) return refuse_zero_byte(scanner, 0);
   advance(scanner);
-  for (const char *mark = "\xef\xbb\xbf"; *mark && scanner->next == (unsigned char)*mark; mark++)
-    advance(scanner); /* Windows editors start a file with this */
   return true;
+}
+
+char *scanner_read_all(struct scanner *scanner, size_t padding, size_t *size) {
+  size_t capacity = (size_t)scanner->size + HEAD_SIZE + 1;
+  char *bytes = allocate_zeroed((int64_t)(capacity + padding), 1);
+  memcpy(bytes, scanner->head, *size = scanner->head_size);
+  while ((*size += fread(bytes + *size, 1, capacity - *size, scanner->stream)) == capacity) {
+    capacity *= 2;
+    bytes = reallocate(bytes, (int64_t)(capacity + padding), 1);
+  }
+  memset(bytes + *size, 0, padding);
+  if (!ferror(scanner->stream)) return bytes;
+  scanner_record(scanner, 0, "%s", strerror(errno));
+  free(bytes);
+  return NULL;
 }
 
 void scanner_close(struct scanner *scanner) {

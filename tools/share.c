@@ -2,40 +2,56 @@
 #include "share.h"
 
 #include <stdlib.h>
-#include <string.h>
 
+static struct array receive_array(int sender) {
+  MPI_Status status;
+  int count;
+  MPI_Probe(sender, 0, MPI_COMM_WORLD, &status);
+  MPI_Get_count(&status, Xt_int_dt, &count);
+  const struct array array = {allocate_zeroed(count, sizeof(Xt_int)), count, count};
+  MPI_Recv(array.items, count, Xt_int_dt, sender, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  return array;
+}
+
+static void send_array(struct array array, int receiver) {
+  MPI_Send(array.items, (int)array.count, Xt_int_dt, receiver, 0, MPI_COMM_WORLD);
+}
+
+/* MPI_Scatterv and MPI_Gatherv would limit all ranks together to INT_MAX items. */
 static struct array scatter_rows(const struct rows *rows) {
-  int rank, size, count;
+  int rank;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &size);
-  if (rank == 0) { /* MPI_Scatterv would limit all rows together to INT_MAX items */
-    for (int peer = 1; peer < size; peer++)
-      MPI_Send(rows_get(rows, peer).items, (int)rows_get(rows, peer).count, Xt_int_dt, peer, 0,
-               MPI_COMM_WORLD);
-    count = (int)rows_get(rows, 0).count;
-  } else {
-    MPI_Status status;
-    MPI_Probe(0, 0, MPI_COMM_WORLD, &status);
-    MPI_Get_count(&status, Xt_int_dt, &count);
-  }
-  struct array own = {allocate_zeroed(count, sizeof(Xt_int)), count, count};
-  if (rank > 0)
-    MPI_Recv(own.items, count, Xt_int_dt, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  else if (count > 0)
-    memcpy(own.items, rows->values.items, (size_t)count * sizeof(Xt_int));
+  if (rank > 0) return receive_array(0);
+  for (int peer = 1; peer < rows->ends.count; peer++) send_array(rows_get(rows, peer), peer);
+  struct array own = {0};
+  array_append(&own, rows_get(rows, 0));
   return own;
 }
 
-void share_scatter(const struct input *input, const struct options *options, struct share *share) {
-  *share = (struct share){.depth = input->depth};
-  MPI_Bcast(&share->depth, 1, MPI_INT, 0, MPI_COMM_WORLD);
-  share->halo = share->depth > 0;
+struct array gather_arrays(struct array own) {
+  int rank;
+  int size;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  if (rank > 0) send_array(own, 0);
+  for (int peer = 1; rank == 0 && peer < size; peer++) {
+    const struct array more = receive_array(peer);
+    array_append(&own, more);
+    free(more.items);
+  }
+  return own;
+}
+
+void share_scatter(const struct job *job, const struct options *options, struct share *share) {
+  int facts[] = {(int)job->kind, job->depth};
+  MPI_Bcast(facts, 2, MPI_INT, 0, MPI_COMM_WORLD);
+  *share = (struct share){(enum job_kind)facts[0], .depth = facts[1]};
   for (int side = SRC; side <= DST; side++)
-    share->layouts[side] = (struct layout){scatter_rows(&input->slots[side]), options->levels,
-                                           options->element.size, share->halo};
-  if (!share->halo) return;
-  share->degrees = scatter_rows(&input->degrees);
-  share->neighbours = scatter_rows(&input->neighbours);
+    share->layouts[side] = (struct layout){scatter_rows(&job->slots[side]), options->levels,
+                                           options->element.size, share->kind == HALO};
+  if (share->kind == MOVE) return;
+  share->degrees = scatter_rows(&job->degrees);
+  share->neighbours = scatter_rows(&job->neighbours);
 }
 
 static double build_halo_map(struct share *share, MPI_Datatype datatype) {
@@ -82,7 +98,8 @@ static double build_dump_map(struct share *share) {
 }
 
 double share_build_map(struct share *share, const struct options *options) {
-  return share->halo ? build_halo_map(share, options->element.datatype) : build_dump_map(share);
+  return share->kind == HALO ? build_halo_map(share, options->element.datatype)
+                             : build_dump_map(share);
 }
 
 static Xt_redist make_columns(const struct share *share, const struct options *options,
@@ -114,7 +131,7 @@ Xt_redist share_make_redist(const struct share *share, const struct options *opt
                             int transport) {
   Xt_config config = xt_config_new();
   xt_config_set_transport(config, transport);
-  Xt_redist redist = (share->halo ? make_columns : make_levels)(share, options, config);
+  Xt_redist redist = (share->kind == HALO ? make_columns : make_levels)(share, options, config);
   if (options->fields > 1) {
     Xt_redist *members = allocate_zeroed(options->fields, sizeof *members);
     for (int i = 0; i < options->fields; i++) members[i] = redist;

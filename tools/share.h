@@ -5,10 +5,11 @@
 #include <crosstide.h>
 
 #include "field.h"
-#include "input.h"
+#include "job.h"
+#include "options.h"
 
 struct share {
-  bool halo; /* then source and destination are one array, with the levels fastest as in MPAS */
+  enum job_kind kind; /* a halo has one array for both sides, with the levels fastest as in MPAS */
   int depth;
   struct layout layouts[2];
   struct array degrees, neighbours;
@@ -16,12 +17,15 @@ struct share {
   Xt_xmap map;
 };
 
-/* `input` is read on rank 0 only. */
-void share_scatter(const struct input *input, const struct options *options, struct share *share);
+/* `job` is read on rank 0 only. */
+void share_scatter(const struct job *job, const struct options *options, struct share *share);
 /* Gives the seconds that the library took on this rank. */
 double share_build_map(struct share *share, const struct options *options);
 Xt_redist share_make_redist(const struct share *share, const struct options *options,
                             int transport);
 void share_free(struct share *share);
+
+/* Consumes each rank's array, and gives rank 0 all of them joined. All ranks free the result. */
+struct array gather_arrays(struct array own);
 
 #endif

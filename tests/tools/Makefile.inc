@@ -1,6 +1,10 @@
 check_PROGRAMS += tests/tools/test_parts
 TESTS += tests/tools/test_parts tests/tools/test_replay.sh
-EXTRA_DIST += tests/tools/test_replay.sh tests/tools/fuzz_readers.c
+EXTRA_DIST += tests/tools/test_replay.sh tests/tools/fuzz_readers.c \
+  tests/tools/replay_helpers.sh tests/tools/test_replay_netcdf.sh
+if HAVE_NETCDF
+TESTS += tests/tools/test_replay_netcdf.sh
+endif
 
 check_PROGRAMS += tests/tools/reported_job
 TESTS += tests/tools/test_report.sh

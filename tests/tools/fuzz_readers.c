@@ -3,7 +3,7 @@
  *
  *   MPICH_CC=clang mpicc -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
  *     -include config.h -Iinclude tests/tools/fuzz_readers.c \
- *     tools/{arrays,dump,metis,progress,scanner}.c -o fuzz_readers
+ *     tools/{arrays,dump,format,metis,progress,scanner}.c -o fuzz_readers
  *   ./fuzz_readers -max_len=500 -use_value_profile=1 -max_total_time=600
  */
 #include <stdlib.h>
@@ -13,7 +13,11 @@
 #include "../../tools/metis.h"
 
 static bool open_bytes(struct scanner *scanner, const void *data, size_t size) {
-  return size > 0 && scanner_open(scanner, "fuzz", fmemopen((void *)data, size, "r"));
+  if (size == 0) return false;
+  if (scanner_open(scanner, "fuzz", fmemopen((void *)data, size, "r")) && !scanner->format)
+    return true;
+  scanner_close(scanner);
+  return false;
 }
 
 /* A file is either accepted with its values in range, or refused with a line and a cause. */

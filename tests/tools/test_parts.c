@@ -3,9 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../tools/colours.h"
 #include "../../tools/dump.h"
 #include "../../tools/field.h"
 #include "../../tools/metis.h"
+#include "../../tools/size_order.h"
 #include "../../tools/text.h"
 #include "support/harness.h"
 
@@ -18,8 +20,10 @@ static const char *outcome(enum format format, const char *text) {
   struct dump dump = {0};
   struct rows *rows = &dump.slots;
   int64_t num_parts;
-  scanner_open(&scanner, "mesh.part.4", fmemopen((void *)text, strlen(text), "r"));
-  const bool read = format == DUMP    ? dump_read(&scanner, &dump)
+  const bool opened =
+      scanner_open(&scanner, "mesh.part.4", fmemopen((void *)text, strlen(text), "r"));
+  const bool read = !opened           ? false
+                    : format == DUMP  ? dump_read(&scanner, &dump)
                     : format == GRAPH ? graph_read(&scanner, rows)
                                       : partition_read(&scanner, 3, &rows->values, &num_parts);
   if (format == PARTITION) rows_end(rows);
@@ -53,6 +57,8 @@ START_TEST(files_read_alike_however_they_are_saved) {
       {DUMP, "version 2001 npes 3 ndims 2\n3 2\n0 3\n6 0 1\n1 0\n\n2 2\n2\n3\n", "6 0 1;;2 3;"},
       {DUMP, "\xef\xbb\xbf\n" HEAD "\n0 1\n\n9\n\n1 1\n4\n\nObtained 2 stack frames.\n0x1\n",
        "9;4;"},
+      {DUMP, HEAD "0 3\n-1 2 -999999999999\n1 1\n4\n", "0 2 0;4;"},
+      {DUMP, "   1001   2\n   0   2\n   5\n   0\n   1   1\n   3\n", "5 0;3;"},
       {GRAPH, "\n% a path\n3 2\n2\n% the middle\n3 1\n2\n\n\n", "2;1 3;2;"},
       {GRAPH, "4 1\n3\n\n1\n\n", "3;;1;;"},
       {GRAPH, "2 1 1\n2 70\n1 70\n", "2;1;"},
@@ -92,6 +98,11 @@ START_TEST(faults_get_their_line_and_cause) {
       {DUMP, HEAD "0 1\n1,2,3,4,5,6,7,8,9,1,2,3,4,5,6,7,8,9\n",
        "4: expected an index, but found '1,"},
       {DUMP, HEAD "0 0\n1 0\n2 0\n", "5: numbers go on after the 2 ranks"},
+      {DUMP, "1001 2\n0 1\n1\n", "3: the ranks end before rank 1"},
+      {DUMP, "1001 1\n0 1\n2000000000\n", "1: the grid claims 2000000000"},
+      {DUMP, "netcdf a {\n", "1: is the text that ncdump prints"},
+      {DUMP, "BZh91AY", "0: is compressed with bzip2"},
+      {DUMP, "\xff\xfev", "0: is UTF-16 text"},
       {GRAPH, "2000000000 1\n2\n1\n", "3: the file ends after 2 of 2000000000 cells"},
       {GRAPH, "3 4\n", "1: the number of edges is 4, which is outside 0 to 3"},
       {GRAPH, "3 2\n2\n1 3\n", "3: the file ends after 2 of 3 cells"},
@@ -112,6 +123,76 @@ START_TEST(faults_get_their_line_and_cause) {
     const char *result = outcome(examples[e].format, examples[e].text);
     ck_assert_msg(strstr(result, examples[e].expected) == result, "'%s', not '%s'", result,
                   examples[e].expected);
+  }
+}
+END_TEST
+
+START_TEST(a_graph_of_1001_cells_is_no_dump) {
+  static const char *const texts[] = {"1001 7\n0 4\n", "1001 7\n2 3\n", "1001 7 0\n2\n",
+                                      "1001 7\n\n3\n", "10010 7\n0 4\n"};
+  for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+    struct scanner scanner;
+    scanner_open(&scanner, "file", fmemopen((void *)texts[i], strlen(texts[i]), "r"));
+    ck_assert_int_eq(dump_is_version_1001(&scanner), i == 0);
+    scanner_close(&scanner);
+  }
+}
+END_TEST
+
+/* Blocks of `block[0]` by `block[1]` points, dealt out in turn, on all levels of a grid. */
+static enum size_order order_found(const int sizes[3], const int block[2], int ranks,
+                                   enum size_order written) {
+  struct dump dump = {3, .points = sizes[0] * sizes[1] * sizes[2]};
+  for (int d = 0; d < 3; d++) dump.sizes[d] = sizes[written == FASTEST_FIRST ? d : 2 - d];
+  const int across = (sizes[0] + block[0] - 1) / block[0];
+  for (int rank = 0; rank < ranks; rank++) {
+    for (int p = 0; p < dump.points; p++)
+      if ((p % sizes[0] / block[0] + p / sizes[0] % sizes[1] / block[1] * across) % ranks == rank)
+        array_push(&dump.slots.values, p + 1);
+    rows_end(&dump.slots);
+  }
+  const enum size_order order = size_order_of(&dump);
+  rows_free(&dump.slots);
+  return order;
+}
+
+START_TEST(the_order_of_sizes_is_right_or_unknown) {
+  static const struct {
+    int sizes[3], block[2], ranks;
+    bool shows;
+  } cases[] = {{{36, 18, 1}, {9, 6}, 12, true},    {{18, 36, 1}, {9, 6}, 12, true},
+               {{100, 116, 1}, {10, 10}, 7, true}, {{86, 1, 72}, {5, 1}, 16, true},
+               {{24, 10, 5}, {24, 2}, 5, true},    {{30, 20, 7}, {8, 7}, 12, true},
+               {{36, 18, 1}, {36, 3}, 6, false},   {{36, 10, 1}, {1, 1}, 4, false},
+               {{36, 18, 1}, {36, 18}, 1, false}};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+    for (enum size_order written = FASTEST_FIRST; written <= SLOWEST_FIRST; written++)
+      ck_assert_msg(order_found(cases[i].sizes, cases[i].block, cases[i].ranks, written) ==
+                        (cases[i].shows ? written : ORDER_UNKNOWN),
+                    "case %zu, order %d", i, (int)written);
+}
+END_TEST
+
+static int colour_distance(unsigned a, unsigned b) {
+  int distance = 0;
+  for (int shift = 0; shift < 24; shift += 8)
+    distance += abs((int)(a >> shift & 255) - (int)(b >> shift & 255));
+  return distance;
+}
+
+/* Any fixed cycle of colours would fail at some width. */
+START_TEST(neighbours_get_distinct_colours) {
+  enum { ROWS = 9, MAX_COLUMNS = 40, MIN_DISTANCE = 120 };
+  int values[ROWS * MAX_COLUMNS];
+  for (int i = 0; i < ROWS * MAX_COLUMNS; i++) values[i] = i + 1;
+  for (int columns = 2; columns <= MAX_COLUMNS; columns++) {
+    unsigned *colours = choose_colours(&(struct raster){columns, ROWS, values}, 1, columns * ROWS);
+    for (int i = 0; i < columns * ROWS; i++) {
+      if (i % columns) ck_assert_int_ge(colour_distance(colours[i + 1], colours[i]), MIN_DISTANCE);
+      if (i >= columns)
+        ck_assert_int_ge(colour_distance(colours[i + 1], colours[i + 1 - columns]), MIN_DISTANCE);
+    }
+    free(colours);
   }
 }
 END_TEST
@@ -154,7 +235,9 @@ END_TEST
 int main(int argc, char **argv) {
   return test_main(
       argc, argv,
-      (struct test_plan){.tests = TESTS(files_read_alike_however_they_are_saved,
-                                        faults_get_their_line_and_cause, names_stay_text,
-                                        the_check_sees_each_kind_of_wrong_value)});
+      (struct test_plan){
+          .tests = TESTS(files_read_alike_however_they_are_saved, faults_get_their_line_and_cause,
+                         a_graph_of_1001_cells_is_no_dump, the_order_of_sizes_is_right_or_unknown,
+                         neighbours_get_distinct_colours, names_stay_text,
+                         the_check_sees_each_kind_of_wrong_value)});
 }

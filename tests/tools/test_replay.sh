@@ -1,38 +1,8 @@
 #!/bin/sh
 # Runs crosstide-replay as a user would, on small files whose traffic can be worked out on paper.
 set -eu
-: "${top_srcdir:?}" "${top_builddir:?}"
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-
-# replay STATUS RANKS ARGUMENT...: leaves the output in "out" and "err".
-replay() {
-  wanted=$1 ranks=$2 status=0
-  shift 2
-  sh "$top_srcdir/tests/support/mpirun.sh" "$ranks" "$top_builddir/tools/crosstide-replay" \
-    --repeat 1 "$@" </dev/null >out 2>err || status=$?
-  [ "$status" = "$wanted" ] && return
-  cat out err
-  echo "exit status $status, not $wanted, for: $*"
-  exit 1
-}
-
-# expect FILE TEXT...: runs of spaces count as one.
-expect() {
-  file=$1
-  shift
-  for text; do
-    tr -s ' ' <"$file" | grep -qF -- "$text" && continue
-    cat "$file"
-    echo "missing: $text"
-    exit 1
-  done
-}
-
-well_formed() {
-  if command -v "$1" >/dev/null; then "$@" >/dev/null; else echo "not checked: $1 is missing"; fi
-}
+# shellcheck source=tests/tools/replay_helpers.sh
+. "${top_srcdir:?}/tests/tools/replay_helpers.sh"
 
 # A 4 by 2 grid, from rows to columns. The rows lack point 8, and both sides have a hole.
 rows=$(printf 'r<o>w&"s'"'"'\\ ]]>--\t\033\377\303\251.dat')
@@ -63,18 +33,53 @@ well_formed xmllint picture.svg
 replay 0 1 ring ring.part.3
 expect out '(3 ranks, folded onto 1)' 'Peers a rank 0 0 0 0'
 
+# All ranks from one process. Each column but the last gets two points from two rows.
+predicted 4 --levels 3 "$rows" columns.dat
+expect out '"ranks": 4,' '"received_bytes": {"min": 24, "mean": 30, "max": 48, "total": 120,'
+predicted 3 --depth 2 ring ring.part.3
+replay 0 1 --ranks-per-node 2 --svg picture.svg "$rows" columns.dat
+expect out 'on 4 ranks of 2 nodes' 'Between nodes of 2 ranks: 60% of' 'Messages from a node 0 1.5 3 3' \
+  'Received by a node 0 B 12 B 24 B 24 B 2.00'
+expect picture.svg 'by nodes of 2 ranks' '<title>0 to 2: 24 B</title>'
+
+# Ranks 0 and 2 each take a row, of which they hold one point.
+predicted 4 --io-ranks 2 columns.dat
+replay 0 1 --traffic --io-ranks 2 --svg picture.svg columns.dat
+expect out 'Destination points a rank 0 2 4 8' 'Received by a rank 0 B 12 B 24 B 48 B'
+expect picture.svg '<title>3 to 2: 8 B</title>'
+# Ranks 0 and 1 are folded into one.
+replay 0 2 --io-ranks 2 --io-stride 1 columns.dat
+expect out 'Destination points a rank 0 4 8 8'
+refused '3 I/O ranks at a stride of 2 do not fit in 4 ranks' --io-ranks 3 --io-stride 2 columns.dat
+refused '--io-ranks takes the place of a destination' --io-ranks 2 columns.dat columns.dat
+
+# Version 1001 has no sizes, so the other file may have more points.
+printf '  1001  2\n  0  2\n  1\n -1\n  1  2\n  7\n  2\n' >old.dat
+replay 0 2 old.dat columns.dat
+expect out '8 points' '1 hole, and 5 points that no source rank holds'
+
+# Sizes. The columns show their order, either way round; whole rows do not.
+replay 0 1 --traffic --svg picture.svg columns.dat
+sed 's/^4.2/2 4/' columns.dat >slowest.dat
+replay 0 1 --traffic --svg other.svg slowest.dat
+sed 's/slowest.dat/columns.dat/' other.svg | cmp - picture.svg
+printf 'version 2001 npes 2 ndims 2\n2 4\n0 4\n1 2 3 4\n1 4\n5 6 7 8\n' >bands.dat
+replay 0 1 --svg picture.svg bands.dat
+expect err 'give --sizes fastest-first or --sizes slowest-first'
+if grep -q 'who owns what' picture.svg; then exit 1; fi
+replay 0 1 --svg picture.svg --sizes slowest-first bands.dat
+expect picture.svg 'scale(112 -94)'
+
+gzip -c columns.dat >packed.dat
+refused 'packed.dat: is compressed with gzip: unpack it first' packed.dat
+printf 'CDF\001' >stump.nc
+refused 'stump.nc: is a classic netCDF file' stump.nc
+
 head -n 5 columns.dat >short.dat
 replay 2 2 columns.dat short.dat
 expect err "crosstide-replay: short.dat:5: the file ends after 0 of rank 1's 3 indices"
 printf 'version 2001 npes 1 ndims 1\n9\n0 0\n' >nine.dat
 
-# refused TEXT ARGUMENT...
-refused() {
-  cause=$1
-  shift
-  replay 2 1 "$@"
-  expect err "$cause"
-}
 refused "nine.dat:2: the grid has 9 points, but the source's has 8" columns.dat nine.dat
 refused 'absent.dat: No such file' absent.dat
 refused 'ring: a graph needs its partition file' ring
@@ -85,6 +90,6 @@ refused "unknown option '--colour'" --colour columns.dat
 replay 0 1 --version
 expect out 'crosstide-replay 1.'
 replay 0 1 --help
-sed -n 's/^  --\([a-z]*\) .*/\1/p' out >options
+sed -n 's/^  --\([a-z-]*\) .*/\1/p' out | sed 's/-/\\-/g' >options
 expect options svg
 while read -r option; do expect "$top_srcdir/tools/crosstide-replay.1" "\\-\\-$option"; done <options
