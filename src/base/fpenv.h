@@ -57,6 +57,10 @@ static inline uint64_t xti_fp_exact_modes(uint64_t modes) {
   return (modes & ~(uint64_t)(XTI_FP_FLUSH_BITS | XTI_FP_ROUNDING_BITS)) | XTI_FP_INEXACT_BITS;
 }
 
+static inline uint64_t xti_fp_quiet_modes(uint64_t modes) {
+  return xti_fp_exact_modes(modes) | 0x1f80; /* the masks of all traps */
+}
+
 static inline uint64_t xti_fp_read_flags(void) { return 0; }
 static inline void xti_fp_write_flags(uint64_t flags) { (void)flags; }
 
@@ -81,6 +85,10 @@ static inline void xti_fp_write_modes(uint64_t modes) {
 
 static inline uint64_t xti_fp_exact_modes(uint64_t modes) {
   return modes & ~(uint64_t)(XTI_FP_FLUSH_BITS | XTI_FP_ROUNDING_BITS | XTI_FP_INEXACT_BITS);
+}
+
+static inline uint64_t xti_fp_quiet_modes(uint64_t modes) {
+  return xti_fp_exact_modes(modes) & ~UINT64_C(0x9f00); /* the bits that enable traps */
 }
 
 static inline uint64_t xti_fp_read_flags(void) {
@@ -126,6 +134,19 @@ static inline void xti_fp_end_exact(const struct xti_fp_state *saved) {
   if (xti_fp_exact_modes(saved->modes) != saved->modes) xti_fp_write_modes(saved->modes);
 }
 
+/* For a change of format: rounds to nearest, keeps subnormals, and hides every exception. */
+static inline void xti_fp_begin_quiet(struct xti_fp_state *saved) {
+  saved->modes = xti_fp_read_modes();
+  saved->flags = xti_fp_read_flags();
+  const uint64_t quiet = xti_fp_quiet_modes(saved->modes);
+  if (quiet != saved->modes) xti_fp_write_modes(quiet);
+}
+
+static inline void xti_fp_end_quiet(const struct xti_fp_state *saved) {
+  xti_fp_write_flags(saved->flags);
+  if (xti_fp_read_modes() != saved->modes) xti_fp_write_modes(saved->modes);
+}
+
 #else /* Elsewhere there is only what C offers, which has no word for flushing. */
 
 #include <fenv.h>
@@ -145,6 +166,9 @@ static inline void xti_fp_begin_exact(struct xti_fp_state *saved) {
 static inline void xti_fp_end_exact(const struct xti_fp_state *saved) {
   fesetenv(&saved->environment);
 }
+
+static inline void xti_fp_begin_quiet(struct xti_fp_state *saved) { xti_fp_begin_exact(saved); }
+static inline void xti_fp_end_quiet(const struct xti_fp_state *saved) { xti_fp_end_exact(saved); }
 
 #endif
 

@@ -1,3 +1,4 @@
+libcore_la_SOURCES += src/plan/convert.c src/plan/convert.h src/plan/fill.c src/plan/fill.h
 libcore_la_SOURCES += src/plan/batch.c src/plan/batch.h src/plan/combine.c src/plan/combine.h \
   src/plan/copy.c src/plan/copy.h src/plan/kernels.c src/plan/kernels.h src/plan/message.c \
   src/plan/message.h src/plan/plan.c src/plan/plan.h src/plan/seek.c src/plan/seek.h \

@@ -13,13 +13,14 @@ int xti_message_append(struct xti_message *message, int array, struct xti_weight
                        struct xti_pattern *pattern) {
   if (!pattern) return xti_status();
   bool overflow = false;
-  int64_t end = xti_add(message->size, pattern->size, &overflow);
+  struct xti_segment segment = {.array = array, .weight = weight, .pattern = pattern};
+  segment.end = xti_add(message->size, xti_segment_size(&segment), &overflow);
   if (overflow || pattern->size == 0) {
     xti_pattern_release(pattern);
     return overflow ? xti_fail(XT_ERR_RANGE, "describes a message of over 2^63 bytes") : 0;
   }
-  message->segments[message->num_segments++] = (struct xti_segment){array, weight, end, pattern};
-  message->size = end;
+  message->segments[message->num_segments++] = segment;
+  message->size = segment.end;
   return 0;
 }
 
@@ -39,6 +40,7 @@ int xti_message_measure(struct xti_message *message) {
   int64_t runs = 0;
   message->grain = XTI_CACHE_LINE;
   message->has_weights = false;
+  message->converts = false;
   message->is_listed = false;
   message->whole_lines = true;
   message->combines_in_chunks = true;
@@ -52,8 +54,9 @@ int xti_message_measure(struct xti_message *message) {
     message->has_weights |= xti_is_weighted(segment->weight);
     message->is_listed |= segment->pattern->entries > MAX_LOOP_ENTRIES;
     message->whole_lines &= plan->whole_lines;
-    message->combines_in_chunks &=
-        element && XTI_CUT % element->size == 0 && segment->end % element->size == 0;
+    message->converts |= segment->weight.converts;
+    const int64_t unit = !element ? 0 : element->size / (segment->weight.converts ? 2 : 1);
+    message->combines_in_chunks &= unit > 0 && XTI_CUT % unit == 0 && segment->end % unit == 0;
   }
   message->mean_run = runs > 0 ? message->size / runs : 0;
   return 0;

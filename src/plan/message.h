@@ -17,6 +17,11 @@ struct xti_segment {
   struct xti_pattern *pattern;
 };
 
+/* The length of a segment in the stream. */
+static inline int64_t xti_segment_size(const struct xti_segment *segment) {
+  return segment->weight.converts ? segment->pattern->size / 2 : segment->pattern->size;
+}
+
 struct xti_message {
   int num_segments;
   struct xti_segment *segments;
@@ -29,6 +34,7 @@ struct xti_message {
   int64_t mean_run; /* in bytes */
   int64_t grain;    /* chunks are copied fastest if they are multiples of this many bytes */
   bool has_weights;
+  bool converts;           /* some of its doubles travel as floats */
   bool is_listed;          /* its patterns have tables, or more than a few loops */
   bool whole_lines;        /* its runs fill cache lines, if its arrays start at one */
   bool combines_in_chunks; /* no element straddles a multiple of XTI_CUT bytes */
@@ -78,6 +84,12 @@ struct xti_view {
 
 static inline struct xti_view xti_view_flat(char *flat, int64_t start) {
   return (struct xti_view){.flat = flat, .flat_start = start};
+}
+
+/* If so, the stream's bytes are not those in the arrays. Only xti_view_copy and xti_view_combine
+ * can then move them: neither MPI, the kernel nor another process. */
+static inline bool xti_view_converts(const struct xti_view *view) {
+  return !view->flat && view->message->converts;
 }
 
 /* The address of the whole message if it is one run, else NULL. */

@@ -3,6 +3,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "plan/combine.h"
+#include "plan/convert.h"
 #include "plan/message.h"
 #include "plan/seek.h"
 
@@ -14,7 +15,9 @@ enum {
 char *xti_view_contiguous(const struct xti_view *view) {
   if (view->flat) return view->flat;
   const struct xti_segment *segment = view->message->segments;
-  if (view->message->num_segments != 1 || segment->pattern->kind != XTI_RUN) return NULL;
+  if (view->message->num_segments != 1 || segment->pattern->kind != XTI_RUN ||
+      segment->weight.converts)
+    return NULL;
   return xti_place(view->bases[segment->array], segment->pattern->offset);
 }
 
@@ -22,14 +25,19 @@ static char *flat_at(const struct xti_view *view, int64_t position) {
   return view->flat + (position - view->flat_start);
 }
 
+static inline const struct xti_segment *segment_at(const struct xti_message *message,
+                                                   int64_t position) {
+  const struct xti_segment *segments = message->segments;
+  return segments + XTI_LOWER_BOUND_BY(segments, message->num_segments - 1, end, position + 1);
+}
+
 /* For a view of arrays. Also lowers `*end` to where the cursor's segment stops. */
 static inline struct xti_cursor cursor_at(const struct xti_view *view, int64_t position,
                                           int64_t *end) {
-  const struct xti_segment *segment = view->message->segments;
-  segment += XTI_LOWER_BOUND_BY(segment, view->message->num_segments - 1, end, position + 1);
+  const struct xti_segment *segment = segment_at(view->message, position);
   *end = xti_min(*end, segment->end);
   return (struct xti_cursor){view->bases[segment->array], segment->pattern,
-                             position - (segment->end - segment->pattern->size)};
+                             position - (segment->end - xti_segment_size(segment))};
 }
 
 static inline void copy_range(const struct xti_view *to, const struct xti_view *from, int64_t begin,
@@ -53,10 +61,51 @@ static inline void copy_range(const struct xti_view *to, const struct xti_view *
   if (to->past_cache) xti_copy_fence();
 }
 
+/* Conversion. */
+
+/* One of the views is flat. */
+static void convert_segments(const struct xti_view *to, const struct xti_view *from, int64_t begin,
+                             int64_t end) {
+  const struct xti_view *arrays = to->flat ? from : to;
+  for (int64_t stop; begin < end; begin = stop) {
+    stop = end;
+    const struct xti_cursor cursor = cursor_at(arrays, begin, &stop);
+    if (!segment_at(arrays->message, begin)->weight.converts)
+      copy_range(to, from, begin, stop);
+    else if (to->flat)
+      xti_pack_floats(flat_at(to, begin), &cursor, stop - begin);
+    else
+      xti_unpack_floats(&cursor, flat_at(from, begin), stop - begin);
+  }
+}
+
+static __attribute__((noinline)) void
+convert_range(const struct xti_view *to, const struct xti_view *from, int64_t begin, int64_t end) {
+  if (to->flat || from->flat) {
+    convert_segments(to, from, begin, end);
+    return;
+  }
+  _Alignas(XTI_CACHE_LINE) char buffer[COMBINE_BUFFER];
+  for (int64_t stop; begin < end; begin = stop) {
+    const struct xti_view packed = xti_view_flat(buffer, begin);
+    stop = xti_min(end, begin + (int64_t)sizeof buffer);
+    convert_segments(&packed, from, begin, stop);
+    convert_segments(to, &packed, begin, stop);
+  }
+}
+
+/* The parts of a float that is cut in two must be stored in order. */
+static bool may_share_out(const struct xti_view *to) {
+  return !xti_view_converts(to) || to->message->combines_in_chunks;
+}
+
 void xti_view_copy(const struct xti_view *to, const struct xti_view *from, int64_t begin,
                    int64_t end, bool threads) {
-  if (!threads || end - begin < 2 * THREAD_SHARE) {
-    copy_range(to, from, begin, end);
+  if (!threads || end - begin < 2 * THREAD_SHARE || !may_share_out(to)) {
+    if (xti_view_converts(to) || xti_view_converts(from))
+      convert_range(to, from, begin, end);
+    else
+      copy_range(to, from, begin, end);
     return;
   }
 #ifdef _OPENMP
@@ -77,7 +126,10 @@ int xti_view_combine(Xt_op op, const struct xti_view *to, const struct xti_view 
       stop = xti_min(stop, begin + COMBINE_BUFFER);
       xti_view_copy(&packed, from, begin, stop, false);
     }
-    if (xti_combine(op, &target, from->flat ? flat_at(from, begin) : buffer, stop - begin))
+    const char *values = from->flat ? flat_at(from, begin) : buffer;
+    if (to->message->converts && segment_at(to->message, begin)->weight.converts
+            ? xti_combine_floats(op, &target, values, stop - begin)
+            : xti_combine(op, &target, values, stop - begin))
       return xti_status();
   }
   return 0;

@@ -15,6 +15,7 @@
 #include "op/scale.h"
 #include "pattern/element.h"
 #include "plan/combine.h"
+#include "plan/convert.h"
 
 enum { ALIGNMENT = 64 };
 
@@ -54,7 +55,7 @@ static bool is_weighted(const struct xti_segment *segment) {
 }
 
 static int64_t offset_of(const struct staged_message *staged, const struct xti_segment *segment) {
-  return staged->offset + segment->end - segment->pattern->size;
+  return staged->offset + segment->end - xti_segment_size(segment);
 }
 
 /* Puts the messages with weights, or those that only an operator stages, from `size` onwards.
@@ -95,7 +96,9 @@ static int describe_direct(struct staged_message *staged, int num_arrays) {
     } else {
       pattern = xti_pattern_retain(segment->pattern);
     }
-    if (xti_message_append(direct, array, XTI_NO_WEIGHT, pattern)) return xti_status();
+    const struct xti_weight weight = {.converts =
+                                          array == segment->array && segment->weight.converts};
+    if (xti_message_append(direct, array, weight, pattern)) return xti_status();
   }
   return xti_message_measure(direct);
 }
@@ -208,6 +211,19 @@ static bool weigh(const struct staged_message *staged, int index, char *buffer,
   return true;
 }
 
+static int store(const struct xti_segment *segment, struct xti_cursor *target, const char *values,
+                 Xt_op op) {
+  const int64_t size = xti_segment_size(segment);
+  if (op)
+    return segment->weight.converts ? xti_combine_floats(op, target, values, size)
+                                    : xti_combine(op, target, values, size);
+  if (segment->weight.converts)
+    xti_unpack_floats(target, values, size);
+  else
+    xti_unpack(target, values, size, false);
+  return 0;
+}
+
 int xti_weighing_apply(const struct xti_weighing *weighing, int index, char *const *bases, Xt_op op,
                        bool earlier_arrived) {
   const struct staged_message *staged = &weighing->messages[index];
@@ -218,10 +234,7 @@ int xti_weighing_apply(const struct xti_weighing *weighing, int index, char *con
       continue;
     struct xti_cursor target = {.base = bases[segment->array], .pattern = segment->pattern};
     char *values = buffer + offset_of(staged, segment);
-    if (!op)
-      xti_unpack(&target, values, segment->pattern->size, false);
-    else if (xti_combine(op, &target, values, segment->pattern->size))
-      return xti_status();
+    if (store(segment, &target, values, op)) return xti_status();
   }
   return 0;
 }

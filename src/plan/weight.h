@@ -9,6 +9,8 @@
 #include "op/number.h"
 
 struct xti_weight {
+  /* This end's doubles travel as floats (plan/convert.h). Such a part has no factor. */
+  bool converts;
   /* -1, 1/2 or -1/2. It is 0 for values that are taken as they come, numbers or not. */
   double factor;
   enum xti_number number; /* what the values are made of, if there is a factor */

@@ -47,6 +47,7 @@ static void free_parts(struct xti_builder *builder, enum xti_direction direction
 void xti_builder_clear(struct xti_builder *builder) {
   free_parts(builder, XTI_OUT);
   free_parts(builder, XTI_IN);
+  xti_fills_clear(&builder->fills);
 }
 
 Xt_redist xti_redist_build(struct xti_builder *builder, const struct Xt_config_ *config) {
@@ -59,6 +60,8 @@ Xt_redist xti_redist_build(struct xti_builder *builder, const struct Xt_config_ 
     add_parts(schedule, direction, builder->parts[direction], builder->count[direction]);
     free_parts(builder, direction);
   }
+  schedule->fills = builder->fills;
+  builder->fills = (struct xti_fills){0};
   if (!builder->comm) {
     xti_schedule_release(schedule);
     return NULL;

@@ -5,6 +5,7 @@
 #include <crosstide/redist.h>
 
 #include "base/config.h"
+#include "plan/fill.h"
 #include "plan/message.h"
 #include "redist/array_check.h"
 #include "redist/usage.h"
@@ -32,6 +33,7 @@ struct xti_builder {
   bool from_bytes;  /* made from byte displacements, which may reach outside an array */
   bool keeps_order; /* the datatypes handed to the user keep the order of the parts */
   struct xti_array_form forms[2]; /* by xti_direction, as are the parts */
+  struct xti_fills fills;         /* of places that no part reaches; the reverse has none */
   struct xti_message_part *parts[2];
   int64_t count[2], capacity[2];
 

@@ -38,6 +38,7 @@ Xt_redist xt_redist_reverse(Xt_redist redist) {
   XTI_API;
   if (xti_redist_check(redist)) return NULL;
   struct xti_schedule *schedule = derive_from(redist, (struct xti_derivation){0});
+  xti_fills_clear(&schedule->fills);
   struct xti_schedule forward = *schedule;
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     schedule->count[direction] = forward.count[!direction];

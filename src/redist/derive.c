@@ -103,6 +103,19 @@ static void derive_footprints(struct xti_schedule *schedule,
   free(parts);
 }
 
+static void derive_fills(struct xti_schedule *schedule, const struct xti_derivation *derivation) {
+  for (int m = 0, first_array = 0; m < derivation->num_members; m++) {
+    const struct xti_schedule *member = derivation->members[m];
+    for (int64_t i = 0; i < member->fills.count; i++) {
+      const struct xti_fill *old = &member->fills.list[i];
+      const int array = first_array + old->array;
+      xti_fills_add_like(&schedule->fills, derivation->one_array ? 0 : array,
+                         rewrite(derivation, old->places, XTI_IN, array), old);
+    }
+    first_array += member->num_arrays;
+  }
+}
+
 struct xti_schedule *xti_schedule_derive(const struct xti_derivation *derivation) {
   int64_t num_arrays = 0;
   for (int m = 0; m < derivation->num_members; m++)
@@ -111,6 +124,7 @@ struct xti_schedule *xti_schedule_derive(const struct xti_derivation *derivation
     xti_record(XT_ERR_RANGE, "joins %" PRId64 " arrays, which overflows an int", num_arrays);
   struct xti_schedule *schedule =
       xti_schedule_new(derivation->one_array || xti_status() ? 1 : (int)num_arrays);
+  if (!xti_status()) derive_fills(schedule, derivation);
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
     derive_ranks(schedule, derivation, direction);
     if (!xti_status()) derive_routes(schedule, derivation, direction);

@@ -226,6 +226,13 @@ static void prepare_pool(const struct xti_exchange *exchange) {
   xti_pool_expect(bytes);
 }
 
+/* An operator has nothing to combine there, so it leaves those places alone. */
+static void store_fills(const struct xti_exchange *exchange) {
+  const struct xti_schedule *schedule = exchange->schedule;
+  if (exchange->runs[XTI_IN] && !exchange->op && !exchange->refused)
+    xti_fills_store(&schedule->fills, exchange->bases + schedule->num_arrays);
+}
+
 static void launch(struct xti_exchange *exchange, bool blocking) {
   Xt_redist redist = exchange->redist;
   exchange->schedule->references++;
@@ -250,6 +257,7 @@ static void launch(struct xti_exchange *exchange, bool blocking) {
   }
   start_receives(exchange, blocking && is_first && !exchange->ordered);
   if (!exchange->overlaps) start_sends(exchange);
+  if (exchange->schedule->fills.count > 0) store_fills(exchange);
 }
 
 /* Advancing. */

@@ -37,7 +37,8 @@ static struct xti_pattern *pattern_of(const struct xti_route *route) {
 }
 
 static bool has_one_plain_segment(const struct xti_route *route) {
-  return route->message.num_segments == 1 && !xti_is_weighted(route->message.segments->weight);
+  return route->message.num_segments == 1 && !xti_is_weighted(route->message.segments->weight) &&
+         !route->message.segments->weight.converts;
 }
 
 static int64_t mean_run_of(const struct xti_pattern *pattern) {

@@ -55,6 +55,7 @@ static void merge_segments(struct xti_message *message) {
   for (int first = 0, end; first < message->num_segments; first = end) {
     for (end = first + 1; end < message->num_segments; end++)
       if (xti_is_weighted(segments[first].weight) || xti_is_weighted(segments[end].weight) ||
+          segments[first].weight.converts != segments[end].weight.converts ||
           segments[first].array != segments[end].array)
         break;
     struct xti_segment merged = segments[end - 1];
@@ -86,9 +87,12 @@ static struct xti_pattern *footprint_of(const struct xti_schedule *schedule, int
   int64_t count = 0;
   for (int i = 0; i < schedule->count[direction]; i++)
     count += schedule->routes[direction][i].message.num_segments;
-  struct xti_pattern **parts = xti_alloc(count, sizeof *parts);
+  const struct xti_fills *fills = &schedule->fills;
+  struct xti_pattern **parts = xti_alloc(count + fills->count, sizeof *parts);
   if (!parts) return NULL;
   count = 0;
+  for (int64_t i = 0; direction == XTI_IN && i < fills->count; i++)
+    if (fills->list[i].array == array) parts[count++] = xti_pattern_retain(fills->list[i].places);
   for (int i = 0; i < schedule->count[direction]; i++) {
     const struct xti_message *message = &schedule->routes[direction][i].message;
     for (int s = 0; s < message->num_segments; s++)
@@ -129,7 +133,7 @@ int xti_schedule_seal(struct xti_schedule *schedule) {
                                    xti_min(message->size, INT64_MAX / 8);
       schedule->largest = xti_max(schedule->largest, message->size);
     }
-  if (plan_staging(schedule)) return xti_status();
+  if (plan_staging(schedule) || xti_fills_plan(&schedule->fills)) return xti_status();
   for (int a = 0; a < schedule->num_arrays && !schedule->collides; a++)
     schedule->collides = xti_pattern_repeats(schedule->arrays[a].footprint[XTI_IN]) > 0;
   return xti_status();
@@ -147,6 +151,7 @@ void xti_schedule_release(struct xti_schedule *schedule) {
       xti_pattern_release(schedule->arrays[a].footprint[direction]);
   }
   xti_weighing_free(schedule->weighing);
+  xti_fills_clear(&schedule->fills);
   xti_alias_cache_free(schedule->aliases);
   xti_op_release(schedule->checked_op);
   free(schedule->arrays);

@@ -7,6 +7,7 @@
 #define XTI_REDIST_SCHEDULE_H
 
 #include "comm/twin.h"
+#include "plan/fill.h"
 #include "plan/message.h"
 #include "redist/array_check.h"
 #include "redist/sequence_hash.h"
@@ -35,6 +36,7 @@ struct xti_schedule {
   int num_arrays, count[2];
   struct xti_route *routes[2]; /* by xti_direction, then by ascending rank */
   struct xti_array_use *arrays;
+  struct xti_fills fills;
   uint64_t last_sum; /* the highest number of a sum in its weights */
 
   /* Set by xti_schedule_seal. */

@@ -56,6 +56,7 @@ static int scalar_size(const struct xti_message *message) {
       message->num_segments == 1 ? message->segments->pattern->element : NULL;
   int size = 0;
   if (element && element->scalar != MPI_DATATYPE_NULL) MPI_Type_size(element->scalar, &size);
+  if (size > 0 && message->segments->weight.converts) size /= 2;
   return size > 1 ? size : 0;
 }
 
@@ -66,7 +67,9 @@ void xti_signature_make(const struct xti_route *route, struct xti_signature *sig
   uint64_t segments = 0;
   for (int i = 0; i < message->num_segments; i++) {
     const struct xti_segment *segment = &message->segments[i];
-    if (i == 0 || segment->pattern != segment[-1].pattern)
+    if (segment->weight.converts)
+      latest = types_of_scalars(MPI_FLOAT, xti_segment_size(segment));
+    else if (i == 0 || segment->pattern != segment[-1].pattern || segment[-1].weight.converts)
       latest = types_of(segment->pattern, true);
     all = join(all, latest);
     segments = xti_hash(segments, (uint64_t)segment->end);

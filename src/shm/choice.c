@@ -76,6 +76,7 @@ bool xti_choose_direct_write(const struct xti_transfer *send, unsigned flags) {
   if (!suits_distance(send, remote_run, flags & XTI_WHOLE_LINES, -senders_extra_work(send)))
     return false;
   if (flags & XTI_IN_ARENA) return runs_suit_arena(message, remote_run);
+  if (message->converts) return false;
   return xti_channel_of(send)->neighbour->allows_kernel_copy && size_suits_kernel(send, flags) &&
          runs_suit_kernel(message->mean_run, remote_run);
 }

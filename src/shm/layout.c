@@ -93,6 +93,7 @@ static bool make_room_for_addresses(struct xti_layouts *layouts, int64_t count, 
 unsigned xti_layout_describe(struct xti_layouts **layouts, const struct xti_view *view, int reader,
                              struct xti_descriptor *descriptor) {
   struct xti_message *message = view->message;
+  if (message->converts) return 0;
   if (!*layouts) *layouts = calloc(1, sizeof **layouts);
   const struct serialised_layout *layout = *layouts ? serialise(message, reader) : NULL;
   if (!layout || !make_room_for_addresses(*layouts, message->num_segments, reader)) return 0;

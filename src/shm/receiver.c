@@ -24,7 +24,8 @@ static unsigned describe_arrays(const struct xti_transfer *receive) {
     flags = xti_layout_describe(&channel->layouts, &receive->view, channel->rank,
                                 &channel->header->receive);
   if (receive->view.message->whole_lines) flags |= XTI_WHOLE_LINES;
-  if (channel->neighbour->allows_kernel_copy) flags |= XTI_KERNEL_MAY_READ;
+  if (channel->neighbour->allows_kernel_copy && !xti_view_converts(&receive->view))
+    flags |= XTI_KERNEL_MAY_READ;
   return flags;
 }
 

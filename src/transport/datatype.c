@@ -163,6 +163,10 @@ static void forget(struct description *description) {
 
 int xti_datatype_copy(const struct xti_link *link, const struct xti_view *to,
                       const struct xti_view *from, int64_t size) {
+  if (xti_view_converts(to) || xti_view_converts(from)) {
+    xti_view_copy(to, from, 0, size, link->threads);
+    return 0;
+  }
   const struct xti_endpoint *endpoint = link->connection->endpoint;
   const int me = endpoint->comm->rank;
   struct description target = {0};
@@ -192,7 +196,7 @@ static void post(struct xti_transfer *transfer, const struct xti_view *view) {
 static void start_send(struct xti_transfer *send) {
   xti_mpi_init(send);
   struct xti_view view = send->view;
-  if ((send->must_copy || send->never_waits) && !send->failed) {
+  if ((send->must_copy || send->never_waits || xti_view_converts(&view)) && !send->failed) {
     view = xti_view_flat(xti_mpi_take_buffer(send), 0);
     if (view.flat && xti_datatype_copy(send->link, &view, &send->view, send->size))
       xti_transfer_fail(send, NULL);
@@ -202,7 +206,7 @@ static void start_send(struct xti_transfer *send) {
 
 static void start_receive(struct xti_transfer *receive) {
   xti_mpi_init(receive);
-  if (!receive->failed && !receive->op) {
+  if (!receive->failed && !receive->op && !xti_view_converts(&receive->view)) {
     post(receive, &receive->view);
     return;
   }

@@ -10,3 +10,8 @@ check_PROGRAMS += tests/redist/test_builder
 TESTS += tests/redist/test_builder
 tests_redist_test_builder_CFLAGS = $(test_cflags)
 tests_redist_test_builder_LDADD = $(test_libs)
+
+check_PROGRAMS += tests/redist/test_convert
+TESTS += tests/redist/test_convert
+tests_redist_test_convert_CFLAGS = $(test_cflags)
+tests_redist_test_convert_LDADD = $(test_libs) -lm
