@@ -47,6 +47,8 @@ include src/decomp/Makefile.inc
 include src/registry/Makefile.inc
 include src/array/Makefile.inc
 include src/mesh/Makefile.inc
+include src/remap/Makefile.inc
+include src/netcdf/Makefile.inc
 include src/context/Makefile.inc
 include src/yaxt/Makefile.inc
 include src/fortran/Makefile.inc

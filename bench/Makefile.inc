@@ -24,6 +24,10 @@ benchmarks += bench/decomp_maps
 bench_decomp_maps_SOURCES = bench/decomp_maps.c
 bench_decomp_maps_LDADD = $(bench_libs)
 
+benchmarks += bench/remap
+bench_remap_SOURCES = bench/remap.c
+bench_remap_LDADD = $(bench_libs) -lm
+
 benchmarks += bench/map_setup
 bench_map_setup_SOURCES = bench/map_setup.c
 bench_map_setup_LDADD = $(bench_libs)

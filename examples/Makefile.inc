@@ -44,3 +44,16 @@ endif
 noinst_PROGRAMS += examples/halo
 examples_halo_SOURCES = examples/halo.c
 examples_halo_LDADD = libcrosstide.la
+
+noinst_PROGRAMS += examples/remap
+examples_remap_SOURCES = examples/remap.c
+examples_remap_CPPFLAGS = $(AM_CPPFLAGS) $(NETCDF_CFLAGS)
+examples_remap_LDADD = $(weights_file_libs) libcrosstide.la $(NETCDF_LIBS) -lm
+if FORTRAN_F08
+if HAVE_NETCDF
+noinst_PROGRAMS += examples/remap_fortran
+examples_remap_fortran_SOURCES = examples/remap_fortran.f90
+examples_remap_fortran_LDADD = libcrosstide-netcdf_fortran.la $(fortran_libs)
+examples/remap_fortran.$(OBJEXT): src/fortran/yaxt.lo src/fortran/netcdf.lo
+endif
+endif

@@ -28,10 +28,18 @@ yaxtpkgconfig_DATA += pkg/yaxt.pc
 yaxt_libraries += libcrosstide_fortran:libyaxt
 endif
 
+if HAVE_NETCDF
+pkgconfig_DATA += pkg/crosstide-netcdf.pc
+if FORTRAN_2018
+pkgconfig_DATA += pkg/crosstide-netcdf-fortran.pc
+endif
+endif
+
 cmakedir = $(libdir)/cmake/Crosstide
 cmake_DATA = pkg/CrosstideConfig.cmake pkg/CrosstideConfigVersion.cmake
 
-configured = pkg/crosstide.pc pkg/crosstide-fortran.pc pkg/yaxt.pc pkg/yaxt_c.pc $(cmake_DATA)
+configured = pkg/crosstide.pc pkg/crosstide-fortran.pc pkg/yaxt.pc pkg/yaxt_c.pc $(cmake_DATA) \
+  pkg/crosstide-netcdf.pc pkg/crosstide-netcdf-fortran.pc
 EXTRA_DIST += $(configured:=.in) pkg/yaxt-links.sh
 CLEANFILES += $(configured)
 
@@ -39,6 +47,7 @@ $(configured): %: %.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) pkg && sed -e 's|@prefix[@]|$(prefix)|' -e 's|@libdir[@]|$(libdir)|' \
 	  -e 's|@includedir[@]|$(includedir)|' -e 's|@yaxt_prefix[@]|$(yaxt_prefix)|' \
 	  -e 's|@CC[@]|$(firstword $(CC))|' -e 's|@FC[@]|$(firstword $(FC))|' \
+	  -e 's|@netcdf_libs[@]|$(NETCDF_LIBS)|' \
 	  -e 's|@VERSION[@]|$(VERSION)|' -e 's|@private_libs[@]|$(OPENMP_CFLAGS) $(LIBS)|' $< >$@
 
 yaxt_links = $(SHELL) $(srcdir)/pkg/yaxt-links.sh

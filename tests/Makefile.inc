@@ -35,6 +35,7 @@ include tests/redist/Makefile.inc
 include tests/decomp/Makefile.inc
 include tests/array/Makefile.inc
 include tests/mesh/Makefile.inc
+include tests/remap/Makefile.inc
 include tests/context/Makefile.inc
 include tests/yaxt/Makefile.inc
 include tests/fortran/Makefile.inc
@@ -44,7 +45,8 @@ include tests/shm/Makefile.inc
 
 # The quick part of the suite that reaches the vector kernels, to run with CROSSTIDE_VECTOR=0.
 kernel_tests = tests/pattern/test_pattern tests/redist/test_random tests/array/test_large \
-  tests/sum/test_sum tests/op/test_numbers tests/context/test_accumulate
+  tests/sum/test_sum tests/op/test_numbers tests/context/test_accumulate \
+  tests/remap/test_remap
 .PHONY: check-kernels
 check-kernels:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(kernel_tests)'

@@ -5,8 +5,9 @@ fortran_api = src/fortran/api/array.api src/fortran/api/context.api src/fortran/
   src/fortran/api/decomp.api src/fortran/api/exchange.api src/fortran/api/field.api \
   src/fortran/api/index.api src/fortran/api/legacy.api src/fortran/api/mesh.api \
   src/fortran/api/redist.api src/fortran/api/xmap.api
+fortran_api += src/fortran/api/remap.api
 fortran_expanded = src/fortran/any.f90 src/fortran/procedures.f90 src/fortran/types.f90 \
-  src/fortran/yaxt_procedures.f90
+  src/fortran/yaxt_procedures.f90 src/fortran/netcdf.f90
 EXTRA_DIST += src/fortran/expand.awk $(fortran_api) $(fortran_expanded:.f90=.f90.in)
 CLEANFILES += $(fortran_expanded)
 
@@ -27,6 +28,7 @@ libcrosstide_fortran_la_SOURCES = src/fortran/common.f90 src/fortran/legacy.f90 
   src/fortran/glue/iterator.c src/fortran/glue/legacy.c src/fortran/glue/mesh.c \
   src/fortran/glue/redist.c src/fortran/glue/registry.c src/fortran/glue/sum.c \
   src/fortran/glue/view.c src/fortran/glue/view.h src/fortran/glue/xmap.c
+libcrosstide_fortran_la_SOURCES += src/fortran/glue/remap.c
 nodist_libcrosstide_fortran_la_SOURCES = src/fortran/types.f90 src/fortran/yaxt_procedures.f90
 libcrosstide_fortran_la_LIBADD = libcrosstide.la
 libcrosstide_fortran_la_LDFLAGS = -version-info 1:0:0
@@ -60,5 +62,17 @@ own_modules = crosstide.mod crosstide_any.mod crosstide_procedures.mod
 nodist_include_HEADERS = $(own_modules) $(shared_modules)
 yaxt_modules += $(own_modules)
 own_module_objects = src/fortran/crosstide.lo
+
+# The helpers of glue/call.c are hidden in their library, so this one links them too.
+if HAVE_NETCDF
+lib_LTLIBRARIES += libcrosstide-netcdf_fortran.la
+libcrosstide_netcdf_fortran_la_SOURCES = src/fortran/glue/netcdf.c src/fortran/glue/call.c
+nodist_libcrosstide_netcdf_fortran_la_SOURCES = src/fortran/netcdf.f90
+libcrosstide_netcdf_fortran_la_LIBADD = libcrosstide-netcdf.la $(fortran_libs)
+libcrosstide_netcdf_fortran_la_LDFLAGS = -version-info 0:0:0
+nodist_include_HEADERS += crosstide_netcdf.mod
+src/fortran/netcdf.lo: src/fortran/any.lo src/fortran/types.lo
+crosstide_netcdf.mod: src/fortran/netcdf.lo ; @:
+endif
 endif
 endif

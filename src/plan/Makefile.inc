@@ -4,8 +4,14 @@ libcore_la_SOURCES += src/plan/batch.c src/plan/batch.h src/plan/combine.c src/p
   src/plan/message.h src/plan/plan.c src/plan/plan.h src/plan/seek.c src/plan/seek.h \
   src/plan/serialize.c src/plan/serialize.h src/plan/tiles.h src/plan/view.c src/plan/weigh.c \
   src/plan/weigh.h src/plan/weight.h
+libcore_la_SOURCES += src/plan/matrix.h src/plan/multiply.c src/plan/multiply.h \
+  src/plan/product.c src/plan/product.h
 
 if AVX2
+noinst_LTLIBRARIES += libmultiply_avx2.la
+libmultiply_avx2_la_SOURCES = src/plan/multiply.c
+libmultiply_avx2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -DKERNELS=xti_avx2_multiply
+libcore_la_LIBADD += libmultiply_avx2.la
 noinst_LTLIBRARIES += libkernels_avx2.la
 libkernels_avx2_la_SOURCES = src/plan/kernels.c
 libkernels_avx2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -DKERNELS=xti_avx2_kernels

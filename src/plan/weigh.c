@@ -4,7 +4,10 @@
  *
  * A halo has a few weighted values among many plain ones. Unless the call has an operator, such a
  * message is received through a second description of itself, in which the staging buffer is one
- * more array. The plain values then go straight to their places, under any transport. */
+ * more array. The plain values then go straight to their places, under any transport.
+ * A remap's operands reach their places in the staging buffer in the same way.
+ *
+ * The buffer holds the operands, the staged messages, and then the products' work space. */
 #include "plan/weigh.h"
 
 #include "base/alloc.h"
@@ -24,14 +27,18 @@ enum { NO_SUM = -1, FIRST_TERM = -2 };
 
 struct staged_message {
   struct xti_message *message;
-  int64_t offset;            /* of the message's first byte in the staging buffer */
-  int64_t *first_terms;      /* for each segment, the offset of its sum's first term, or as above */
-  struct xti_message direct; /* the second description; it has no segments if it does not pay */
+  int64_t offset;       /* of the message's first byte in the staging buffer */
+  int64_t *first_terms; /* for each segment, the offset of its sum's first term, or as above */
+  /* The second description, without an operator and with one. It may have no segments. */
+  struct xti_message direct[2];
 };
 
 struct xti_weighing {
   int count, num_arrays;
   int64_t weighted_size, whole_size; /* of the buffer, without an operator and with one */
+  int64_t work_sizes[2];
+  struct xti_product *products;
+  int num_products;
   struct staged_message messages[];
 };
 
@@ -54,6 +61,12 @@ static bool is_weighted(const struct xti_segment *segment) {
   return xti_is_weighted(segment->weight);
 }
 
+static int count_operand_segments(const struct xti_message *message) {
+  int count = 0;
+  for (int s = 0; s < message->num_segments; s++) count += message->segments[s].weight.product != 0;
+  return count;
+}
+
 static int64_t offset_of(const struct staged_message *staged, const struct xti_segment *segment) {
   return staged->offset + segment->end - xti_segment_size(segment);
 }
@@ -68,30 +81,37 @@ static int64_t place_messages(struct xti_weighing *weighing, bool with_weights, 
     if (with_weights ? !message->has_weights : message->has_weights || message->combines_in_chunks)
       continue;
     staged->offset = size;
+    if (count_operand_segments(message) == message->num_segments) continue;
     size = xti_add(size, message->size, &overflow);
     size = xti_add(size, -message->size & (ALIGNMENT - 1), &overflow);
   }
   return overflow ? INT64_MAX : size;
 }
 
-static int describe_direct(struct staged_message *staged, int num_arrays) {
+static int describe_direct(const struct xti_weighing *weighing, struct staged_message *staged,
+                           bool has_op) {
   const struct xti_message *message = staged->message;
   const struct xti_segment *end = message->segments + message->num_segments;
   int64_t weighted = 0;
   for (const struct xti_segment *segment = message->segments; segment < end; segment++)
     if (is_weighted(segment)) weighted += segment->pattern->size;
   /* MPI can receive a whole message into the staging buffer, which saves a copy of that part. */
-  if (weighted >= message->size - weighted) return 0;
+  if ((has_op || weighted >= message->size - weighted) && count_operand_segments(message) == 0)
+    return 0;
 
-  struct xti_message *direct = &staged->direct;
+  struct xti_message *direct = &staged->direct[has_op];
   direct->segments = xti_alloc(message->num_segments, sizeof *direct->segments);
   if (!direct->segments) return XT_ERR_MEMORY;
   for (const struct xti_segment *segment = message->segments; segment < end; segment++) {
     int array = segment->array;
     struct xti_pattern *pattern;
-    if (is_weighted(segment)) {
-      while (segment + 1 < end && is_weighted(segment + 1)) segment++;
-      array = num_arrays;
+    if (segment->weight.product) {
+      array = weighing->num_arrays;
+      pattern = xti_pattern_shift(xti_pattern_retain(segment->pattern),
+                                  weighing->products[segment->weight.product - 1].operands);
+    } else if (has_op || is_weighted(segment)) {
+      while (segment + 1 < end && is_weighted(segment + 1) && !segment[1].weight.product) segment++;
+      array = weighing->num_arrays;
       pattern = xti_pattern_run(staged->offset + direct->size, segment->end - direct->size);
     } else {
       pattern = xti_pattern_retain(segment->pattern);
@@ -138,14 +158,28 @@ static int prepare_weights(struct xti_weighing *weighing) {
     if (!staged->message->has_weights) continue;
     num_segments += staged->message->num_segments;
     staged->first_terms = xti_alloc(staged->message->num_segments, sizeof *staged->first_terms);
-    if (!staged->first_terms || describe_direct(staged, weighing->num_arrays)) return xti_status();
+    if (!staged->first_terms || describe_direct(weighing, staged, false) ||
+        describe_direct(weighing, staged, true))
+      return xti_status();
   }
   return pair_terms(weighing, num_segments);
 }
 
+static int prepare_products(struct xti_weighing *weighing) {
+  if (weighing->whole_size > INT64_MAX / 8)
+    return xti_fail(XT_ERR_RANGE, "describes a remap whose values overflow a byte offset");
+  for (int i = 0; i < weighing->num_products; i++)
+    if (!xti_plan_of(weighing->products[i].places)) return xti_status();
+  for (int has_op = 0; has_op < 2; has_op++)
+    weighing->work_sizes[has_op] =
+        xti_products_work_size(weighing->products, weighing->num_products, has_op);
+  return 0;
+}
+
 struct xti_weighing *xti_weighing_new(struct xti_message *const *messages, int count,
-                                      int num_arrays) {
-  bool is_needed = false;
+                                      int num_arrays, struct xti_product *products,
+                                      int num_products) {
+  bool is_needed = num_products > 0;
   for (int i = 0; i < count; i++)
     is_needed |= messages[i]->has_weights || !messages[i]->combines_in_chunks;
   if (!is_needed) return NULL;
@@ -155,9 +189,14 @@ struct xti_weighing *xti_weighing_new(struct xti_message *const *messages, int c
   weighing->count = count;
   weighing->num_arrays = num_arrays;
   for (int i = 0; i < count; i++) weighing->messages[i].message = messages[i];
-  weighing->weighted_size = place_messages(weighing, true, 0);
+  weighing->products = products;
+  weighing->num_products = num_products;
+  weighing->weighted_size =
+      place_messages(weighing, true, xti_products_place(products, num_products));
   weighing->whole_size = place_messages(weighing, false, weighing->weighted_size);
-  if (weighing->weighted_size == 0 || !prepare_weights(weighing)) return weighing;
+  if (num_products > 0) prepare_products(weighing);
+  if (!xti_status() && weighing->weighted_size > 0) prepare_weights(weighing);
+  if (!xti_status()) return weighing;
   xti_weighing_free(weighing);
   return NULL;
 }
@@ -165,28 +204,34 @@ struct xti_weighing *xti_weighing_new(struct xti_message *const *messages, int c
 void xti_weighing_free(struct xti_weighing *weighing) {
   for (int i = 0; weighing && i < weighing->count; i++) {
     free(weighing->messages[i].first_terms);
-    xti_message_clear(&weighing->messages[i].direct);
+    xti_message_clear(&weighing->messages[i].direct[0]);
+    xti_message_clear(&weighing->messages[i].direct[1]);
   }
   free(weighing);
 }
 
-int64_t xti_weighing_buffer_size(const struct xti_weighing *weighing, Xt_op op) {
+static int64_t work_offset(const struct xti_weighing *weighing, Xt_op op) {
   return op ? weighing->whole_size : weighing->weighted_size;
 }
 
+int64_t xti_weighing_buffer_size(const struct xti_weighing *weighing, Xt_op op) {
+  return work_offset(weighing, op) + weighing->work_sizes[op != NULL];
+}
+
 static bool goes_direct(const struct staged_message *staged, Xt_op op) {
-  return !op && staged->direct.num_segments > 0;
+  return !op && staged->direct[0].num_segments > 0;
 }
 
 struct xti_view xti_weighing_view(struct xti_weighing *weighing, int index, char *const *bases,
                                   Xt_op op) {
   struct staged_message *staged = &weighing->messages[index];
-  if (!goes_direct(staged, op))
+  struct xti_message *direct = &staged->direct[op != NULL];
+  if (direct->num_segments == 0)
     return (struct xti_view){.message = staged->message,
                              .bases = bases,
                              .flat = bases[weighing->num_arrays] + staged->offset};
-  staged->direct.arrangement = staged->message->arrangement;
-  return (struct xti_view){.message = &staged->direct, .bases = bases};
+  direct->arrangement = staged->message->arrangement;
+  return (struct xti_view){.message = direct, .bases = bases};
 }
 
 /* Weighs a segment where it is staged. Says whether that gave its places' values; a sum has them
@@ -230,6 +275,7 @@ int xti_weighing_apply(const struct xti_weighing *weighing, int index, char *con
   char *buffer = bases[weighing->num_arrays];
   for (int s = 0; s < staged->message->num_segments; s++) {
     const struct xti_segment *segment = &staged->message->segments[s];
+    if (segment->weight.product) continue;
     if (is_weighted(segment) ? !weigh(staged, s, buffer, earlier_arrived) : goes_direct(staged, op))
       continue;
     struct xti_cursor target = {.base = bases[segment->array], .pattern = segment->pattern};
@@ -237,4 +283,10 @@ int xti_weighing_apply(const struct xti_weighing *weighing, int index, char *con
     if (store(segment, &target, values, op)) return xti_status();
   }
   return 0;
+}
+
+int xti_weighing_multiply(const struct xti_weighing *weighing, char *const *bases, Xt_op op) {
+  char *buffer = bases[weighing->num_arrays];
+  return xti_products_run(weighing->products, weighing->num_products, bases, buffer,
+                          buffer + work_offset(weighing, op), op);
 }

@@ -1,6 +1,7 @@
 /* The last stage of an exchange, for values that cannot go straight into the destination arrays:
  * those with a weight and, under an operator, elements that a transport's chunks would cut in two.
  * They arrive in a staging buffer, one for the whole exchange, and are applied from there.
+ * So are the operands of a remap, whose products follow the last message.
  *
  * The caller keeps the buffer's address after those of the destination arrays, in
  * `bases[num_arrays]`, and applies the staged messages in ascending order. */
@@ -8,6 +9,7 @@
 #define XTI_PLAN_WEIGH_H
 
 #include "plan/message.h"
+#include "plan/product.h"
 
 /* Where the incoming messages of an exchange are staged, and which segments form sums. */
 struct xti_weighing;
@@ -20,10 +22,11 @@ static inline bool xti_needs_staging(const struct xti_message *message, Xt_op op
   return message->has_weights || (op && !message->combines_in_chunks);
 }
 
-/* Takes all incoming messages, measured; they must outlive the result. Gives NULL if no call can
- * need staging, and after a failure. */
+/* Takes all incoming messages, measured, and the products; they must outlive the result. Gives NULL
+ * if no call can need staging, and after a failure. */
 struct xti_weighing *xti_weighing_new(struct xti_message *const *messages, int count,
-                                      int num_arrays);
+                                      int num_arrays, struct xti_product *products,
+                                      int num_products);
 void xti_weighing_free(struct xti_weighing *weighing);
 
 /* The bytes of staging buffer that a call needs. `op` is NULL if the call stores. */
@@ -37,5 +40,8 @@ struct xti_view xti_weighing_view(struct xti_weighing *weighing, int index, char
  * of its terms; unless `earlier_arrived`, a term may be missing, and sums are left out. */
 int xti_weighing_apply(const struct xti_weighing *weighing, int index, char *const *bases, Xt_op op,
                        bool earlier_arrived);
+
+/* Runs the products, once all messages have been applied. */
+int xti_weighing_multiply(const struct xti_weighing *weighing, char *const *bases, Xt_op op);
 
 #endif

@@ -19,6 +19,9 @@ struct xti_weight {
    * which is rounded once. */
   uint64_t sum;
   bool repeats_places; /* set for one of the two, so that the places are counted once */
+  /* If not 0, the factor is 1, and the values are operands of the schedule's product with this
+   * number, counted from 1 (plan/product.h). The receiver's places then lie among those. */
+  int product;
 };
 
 #define XTI_NO_WEIGHT ((struct xti_weight){0})

@@ -52,6 +52,8 @@ void xti_builder_clear(struct xti_builder *builder) {
 
 Xt_redist xti_redist_build(struct xti_builder *builder, const struct Xt_config_ *config) {
   struct xti_schedule *schedule = xti_schedule_new(builder->num_arrays ? builder->num_arrays : 1);
+  schedule->products = builder->products;
+  schedule->num_products = builder->num_products;
   for (int a = 0; a < schedule->num_arrays; a++)
     schedule->arrays[a] =
         (struct xti_array_use){.forms = {builder->forms[XTI_OUT], builder->forms[XTI_IN]},

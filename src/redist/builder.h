@@ -7,6 +7,7 @@
 #include "base/config.h"
 #include "plan/fill.h"
 #include "plan/message.h"
+#include "plan/product.h"
 #include "redist/array_check.h"
 #include "redist/usage.h"
 #include "xmap/messages.h"
@@ -36,6 +37,9 @@ struct xti_builder {
   struct xti_fills fills;         /* of places that no part reaches; the reverse has none */
   struct xti_message_part *parts[2];
   int64_t count[2], capacity[2];
+  struct xti_product *products; /* the schedule takes them over */
+  int64_t product_capacity;
+  int num_products;
 
   /* For the run report. All may be left out. */
   const char *kind;             /* what the redist is, such as "halo"; a static string */

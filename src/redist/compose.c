@@ -37,6 +37,8 @@ Xt_redist xt_redist_copy(Xt_redist redist) {
 Xt_redist xt_redist_reverse(Xt_redist redist) {
   XTI_API;
   if (xti_redist_check(redist)) return NULL;
+  if (redist->schedule->num_products > 0)
+    return redist->schedule->products->matrix->reverse(redist);
   struct xti_schedule *schedule = derive_from(redist, (struct xti_derivation){0});
   xti_fills_clear(&schedule->fills);
   struct xti_schedule forward = *schedule;
@@ -81,8 +83,9 @@ Xt_redist xt_redist_repeat_asym_custom_new(Xt_redist redist, MPI_Aint src_extent
     repetition.displacements[XTI_OUT] = xti_pattern_from_ints(num_repetitions, src_displacements);
     repetition.displacements[XTI_IN] = xti_pattern_from_ints(num_repetitions, dst_displacements);
   }
-  struct xti_schedule *schedule =
-      derive_from(redist, (struct xti_derivation){.rewrite = repeat, .data = &repetition});
+  struct xti_schedule *schedule = derive_from(
+      redist,
+      (struct xti_derivation){.rewrite = repeat, .data = &repetition, .kind = XTI_COPIES_WHOLE});
   xti_pattern_release(repetition.displacements[XTI_OUT]);
   xti_pattern_release(repetition.displacements[XTI_IN]);
   return new_child(redist, schedule, config, -1);
@@ -143,7 +146,10 @@ Xt_redist xt_redist_collection_static_custom_new(Xt_redist *redists, int num_red
   const MPI_Aint *displacements[] = {src_displacements, dst_displacements};
   xti_check_array(src_displacements, num_redists, "src_displacements");
   xti_check_array(dst_displacements, num_redists, "dst_displacements");
-  struct xti_derivation derivation = {
-      .num_members = num_redists, .one_array = true, .rewrite = displace, .data = displacements};
+  struct xti_derivation derivation = {.num_members = num_redists,
+                                      .one_array = true,
+                                      .rewrite = displace,
+                                      .data = displacements,
+                                      .kind = XTI_COPIES_WHOLE};
   return collect(redists, derivation, -1, comm, config);
 }

@@ -37,6 +37,10 @@ static MPI_Datatype datatype_for(Xt_redist redist, enum xti_direction direction,
                redist->schedule->num_arrays);
     return datatype;
   }
+  if (redist->schedule->num_products > 0) {
+    xti_record(XT_ERR_ARGUMENT, "passed a remap, which no datatype describes");
+    return datatype;
+  }
   const struct xti_route *route = xti_schedule_find(redist->schedule, direction, rank);
   struct xti_pattern *bytes = route ? xti_route_pattern(route) : NULL;
   if (bytes) xti_pattern_to_datatype(bytes, &datatype);

@@ -10,6 +10,69 @@ static struct xti_pattern *rewrite(const struct xti_derivation *derivation,
   return derivation->rewrite(old, direction, array, derivation->data);
 }
 
+/* How many places the rewrite makes of one; 0 after a failure. */
+static int64_t growth_of(const struct xti_derivation *derivation, int array) {
+  struct xti_pattern *one = xti_pattern_run(0, 1);
+  struct xti_pattern *grown = one ? rewrite(derivation, one, XTI_IN, array) : NULL;
+  const int64_t growth = grown ? grown->size : 0;
+  xti_pattern_release(one);
+  xti_pattern_release(grown);
+  return growth;
+}
+
+static struct xti_product derive_product(const struct xti_derivation *derivation,
+                                         const struct xti_product *old, int first_array) {
+  const int array = first_array + old->array;
+  struct xti_product product = *old;
+  atomic_fetch_add(&product.matrix->references, 1);
+  product.array = derivation->one_array ? 0 : array;
+  product.places = rewrite(derivation, old->places, XTI_IN, array);
+  product.is_scattered |= derivation->kind == XTI_MOVES_PLACES && product.places != old->places;
+  const int64_t levels = derivation->kind == XTI_DEEPENS ? growth_of(derivation, array) : 1;
+  if (levels > INT32_MAX / product.depth)
+    xti_record(XT_ERR_RANGE, "asks for columns of a remap whose levels overflow an int");
+  else
+    product.depth *= (int)levels;
+  for (enum xti_direction side = XTI_OUT; side <= XTI_IN; side++)
+    product.origins[side] = derivation->kind == XTI_COPIES_WHOLE
+                                ? rewrite(derivation, old->origins[side], side, array)
+                                : xti_pattern_expand(xti_pattern_retain(old->origins[side]), levels,
+                                                     xti_pattern_run(0, 1));
+  return product;
+}
+
+static void derive_products(struct xti_schedule *schedule,
+                            const struct xti_derivation *derivation) {
+  int64_t count = 0;
+  for (int m = 0; m < derivation->num_members; m++) count += derivation->members[m]->num_products;
+  if (count == 0 || !(schedule->products = xti_alloc(count, sizeof *schedule->products))) return;
+  for (int m = 0, first_array = 0; m < derivation->num_members; m++) {
+    const struct xti_schedule *member = derivation->members[m];
+    for (int i = 0; i < member->num_products; i++)
+      schedule->products[schedule->num_products++] =
+          derive_product(derivation, &member->products[i], first_array);
+    first_array += member->num_arrays;
+  }
+}
+
+/* A remap's operands stay side by side, wherever its results go. */
+static struct xti_pattern *rewrite_operands(const struct xti_derivation *derivation,
+                                            const struct xti_pattern *old,
+                                            const struct xti_product *product, int array) {
+  if (derivation->kind == XTI_DEEPENS) return rewrite(derivation, old, XTI_IN, array);
+  if (derivation->kind == XTI_MOVES_PLACES) return xti_pattern_retain(old);
+  return xti_pattern_loop(growth_of(derivation, array),
+                          xti_product_copies(product) * xti_product_copy_size(product),
+                          xti_pattern_retain(old));
+}
+
+/* What comes before a member, in the numbers of arrays, sums and products. */
+struct member_start {
+  const struct xti_schedule *member;
+  int array, product;
+  uint64_t sum;
+};
+
 static void derive_ranks(struct xti_schedule *schedule, const struct xti_derivation *derivation,
                          enum xti_direction direction) {
   int64_t count = 0;
@@ -33,13 +96,13 @@ static void derive_ranks(struct xti_schedule *schedule, const struct xti_derivat
 
 static void add_route(struct xti_route *route, const struct xti_route *old,
                       const struct xti_derivation *derivation, enum xti_direction direction,
-                      int first_array, uint64_t earlier_sums) {
+                      struct member_start start) {
   struct xti_message *message = &route->message;
   int64_t size_before = message->size;
   if (derivation->one_array && (old->declared || route->declared)) {
     struct xti_pattern *added = xti_route_pattern(old);
     struct xti_pattern *parts[] = {xti_route_pattern(route),
-                                   added ? rewrite(derivation, added, direction, first_array)
+                                   added ? rewrite(derivation, added, direction, start.array)
                                          : NULL};
     xti_pattern_release(added);
     xti_pattern_release(route->declared);
@@ -47,11 +110,16 @@ static void add_route(struct xti_route *route, const struct xti_route *old,
   }
   for (int i = 0; i < old->message.num_segments; i++) {
     const struct xti_segment *segment = &old->message.segments[i];
-    int array = first_array + segment->array;
+    int array = start.array + segment->array;
     struct xti_weight weight = segment->weight;
-    if (weight.sum) weight.sum += earlier_sums;
-    xti_message_append(message, derivation->one_array ? 0 : array, weight,
-                       rewrite(derivation, segment->pattern, direction, array));
+    struct xti_pattern *pattern =
+        weight.product && direction == XTI_IN
+            ? rewrite_operands(derivation, segment->pattern,
+                               &start.member->products[weight.product - 1], array)
+            : rewrite(derivation, segment->pattern, direction, array);
+    if (weight.sum) weight.sum += start.sum;
+    if (weight.product) weight.product += start.product;
+    xti_message_append(message, derivation->one_array ? 0 : array, weight, pattern);
   }
   route->members = xti_sequence_join(route->members, old->members);
   /* One end may repeat a member that the other lists many times, so both must come to one sum. */
@@ -63,9 +131,9 @@ static void derive_routes(struct xti_schedule *schedule, const struct xti_deriva
                           enum xti_direction direction) {
   for (int pass = 0; pass < 2; pass++) {
     if (pass == 1 && xti_schedule_allocate_segments(schedule, direction)) return;
-    schedule->last_sum = 0;
-    for (int m = 0, first_array = 0; m < derivation->num_members; m++) {
-      const struct xti_schedule *member = derivation->members[m];
+    struct member_start start = {0};
+    for (int m = 0; m < derivation->num_members; m++) {
+      const struct xti_schedule *member = start.member = derivation->members[m];
       if (!member) continue;
       for (int i = 0; i < member->count[direction]; i++) {
         const struct xti_route *old = &member->routes[direction][i];
@@ -73,11 +141,13 @@ static void derive_routes(struct xti_schedule *schedule, const struct xti_deriva
         if (pass == 0)
           route->message.num_segments += old->message.num_segments;
         else if (!xti_status())
-          add_route(route, old, derivation, direction, first_array, schedule->last_sum);
+          add_route(route, old, derivation, direction, start);
       }
-      schedule->last_sum += member->last_sum;
-      first_array += member->num_arrays;
+      start.sum += member->last_sum;
+      start.array += member->num_arrays;
+      start.product += member->num_products;
     }
+    schedule->last_sum = start.sum;
   }
   if (derivation->one_array) xti_schedule_merge_segments(schedule, direction);
 }
@@ -130,5 +200,6 @@ struct xti_schedule *xti_schedule_derive(const struct xti_derivation *derivation
     if (!xti_status()) derive_routes(schedule, derivation, direction);
     if (!xti_status()) derive_footprints(schedule, derivation, direction, (int)num_arrays);
   }
+  if (!xti_status()) derive_products(schedule, derivation);
   return schedule;
 }

@@ -159,17 +159,26 @@ static int64_t total_work(const struct xti_exchange *exchange) {
          (self >= 0 ? schedule->routes[XTI_IN][self].message.size : 0);
 }
 
+static bool multiplies(const struct xti_exchange *exchange) {
+  return exchange->schedule->num_products > 0 && exchange->runs[XTI_IN] && !exchange->refused;
+}
+
+static bool take_staging(struct xti_exchange *exchange) {
+  const struct xti_schedule *schedule = exchange->schedule;
+  if (!exchange->staging)
+    exchange->staging = xti_buffer_take(xti_weighing_buffer_size(schedule->weighing, exchange->op));
+  if (exchange->staging) exchange->bases[2 * schedule->num_arrays] = exchange->staging->data;
+  return exchange->staging;
+}
+
 static void stage(struct xti_exchange *exchange, int index) {
   const struct xti_schedule *schedule = exchange->schedule;
   struct xti_transfer *receive = &transfers_of(exchange, XTI_IN)[index];
   char **bases = exchange->bases + schedule->num_arrays;
-  if (!exchange->staging)
-    exchange->staging = xti_buffer_take(xti_weighing_buffer_size(schedule->weighing, exchange->op));
-  if (!exchange->staging) {
+  if (!take_staging(exchange)) {
     xti_transfer_fail(receive, NULL);
     return;
   }
-  bases[schedule->num_arrays] = exchange->staging->data;
   receive->view = xti_weighing_view(schedule->weighing, index, bases, exchange->op);
 }
 
@@ -219,7 +228,9 @@ static int64_t count_steps(const struct xti_exchange *exchange) {
 
 static void prepare_pool(const struct xti_exchange *exchange) {
   Xt_redist redist = exchange->redist;
-  const int64_t bytes = exchange->schedule->bytes[XTI_OUT] + exchange->schedule->bytes[XTI_IN];
+  int64_t bytes = exchange->schedule->bytes[XTI_OUT] + exchange->schedule->bytes[XTI_IN];
+  if (multiplies(exchange))
+    bytes += xti_weighing_buffer_size(exchange->schedule->weighing, exchange->op);
   if (xti_num_deferred > 0) xti_deferred_reap();
   if (bytes < XTI_POOL_BOUND / 2) return;
   redist->largest_exchange = xti_max(redist->largest_exchange, bytes);
@@ -245,7 +256,7 @@ static void launch(struct xti_exchange *exchange, bool blocking) {
   prepare_pool(exchange);
 
   const bool is_first = !redist->first_receiving;
-  exchange->is_receiving = count_of(exchange, XTI_IN) > 0;
+  exchange->is_receiving = count_of(exchange, XTI_IN) > 0 || multiplies(exchange);
   if (exchange->is_receiving) {
     exchange->next = NULL;
     *(is_first ? &redist->first_receiving : &redist->last_receiving->next) = exchange;
@@ -311,6 +322,14 @@ static bool advance_receives(struct xti_exchange *exchange, bool is_blocking) {
   return moved;
 }
 
+/* A remap with a failed message leaves its destination alone. */
+static void multiply(struct xti_exchange *exchange) {
+  const struct xti_schedule *schedule = exchange->schedule;
+  if (!exchange->staging_failed && take_staging(exchange))
+    xti_weighing_multiply(schedule->weighing, exchange->bases + schedule->num_arrays, exchange->op);
+  keep_failure(exchange);
+}
+
 /* One step of an exchange, and of the receives that come before its own. */
 static bool advance(struct xti_exchange *exchange, bool is_blocking) {
   bool moved = exchange->step < exchange->num_steps;
@@ -322,6 +341,7 @@ static bool advance(struct xti_exchange *exchange, bool is_blocking) {
     moved |= advance_receives(first, is_blocking);
     keep_failure(first);
     if (first->receives_applied < count_of(first, XTI_IN)) break;
+    if (multiplies(first)) multiply(first);
     stop_receiving(exchange->redist);
   }
   return moved;

@@ -82,9 +82,13 @@ int xti_schedule_allocate_segments(struct xti_schedule *schedule, enum xti_direc
   return xti_status();
 }
 
+static bool is_in_footprint(const struct xti_segment *segment, int direction) {
+  return !segment->weight.repeats_places && !(segment->weight.product && direction == XTI_IN);
+}
+
 static struct xti_pattern *footprint_of(const struct xti_schedule *schedule, int direction,
                                         int array) {
-  int64_t count = 0;
+  int64_t count = schedule->num_products;
   for (int i = 0; i < schedule->count[direction]; i++)
     count += schedule->routes[direction][i].message.num_segments;
   const struct xti_fills *fills = &schedule->fills;
@@ -96,9 +100,12 @@ static struct xti_pattern *footprint_of(const struct xti_schedule *schedule, int
   for (int i = 0; i < schedule->count[direction]; i++) {
     const struct xti_message *message = &schedule->routes[direction][i].message;
     for (int s = 0; s < message->num_segments; s++)
-      if (message->segments[s].array == array && !message->segments[s].weight.repeats_places)
+      if (message->segments[s].array == array && is_in_footprint(&message->segments[s], direction))
         parts[count++] = xti_pattern_retain(message->segments[s].pattern);
   }
+  for (int i = 0; direction == XTI_IN && i < schedule->num_products; i++)
+    if (schedule->products[i].array == array)
+      parts[count++] = xti_pattern_retain(schedule->products[i].places);
   struct xti_pattern *footprint = xti_pattern_concat(count, parts);
   free(parts);
   return footprint;
@@ -119,7 +126,8 @@ static int plan_staging(struct xti_schedule *schedule) {
   struct xti_message **messages = xti_alloc(count, sizeof *messages);
   if (!messages) return XT_ERR_MEMORY;
   for (int i = 0; i < count; i++) messages[i] = &schedule->routes[XTI_IN][i].message;
-  schedule->weighing = xti_weighing_new(messages, count, schedule->num_arrays);
+  schedule->weighing = xti_weighing_new(messages, count, schedule->num_arrays, schedule->products,
+                                        schedule->num_products);
   free(messages);
   return xti_status();
 }
@@ -152,6 +160,7 @@ void xti_schedule_release(struct xti_schedule *schedule) {
   }
   xti_weighing_free(schedule->weighing);
   xti_fills_clear(&schedule->fills);
+  xti_products_free(schedule->products, schedule->num_products);
   xti_alias_cache_free(schedule->aliases);
   xti_op_release(schedule->checked_op);
   free(schedule->arrays);

@@ -9,6 +9,7 @@
 #include "comm/twin.h"
 #include "plan/fill.h"
 #include "plan/message.h"
+#include "plan/product.h"
 #include "redist/array_check.h"
 #include "redist/sequence_hash.h"
 
@@ -37,7 +38,9 @@ struct xti_schedule {
   struct xti_route *routes[2]; /* by xti_direction, then by ascending rank */
   struct xti_array_use *arrays;
   struct xti_fills fills;
-  uint64_t last_sum; /* the highest number of a sum in its weights */
+  uint64_t last_sum;            /* the highest number of a sum in its weights */
+  struct xti_product *products; /* of the remaps among its members; the same on all their ranks */
+  int num_products;
 
   /* Set by xti_schedule_seal. */
   bool collides;                 /* two values go to one place of one array */

@@ -120,8 +120,11 @@ static struct xti_variant *make_variant(Xt_redist redist, const struct xti_varia
   struct xti_variant *variant = xti_duplicate(choice, 1, sizeof *choice);
   if (!variant) return NULL;
   variant->shapes[XTI_OUT] = variant->shapes[XTI_IN] = NULL;
+  const enum xti_rewrite_kind kind =
+      variant->level_order == XT_LEVELS_FASTEST ? XTI_DEEPENS : XTI_COPIES_WHOLE;
   struct xti_schedule *levels =
-      derive(redist->schedule, 1, (struct xti_derivation){.rewrite = add_levels, .data = variant});
+      derive(redist->schedule, 1,
+             (struct xti_derivation){.rewrite = add_levels, .data = variant, .kind = kind});
   if (levels) variant->whole = derive(levels, variant->num_fields, (struct xti_derivation){0});
   xti_schedule_release(levels);
   if (variant->whole && (choice->shapes[XTI_OUT] || choice->shapes[XTI_IN]) &&

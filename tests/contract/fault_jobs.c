@@ -246,11 +246,39 @@ static void context(void) {
   xt_context_finish(made);
 }
 
+/* Each rank's two points take from the next rank's, as a vector whose axes are all alike. */
+static void remap(void) {
+  const Xt_int own[] = {2 * test_rank + 1, 2 * test_rank};
+  const Xt_int next[] = {2 * rank_after(), 2 * rank_after() + 1};
+  const double zeros[2] = {0};
+  const struct Xt_vector_frame frame = {2, zeros, zeros};
+  const struct Xt_remap_spec spec = {.is_vector = 1, .src_frame = frame, .dst_frame = frame};
+  const double u[] = {1, 2, 3, 4};
+  double results[2][4];
+  const struct Xt_exchange call = {2, (const void *[]){u, u}, (void *[]){results[0], results[1]},
+                                   .num_levels = 2, .level_order = XT_LEVELS_FASTEST};
+  Xt_idxlist list = NULL;
+  Xt_weights weights = NULL;
+  Xt_redist forward = NULL, backward = NULL;
+  if (ok(list = xt_idxvec_new(own, 2)) &&
+      ok(weights = xt_weights_new(2, next, own, (double[]){10, 100})) &&
+      ok(forward = xt_remap_custom_new(weights, list, list, MPI_DOUBLE, MPI_DOUBLE, &spec,
+                                       test_comm, NULL)) &&
+      ok(backward = xt_redist_reverse(forward)) &&
+      AT_THE_SECOND_TRY(!xt_redist_exchange(backward, &call, NULL)))
+    ck_assert(results[0][0] == 300 && results[1][3] == 20);
+  xt_redist_delete(backward);
+  xt_redist_delete(forward);
+  xt_weights_delete(weights);
+  xt_idxlist_delete(list);
+}
+
 const struct job jobs[] = {{"lists", lists, false},
                            {"constructors", constructors, false},
                            {"exchanges", exchanges, true},
                            {"datatypes and fields", datatypes_and_fields, true},
                            {"mesh", mesh, false},
+                           {"remap", remap, false},
                            {"bordered arrays", bordered_arrays, false},
                            {"registry", registry, false},
                            {"context", context, false},

@@ -6,6 +6,7 @@ program test_crosstide
   use list_checks
   use exchange_checks
   use grid_checks
+  use remap_checks
   use collective_checks
   use contradiction_checks
   implicit none
@@ -23,6 +24,7 @@ program test_crosstide
   call check_arrays()
   call check_registry()
   call check_mesh()
+  call check_remaps()
   call check_messages(context)
   call check_collectives(context)
 

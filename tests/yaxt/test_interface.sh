@@ -7,7 +7,9 @@ trap 'rm -rf "$work"' EXIT
 
 library=${top_builddir:?}/.libs/libcrosstide.so
 if [ -f "$library" ]; then
-  sh tests/support/declared.sh include/yaxt.h include/crosstide/*.h >"$work/declared"
+  sh tests/support/declared.sh include/crosstide/weights_file.h >"$work/reader"
+  sh tests/support/declared.sh include/yaxt.h include/crosstide/*.h |
+    grep -vxFf "$work/reader" >"$work/declared"
   nm -D --defined-only "$library" | awk '$3 !~ /^_/ { print $3 }' | sort | diff "$work/declared" -
 fi
 

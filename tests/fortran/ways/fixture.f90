@@ -10,7 +10,7 @@ module ways_fixture
   private
   public :: rank, mix, is_null, note, set_up, finish, of_list, of_bounds, of_map, of_redist, &
     of_collection, of_halo, of_distribution, of_decomp, of_layout, of_mesh, of_field, of_object, &
-    started
+    started, of_remap, of_turned
 
   ! These are variables so that no compiler works out pack and reshape while it compiles.
   logical, public :: every(4) = .true., odd(8) = reshape(spread([.true., .false.], 2, 4), [8])
@@ -39,6 +39,9 @@ module ways_fixture
   type(xt_layout), public :: bordered, line
   type(xt_tree), public :: gather, scatter
   type(xt_mesh), public :: mesh
+  type(xt_weights), public :: weights, diagonal
+  type(xt_redist), public :: remap
+  integer(int64), public :: ends(4, 2)
 
   character(len=60), public :: current_way
   integer(int64), public :: result
@@ -84,6 +87,8 @@ contains
     gather = xt_tree_gather_new(line, xt_all_ranks)
     scatter = xt_tree_scatter_new(line, 0)
     mesh = xt_mesh_new(2*rank + [0, 1], [1, 1], 2*after + [1, 0], 1, doubles, comm)
+    diagonal = xt_weights_new(4*rank + positions, 4*rank + positions, values)
+    remap = xt_remap_new(diagonal, own, own, doubles, comm)
   end subroutine
 
   !> The first result of a call is the one that all other ways must give.
@@ -172,6 +177,21 @@ contains
     call xt_redist_s_exchange(made, src, dst)
     of_redist = mix(dst)
     call xt_redist_delete(made)
+  end function
+
+  integer function of_turned(made)
+    type(xt_redist), value :: made
+    real(real64), target :: dst(4, 2)
+    call xt_redist_s_exchange(made, [c_loc(values), c_loc(values)], &
+                              [c_loc(dst(1, 1)), c_loc(dst(1, 2))])
+    of_turned = mix([dst])
+    call xt_redist_delete(made)
+  end function
+
+  integer function of_remap(made)
+    type(xt_weights), value :: made
+    of_remap = of_redist(xt_remap_new(made, own, own, doubles, comm))
+    call xt_weights_delete(made)
   end function
 
   integer function of_collection(made)

@@ -1,0 +1,31 @@
+#!/bin/sh
+# The examples conserve their totals, and print the same on any ranks.
+set -eu
+cd "${top_builddir:?}"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# run RANKS PROGRAM ARGUMENT...: the program prints the same on one rank and on RANKS, with two
+# totals that are equal.
+run() {
+  ranks=$1
+  shift
+  sh "${top_srcdir:?}/tests/support/mpirun.sh" 1 "$@" </dev/null >"$work/one"
+  sh "$top_srcdir/tests/support/mpirun.sh" "$ranks" "$@" </dev/null | diff "$work/one" -
+  cat "$work/one"
+  awk '/^sent/ { sent = $NF } /^conserved/ { kept = $NF } END { exit !(sent && sent == kept) }' \
+    "$work/one"
+}
+
+run 5 examples/remap
+grep -q 'define HAVE_NETCDF' config.h && command -v ncgen >/dev/null || exit 0
+ncgen -o "$work/map.nc" <<'END'
+netcdf map {
+dimensions: n_a = 3; n_b = 2; n_s = 4;
+variables: int col(n_s); int row(n_s); double S(n_s);
+data: col = 1, 2, 2, 3; row = 1, 1, 2, 2; S = 0.5, 0.5, 0.25, 0.75;
+}
+END
+run 3 examples/remap "$work/map.nc"
+[ -x examples/remap_fortran ] || exit 0
+run 3 examples/remap_fortran "$work/map.nc"
