@@ -39,6 +39,11 @@ examples_coupled_fortran_LDADD = $(fortran_libs)
 examples_smoothing_SOURCES = examples/smoothing.f90
 examples_smoothing_LDADD = $(fortran_libs)
 examples/coupled_fortran.$(OBJEXT) examples/smoothing.$(OBJEXT): src/fortran/yaxt.lo
+
+noinst_PROGRAMS += examples/ice_halo
+examples_ice_halo_SOURCES = examples/ice_halo.f90
+examples_ice_halo_LDADD = $(fortran_libs)
+examples/ice_halo.$(OBJEXT): src/fortran/yaxt.lo
 endif
 
 noinst_PROGRAMS += examples/halo

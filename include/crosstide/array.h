@@ -69,6 +69,8 @@ int xt_layout_delete(Xt_layout layout);
 
 /** The number of dimensions: the decomposition's, and the extra ones. *Local.* */
 int xt_layout_get_ndims(Xt_layout layout);
+/** The number of the decomposition's dimensions alone. *Local.* */
+int xt_layout_get_grid_ndims(Xt_layout layout);
 /** The number of elements to allocate on this rank. *Local.* */
 int64_t xt_layout_get_size(Xt_layout layout);
 /** The bytes from one element to the next. *Local.* */
@@ -129,6 +131,9 @@ struct Xt_halo_field {
    * xt_layout_sum_exact(), and read where the halo would write. Each rank may choose its own. */
   const int *mask;
   int mask_ndims; /**< The number of dimensions that the mask has. */
+  /** One element, which every exchange writes to the ghosts that face no owner, on land or beyond a
+   * closed end; NULL leaves them untouched. The reverse writes no such value. */
+  const void *fill;
 };
 
 /** One halo for several arrays, with one message a peer. An exchange takes the arrays in this

@@ -216,6 +216,11 @@ int xt_layout_get_ndims(Xt_layout layout) {
   return xti_check_layout(layout) ? -1 : layout->ndims;
 }
 
+int xt_layout_get_grid_ndims(Xt_layout layout) {
+  XTI_API;
+  return xti_check_layout(layout) ? -1 : layout->decomp->geometry.ndims;
+}
+
 int64_t xt_layout_get_size(Xt_layout layout) {
   XTI_API;
   return xti_check_layout(layout) ? -1 : layout->size;

@@ -149,10 +149,14 @@ static struct xti_message_part *add_part(const struct xti_pieces *pieces,
 
 void xti_pieces_add(struct xti_pieces *pieces, const struct xti_piece *piece) {
   const struct xti_corner *target = &piece->target;
-  struct request *points = select_points(&pieces->fields[target->field], piece);
+  const struct Xt_halo_field *field = &pieces->fields[target->field];
+  struct request *points = select_points(field, piece);
   if (!points) return;
   struct xti_pattern *bytes = bytes_of(pieces, points, target, target->block);
   const int64_t size = size_of(&points->selection);
+  if (piece->num_terms == 0)
+    xti_fills_add(&pieces->builder->fills, target->field, xti_pattern_retain(bytes),
+                  field->layout->item, field->fill);
   for (int t = 0; bytes && t < piece->num_terms; t++) {
     points->source = piece->sources[t];
     points->factor = piece->factors[t];

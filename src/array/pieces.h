@@ -15,7 +15,7 @@ struct xti_corner {
   signed char axes[XT_MAX_DIMS], signs[XT_MAX_DIMS];
 };
 
-/* A box of this rank that takes one other box, or the sum of two. */
+/* A box of this rank that takes one other box, the sum of two or, with no term, the fill value. */
 struct xti_piece {
   struct xti_corner target;
   int extents[XT_MAX_DIMS]; /* extra dimensions included */

@@ -1,9 +1,10 @@
 /* Turns rules, which say where the points around a block take their values from, into a redist.
  * The inside of a grid, its fold and a contact between two tiles are each one rule or a few.
  *
- * Each point takes the first rule that holds it and whose sources all have an owner. The receiver
- * works that out for its own blocks, and asks the owners for those boxes in one sparse exchange.
- * Time and memory grow with the number of boxes, and under a mask with the number of ghosts. */
+ * Each point takes the first rule that holds it and whose sources all have an owner; a ghost that
+ * finds none takes the fill value. The receiver works that out for its own blocks, and asks the
+ * owners for those boxes in one sparse exchange. Time and memory grow with the number of boxes, and
+ * under a mask with the number of ghosts. */
 #ifndef XTI_ARRAY_RULES_H
 #define XTI_ARRAY_RULES_H
 
@@ -33,7 +34,7 @@ struct xti_rule {
  * sources have the same element and the same extra dimensions. */
 struct xti_halo {
   int num_fields;
-  const struct Xt_halo_field *fields; /* for the layouts and the masks */
+  const struct Xt_halo_field *fields; /* for the layouts, masks and fill values */
   struct Xt_halo_spec spec;           /* for `depth`, `periodic` and `skip_corners` */
   struct xti_rule *rules;
   int64_t num_rules, capacity;

@@ -361,6 +361,11 @@ static void serve_target(struct search *search, const struct target *target,
   xti_regions_add(left, &target->region);
   for (int64_t r = 0; r < halo->num_rules && left->count > 0 && !xti_status(); r++)
     if (applies(search, &halo->rules[r], target)) apply_rule(search, target, &halo->rules[r], left);
+  if (target->kind != GHOSTS || !halo->fields[target->field].fill) return;
+  for (int64_t i = 0; i < left->count && !xti_status(); i++) {
+    const struct xti_piece piece = piece_of(search, target, &left->list[i]);
+    xti_pieces_add(search->pieces, &piece);
+  }
 }
 
 void xti_find_sources(const struct xti_halo *halo, struct xti_pieces *pieces) {

@@ -169,6 +169,36 @@ static bool holds(const struct Xt_shape *shape, const struct xti_pattern *used) 
   return used->low >= 0 && used->high <= shape->size;
 }
 
+/* The dimension that is as long as the call has levels, if the call cannot mean that one; or -1. */
+static int misplaced_levels(const struct xti_array_use *use, const struct Xt_exchange *call,
+                            int direction, const struct Xt_shape *shape) {
+  const struct xti_pattern *used = use->footprint[direction];
+  if (call->num_levels < 2 || use->from_bytes || !used->element) return -1;
+  const bool are_fastest = call->level_order == XT_LEVELS_FASTEST;
+  int found = -1;
+  int64_t inner = shape->element_size;
+  for (int d = 0; d < shape->ndims - 1; inner *= shape->dims[d++].extent) {
+    if (shape->dims[d].extent != call->num_levels) continue;
+    if (are_fastest && inner <= used->element->extent) return -1;
+    found = d;
+  }
+  if (are_fastest) return found;
+  const int64_t stride = direction == XTI_OUT ? call->src_level_stride : call->dst_level_stride;
+  const bool are_last = shape->dims[shape->ndims - 1].extent == call->num_levels;
+  return !are_last && stride == inner && used->high > stride ? found : -1;
+}
+
+static int refuse_levels(const struct Xt_exchange *call, int direction, int array, int dim) {
+  return xti_fail(XT_ERR_ARGUMENT,
+                  "passed a %s array (number %d) whose %d levels seem to be its dimension %d of "
+                  "%d, where the call has them %s; %s",
+                  side_name(direction), array + 1, call->num_levels, dim + 1,
+                  given_shapes(call, direction)[array].ndims,
+                  call->level_order == XT_LEVELS_FASTEST ? "first" : "last",
+                  dim == 0 ? "pass XT_LEVELS_FASTEST as the level_order"
+                           : "a layout can have them there, as XT_DIM_EXTRA");
+}
+
 static int check_array(struct xti_array_use *use, const struct Xt_exchange *call, int direction,
                        int array) {
   const struct Xt_shape *shape = &given_shapes(call, direction)[array];
@@ -176,6 +206,8 @@ static int check_array(struct xti_array_use *use, const struct Xt_exchange *call
   struct xti_array_form *form = &use->forms[direction];
   if (check_shape(shape)) return xti_status();
   if (!is_typed(shape) || used->size == 0) return 0;
+  const int levels_dim = misplaced_levels(use, call, direction, shape);
+  if (levels_dim >= 0) return refuse_levels(call, direction, array, levels_dim);
   const bool is_known_type =
       shape->type == form->accepted_type && shape->element_size == form->accepted_size;
   /* An array that is too small gets that message, from xti_check_array_sizes. */
@@ -193,7 +225,9 @@ static int check_array(struct xti_array_use *use, const struct Xt_exchange *call
   form->accepted_size = shape->element_size;
   if (fits) return 0;
   const bool may_have_levels = shape->ndims > form->ndims && call->num_levels == 0;
-  return refuse_extents(form, shape, name, may_have_levels ? "; levels need num_levels" : "");
+  return refuse_extents(form, shape, name,
+                        may_have_levels ? "; levels need num_levels, or XT_DIM_EXTRA in the layout"
+                                        : "");
 }
 
 int xti_check_arrays(struct xti_schedule *schedule, const struct Xt_exchange *call,

@@ -66,6 +66,13 @@ static int prepare(struct xti_exchange *exchange, const struct Xt_exchange *call
   exchange->overlaps = aliases & XTI_READ_MEETS_WRITE;
   exchange->ordered = exchange->runs[XTI_IN] && (schedule->collides || aliases & XTI_WRITES_MEET);
   if (!exchange->ordered || exchange->op) return 0;
+  if (schedule->collides && !exchange->redist->schedule->collides && call->num_levels > 1 &&
+      call->level_order == XT_LEVELS_SLOWEST)
+    return xti_fail(XT_ERR_COLLISION,
+                    "passed destination levels %" PRId64 " bytes apart, which overlap; "
+                    "dst_level_stride is the bytes of a whole level, and levels that are the "
+                    "fastest dimension need XT_LEVELS_FASTEST",
+                    call->dst_level_stride);
   return xti_fail(XT_ERR_COLLISION, "would put two values in one place of %s",
                   schedule->collides ? "its destination; only an operator can combine them"
                                      : "two destination arrays that overlap");

@@ -6,7 +6,7 @@
 
 #include "array/own_grid.h"
 
-enum { MAX_FIELDS = 3, UNTOUCHED = -7 };
+enum { MAX_FIELDS = 3, UNTOUCHED = -7, FILLED = -9 };
 
 static struct own_grid grid, other_grid;
 
@@ -136,7 +136,11 @@ static void check_halo(struct halo_case *test) {
   for (int f = 0; f < test->num_fields; f++)
     for (int i = 0; i < test->arrays[f].size; i++) {
       const struct own_point *point = &test->arrays[f].points[i];
-      const double value = halo_reaches(test, f, point) ? halo_value(test, f, point) : 0;
+      double value = 0;
+      if (halo_reaches(test, f, point)) {
+        value = halo_value(test, f, point);
+        if (value == 0 && point->is_ghost && test->fields[f].fill) value = FILLED;
+      }
       check_element(&test->arrays[f], i, value != 0 ? value : first_value(&grid, point));
     }
 }
@@ -150,11 +154,20 @@ static int *random_mask(const struct own_array *array) {
   return mask;
 }
 
-static void random_field(struct halo_case *test, int f, bool all_doubles) {
+static const void *fill_value(MPI_Datatype type) {
+  static const double as_double = FILLED;
+  static const float as_float = FILLED;
+  static const int as_int = FILLED;
+  if (type == MPI_DOUBLE) return &as_double;
+  return type == MPI_FLOAT ? (const void *)&as_float : &as_int;
+}
+
+/* A linear halo, for the dot-product test, has doubles and no fill value. */
+static void random_field(struct halo_case *test, int f, bool is_linear) {
   struct own_array *array = &test->arrays[f];
   struct Xt_halo_field *field = &test->fields[f];
   choose_element(array);
-  if (all_doubles) array->type = MPI_DOUBLE;
+  if (is_linear) array->type = MPI_DOUBLE;
   for (int d = 0; d < 2; d++) {
     field->stagger[d] = test_random(2);
     array->spec.symmetric[d] = d < grid.ndims && field->stagger[d] && test_random(2);
@@ -164,14 +177,15 @@ static void random_field(struct halo_case *test, int f, bool all_doubles) {
   field->is_vector = test_random(2);
   field->mask = test_random(3) ? NULL : random_mask(array);
   field->mask_ndims = grid.ndims;
+  if (!is_linear && test_random(2)) field->fill = fill_value(array->type);
 }
 
-static void random_halo(struct halo_case *test, int fold, bool all_doubles) {
+static void random_halo(struct halo_case *test, int fold, bool is_linear) {
   random_grid(&grid, fold == XT_FOLD_NONE ? 1 : 2);
   *test = (struct halo_case){1 + test_random(MAX_FIELDS), .spec = {.fold = fold}};
   test->spec.seam = test_random(XT_SEAM_MEAN + 1);
   test->spec.skip_corners = !test_random(4);
-  for (int f = 0; f < test->num_fields; f++) random_field(test, f, all_doubles);
+  for (int f = 0; f < test->num_fields; f++) random_field(test, f, is_linear);
   const bool has_depth = !test_random(3);
   for (int d = 0; d < grid.ndims; d++) {
     test->spec.periodic[d] = fold != XT_FOLD_NONE && d < 2 ? d == 0 : test_random(2);

@@ -69,6 +69,7 @@ static void try_bad_calls(int count, bool backwards) {
   REFUSED_WITH("16 for a shape's ndims", call.src_shapes = &too_many);
   REFUSED_WITH("do not give its size", call.dst_shapes = &untrue);
   REFUSED_WITH("two values in one place", call.dst_shapes = &folded);
+  REFUSED_WITH("levels 0 bytes apart, which overlap", call.num_levels = 2);
   ring_free(&ring);
 }
 

@@ -198,6 +198,39 @@ static void bordered_arrays(void) {
   xt_decomp_delete(columns);
 }
 
+/* Two boxes a rank with land between them, under a masked and filled halo in symmetric memory. */
+static void own_boxes(void) {
+  Xt_decomp boxes = NULL, listed = NULL;
+  Xt_idxlist list = NULL;
+  Xt_layout layout = NULL, blocked = NULL;
+  Xt_xmap map = NULL;
+  static int mask[7 * 6 * 2];
+  for (int i = 0; i < 7 * 6 * 2; i++) mask[i] = i % 5;
+  const double land = 9;
+  const struct Xt_layout_spec spec = {3,      {0, 1, XT_DIM_EXTRA}, {0, 0, 2}, {1, 1},
+                                      {1, 1}, .symmetric = {1}};
+  const struct Xt_layout_spec rows = {3, {0, XT_DIM_EXTRA, XT_DIM_BLOCKS}, .extents = {5, 2}};
+  const struct Xt_halo_spec fold = {.periodic = {1}, .fold = XT_FOLD_F_PIVOT, .seam = XT_SEAM_COPY};
+  for (int i = 0; i < RUN; i++) src[i] = 1;
+  if (ok(boxes = xt_decomp_boxes_new(2, sizes, 2, (Xt_int[]){4 * test_rank, 0, 4 * test_rank, 5},
+                                     (int[]){4, 4, 4, 4}, test_comm)) &&
+      ok(layout = xt_layout_array_new(boxes, MPI_DOUBLE, &spec, NULL)) &&
+      run(xt_halo_fields_new(1, &(struct Xt_halo_field){layout, {1, 0}, 1, mask, 2, &land}, &fold),
+          src, src) &&
+      ok(map = xt_xmap_decomp_new(boxes, boxes)) && run(xt_gather_new(layout, 1, 0), src, dst) &&
+      ok(list = xt_decomp_get_idxlist(boxes)) &&
+      ok(listed = xt_decomp_idxlist_new(list, test_comm)) &&
+      ok(blocked = xt_layout_array_new(listed, MPI_DOUBLE, &rows, NULL)) &&
+      run(xt_transpose_new(layout, blocked), src, dst))
+    ck_assert(src[7 * 5 + 2] == land && src[7 * 6 * 2 + 7 * 5 + 2] == -1 && dst[66] == 1);
+  xt_xmap_delete(map);
+  xt_layout_delete(layout);
+  xt_layout_delete(blocked);
+  xt_decomp_delete(boxes);
+  xt_decomp_delete(listed);
+  xt_idxlist_delete(list);
+}
+
 static void registry(void) {
   Xt_decomp blocks = NULL, listed = NULL;
   Xt_idxlist list = NULL;
@@ -280,6 +313,7 @@ const struct job jobs[] = {{"lists", lists, false},
                            {"mesh", mesh, false},
                            {"remap", remap, false},
                            {"bordered arrays", bordered_arrays, false},
+                           {"own boxes", own_boxes, false},
                            {"registry", registry, false},
                            {"context", context, false},
                            {NULL, NULL, false}};

@@ -14,7 +14,7 @@ check_PROGRAMS += tests/decomp/test_decomp
 TESTS += tests/decomp/test_decomp
 tests_decomp_test_decomp_SOURCES = tests/decomp/test_decomp.c
 tests_decomp_test_decomp_CFLAGS = $(test_cflags)
-tests_decomp_test_decomp_LDADD = tests/decomp/libmodel.la $(test_libs)
+tests_decomp_test_decomp_LDADD = tests/decomp/libmodel.la $(test_libs) -lm
 
 check_PROGRAMS += tests/decomp/test_registry
 TESTS += tests/decomp/test_registry

@@ -1,6 +1,7 @@
 /* Decompositions and their maps, against MPI's darray, a naive table and the directory.
  * RANKS: 12
  */
+#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -181,6 +182,31 @@ START_TEST(a_map_of_many_blocks_lists_no_rows) {
 }
 END_TEST
 
+static int count_busy(Xt_decomp decomp) {
+  int busy = xt_decomp_get_num_points(decomp) > 0;
+  MPI_Allreduce(MPI_IN_PLACE, &busy, 1, MPI_INT, MPI_SUM, test_comm);
+  xt_decomp_delete(decomp);
+  return busy;
+}
+
+/* Each rank has another rounding mode, which must not change its choice. */
+START_TEST(process_grids_leave_the_fewest_ranks_idle) {
+  const char *const distributions[] = {"block,block", "cyclic(3),block", "block,balanced"};
+  const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD};
+  for (int round = 0; round < 9; round++) {
+    const Xt_int sizes[] = {1 + test_random(14), 1 + test_random(14)};
+    const char *distribution = distributions[round % 3];
+    fesetround(modes[test_rank % 3]);
+    const int busy = count_busy(xt_decomp_new(2, sizes, distribution, NULL, test_comm));
+    fesetround(FE_TONEAREST);
+    for (int x = 1; x <= test_size; x++)
+      if (test_size % x == 0)
+        ck_assert_int_ge(busy, count_busy(xt_decomp_new(2, sizes, distribution,
+                                                        (int[]){x, test_size / x}, test_comm)));
+  }
+}
+END_TEST
+
 START_TEST(process_grids_have_the_least_border) {
   for (int round = 0; round < 20; round++) {
     const Xt_int sizes[] = {12 + test_random(300), 12 + test_random(300), 12 + test_random(30)};
@@ -297,6 +323,7 @@ int main(int argc, char **argv) {
       (struct test_plan){TESTS(distributions_agree_with_darray, queries_agree_with_a_table,
                                box_map_is_the_directory_map, a_map_of_many_blocks_lists_no_rows,
                                process_grids_have_the_least_border,
+                               process_grids_leave_the_fewest_ranks_idle,
                                lists_and_land_make_decompositions, huge_arrays_cost_nothing,
                                mistakes_reach_all_ranks),
                          SIZES(1, 2, 5, 6, 12)});

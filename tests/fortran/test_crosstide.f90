@@ -7,6 +7,7 @@ program test_crosstide
   use exchange_checks
   use grid_checks
   use remap_checks
+  use model_checks
   use collective_checks
   use contradiction_checks
   implicit none
@@ -22,6 +23,7 @@ program test_crosstide
   call check_exchanges()
   call check_decomps()
   call check_arrays()
+  call check_models()
   call check_registry()
   call check_mesh()
   call check_remaps()
@@ -34,6 +36,7 @@ program test_crosstide
   call check_collective_mistakes(context)
   call expect_no_error()
   call check_contradictions()
+  call check_model_mistakes()
   call check_grid_mistakes()
   call xt_set_error_handler()
   call xt_context_finish(context)

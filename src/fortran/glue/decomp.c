@@ -81,6 +81,19 @@ int f_xt_decomp_deal_blocks(Array sizes, Array block_sizes, int num_ranks, Array
   return call->failed ? -1 : xt_decomp_deal_blocks(ndims, global, block, sea, num_ranks, ranks);
 }
 
+Xt_decomp f_xt_decomp_boxes_new(Array sizes, Array starts, Array extents, Handle comm) {
+  BINDING;
+  const int ndims = COUNT(sizes, NULL);
+  const int count = COUNT(extents, NULL);
+  const int num_boxes = ndims > 0 ? count / ndims : 0;
+  const bool has_columns = extents->rank < 2 || extents->shape.dims[0].extent == ndims;
+  if (!has_columns || num_boxes * ndims != count || xtf_size(starts) != count)
+    xtf_fail(call, XT_ERR_ARGUMENT, "passed starts and extents that are not both (%d, boxes)",
+             ndims);
+  return xt_decomp_boxes_new(ndims, INDICES(sizes, ndims), num_boxes, INDICES(starts, count),
+                             INTS(extents, count), COMM(comm));
+}
+
 Xt_decomp f_xt_decomp_idxlist_new(Xt_idxlist idxlist, Handle comm) {
   return xt_decomp_idxlist_new(idxlist, COMM(comm));
 }
