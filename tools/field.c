@@ -5,7 +5,7 @@
 
 /* A value is the low bytes of this. The lowest bit tells values from fillers, and the cleared bits
  * keep a float and a double finite. */
-static uint64_t value_of(Xt_int index, int level, uint64_t tag, uint64_t filler) {
+uint64_t field_hash(Xt_int index, int level, uint64_t tag, uint64_t filler) {
   const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15),
                  finite = ~(UINT64_C(1) << 62 | UINT64_C(1) << 30);
   uint64_t hash =
@@ -29,8 +29,8 @@ static int64_t visit(const struct layout *layout, char *out, const char *in, int
   for (int64_t outer = 0; outer < outers; outer++)
     for (int64_t inner = 0; inner < inners; inner++, offset += layout->element_size) {
       const int64_t slot = columns ? outer : inner;
-      const uint64_t wide = value_of(slot < num_known ? layout->slots.items[slot] : 0,
-                                     (int)(columns ? inner : outer), tag, filler);
+      const uint64_t wide = field_hash(slot < num_known ? layout->slots.items[slot] : 0,
+                                       (int)(columns ? inner : outer), tag, filler);
       const uint32_t narrow = (uint32_t)wide;
       const bool is_wide = layout->element_size == sizeof wide;
       if (out)

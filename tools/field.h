@@ -10,6 +10,9 @@ struct layout {
   bool levels_fastest;
 };
 
+/* The bits of a point's value, or of the filler for an index below 1. */
+uint64_t field_hash(Xt_int index, int level, uint64_t tag, uint64_t filler);
+
 int64_t field_bytes(const struct layout *layout);
 
 /* Gives the first `num_known` slots their points' values. All others, and those without a point,

@@ -21,8 +21,7 @@ void deal_out_links(struct job *job) {
   const struct weights *weights = &job->weights;
   struct rows links_to = rows_group(&weights->grids[DST].points, job->points[DST] + 1);
   bool *is_fixed = allocate_zeroed(job->points[DST] + 1, sizeof *is_fixed);
-  for (int64_t i = 0; i < weights->fixed.count; i++)
-    if (weights->fixed.items[i] <= job->points[DST]) is_fixed[weights->fixed.items[i]] = true;
+  for (int64_t i = 0; i < weights->fixed.count; i++) is_fixed[weights->fixed.items[i]] = true;
   for (int rank = 0; rank < job->num_ranks; rank++) {
     const struct array slots = rows_get(&job->slots[DST], rank);
     for (int64_t slot = 0; slot < slots.count; slot++) {

@@ -79,22 +79,34 @@ static double timed_exchange(const struct run *run, Xt_redist redist) {
   return MPI_Wtime() - start;
 }
 
+static void fill_field(const struct share *share, void *src, void *dst, uint64_t tag) {
+  const struct layout *layouts = share->layouts;
+  const int64_t owned = layouts[SRC].slots.count;
+  if (share->kind == REMAP) {
+    sums_fill_source(&layouts[SRC], src, tag);
+    sums_clear_destination(&layouts[DST], dst);
+    return;
+  }
+  if (share->kind == MOVE) field_fill(&layouts[SRC], src, owned, tag, SRC);
+  field_fill(&layouts[DST], dst, share->kind == HALO ? owned : 0, tag, DST);
+}
+
+static int64_t count_wrong(const struct share *share, const void *dst, uint64_t tag) {
+  if (share->kind != REMAP) return field_count_wrong(&share->layouts[DST], dst, tag, DST);
+  const struct sums sums = {share->degrees, share->neighbours, share->factors};
+  return sums_count_wrong(&sums, &share->layouts[DST], dst, tag);
+}
+
 /* Each round has new values, so that a stale buffer shows. Gives the number of wrong ones. */
 static int64_t checked_exchange(struct run *run, Xt_redist redist) {
-  const struct layout *layouts = run->share->layouts;
   const int fields = run->options->fields;
   const uint64_t tag = (uint64_t)run->round++ * (uint64_t)fields;
-  const int64_t owned = layouts[SRC].slots.count;
-  for (int f = 0; f < fields; f++) {
-    if (run->share->kind != HALO)
-      field_fill(&layouts[SRC], run->arrays[SRC][f], owned, tag + (uint64_t)f, SRC);
-    field_fill(&layouts[DST], run->arrays[DST][f], run->share->kind == HALO ? owned : 0,
-               tag + (uint64_t)f, DST);
-  }
+  for (int f = 0; f < fields; f++)
+    fill_field(run->share, run->arrays[SRC][f], run->arrays[DST][f], tag + (uint64_t)f);
   timed_exchange(run, redist);
   int64_t wrong = 0;
   for (int f = 0; f < fields; f++)
-    wrong += field_count_wrong(&layouts[DST], run->arrays[DST][f], tag + (uint64_t)f, DST);
+    wrong += count_wrong(run->share, run->arrays[DST][f], tag + (uint64_t)f);
   return (int64_t)over_ranks((double)wrong, MPI_SUM);
 }
 
@@ -123,12 +135,13 @@ static void time_exchanges(const struct run *run, Xt_redist redist, const char *
   free(times);
 }
 
-static void run_trial(struct run *run, int transport, struct results *results) {
+static bool run_trial(struct run *run, int transport, struct results *results) {
   struct trial *trial = &results->trials[transport];
   progress_show(tasks[transport], 0, 0);
   MPI_Barrier(MPI_COMM_WORLD);
   const double start = MPI_Wtime();
   Xt_redist redist = share_make_redist(run->share, run->options, transport);
+  if (!redist) return false;
   trial->setup_seconds = over_ranks(MPI_Wtime() - start, MPI_MAX);
   xt_redist_set_name(redist, transport_names[transport]);
   results->wrong += checked_exchange(run, redist);
@@ -137,6 +150,7 @@ static void run_trial(struct run *run, int transport, struct results *results) {
   count_transports(run, redist, trial);
   if (transport == XT_TRANSPORT_AUTO) results->messages = list_messages(run, redist);
   xt_redist_delete(redist);
+  return true;
 }
 
 static void **allocate_fields(const struct layout *layout, int count) {
@@ -162,9 +176,10 @@ bool measure(struct share *share, const struct options *options, struct results 
   run.arrays[DST] = allocate_fields(&share->layouts[DST], options->fields);
   run.arrays[SRC] =
       in_place ? run.arrays[DST] : allocate_fields(&share->layouts[SRC], options->fields);
-  for (int transport = 0; transport < NUM_TRANSPORTS; transport++)
-    run_trial(&run, transport, results);
+  bool ran = true;
+  for (int transport = 0; ran && transport < NUM_TRANSPORTS; transport++)
+    ran = run_trial(&run, transport, results);
   if (!in_place) free_fields(run.arrays[SRC], options->fields);
   free_fields(run.arrays[DST], options->fields);
-  return true;
+  return ran;
 }

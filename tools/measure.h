@@ -23,7 +23,8 @@ struct results {
   struct array messages;  /* on rank 0, as in traffic.h; the caller frees them */
 };
 
-/* Collective; `results` starts zeroed. Complains and gives false if the fields cannot fit. */
+/* Collective; `results` starts zeroed. Complains and gives false if the fields cannot fit, or the
+ * library refuses the weights. */
 bool measure(struct share *share, const struct options *options, struct results *results);
 
 #endif

@@ -64,6 +64,15 @@ bool netcdf_enter_group_with(struct netcdf_file *file, const char *variable) {
   return found;
 }
 
+bool netcdf_get_group(struct netcdf_file *file, char *path, size_t size) {
+  size_t length = 0;
+  *path = '\0';
+  if (file->group == file->id) return true;
+  nc_inq_grpname_len(file->group, &length);
+  return (length < size && nc_inq_grpname_full(file->group, NULL, path) == NC_NOERR) ||
+         scanner_fail(file->scanner, 0, "its group's name has more than %zu bytes", size - 1);
+}
+
 static bool is_cut_off(struct netcdf_file *file, const struct netcdf_variable *variable) {
   if (file->padding == 0 || variable->shape[0] == 0 || variable->shape[1] == 0) return false;
   const size_t last[] = {(size_t)variable->shape[0] - 1, (size_t)variable->shape[1] - 1};

@@ -25,6 +25,8 @@ void netcdf_close(struct netcdf_file *file);
 bool netcdf_has(const struct netcdf_file *file, const char *variable);
 /* Moves to the first group, at any depth, that has the variable. */
 bool netcdf_enter_group_with(struct netcdf_file *file, const char *variable);
+/* The group's path, or nothing for the root. Fails if that does not fit. */
+bool netcdf_get_group(struct netcdf_file *file, char *path, size_t size);
 
 /* Fails unless the variable exists, has up to `max_dims` dimensions and is all there. */
 bool netcdf_find(struct netcdf_file *file, const char *name, int max_dims,

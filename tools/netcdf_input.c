@@ -116,14 +116,23 @@ static bool read_optional(struct netcdf_file *file, const char *name, int64_t co
   return !netcdf_has(file, name) || read_numbers(file, name, count, numbers);
 }
 
-static bool read_grid(struct netcdf_file *file, const struct grid_names *names, struct grid *grid) {
+static void grow_to_hold(struct grid *grid, const struct array *points) {
+  for (int64_t i = 0; i < points->count; i++)
+    if (points->items[i] > grid->size) grid->size = points->items[i];
+}
+
+/* `fixed` receives the points to which YAC gives a fixed value. It is NULL for the source. */
+static bool read_grid(struct netcdf_file *file, const struct grid_names *names, struct grid *grid,
+                      struct array *fixed) {
   grid->size = netcdf_dimension(file, names->size);
   grid->has_size = grid->size > 0;
-  if (!read_integers(file, names->points, 1, grid->has_size ? grid->size : MAX_POINTS,
-                     &grid->points))
-    return false;
-  for (int64_t i = 0; i < grid->points.count; i++)
-    if (grid->points.items[i] > grid->size) grid->size = grid->points.items[i];
+  const int64_t highest = grid->has_size ? grid->size : MAX_POINTS;
+  if (!read_integers(file, names->points, 1, highest, &grid->points)) return false;
+  if (fixed && netcdf_has(file, "dst_address_fixed")) {
+    if (!read_integers(file, "dst_address_fixed", 1, highest, fixed)) return false;
+    grow_to_hold(grid, fixed);
+  }
+  grow_to_hold(grid, &grid->points);
   if (is_too_sparse(grid->size, grid->points.count))
     return scanner_fail(file->scanner, 0,
                         "a grid claims %" PRId64 " points, but there are only %" PRId64 " links",
@@ -138,8 +147,9 @@ static bool read_grid(struct netcdf_file *file, const struct grid_names *names, 
 static bool read_weights(struct netcdf_file *file, const struct convention *convention,
                          struct weights *weights) {
   weights->convention = convention->name;
-  if (!read_grid(file, &convention->grids[SRC], &weights->grids[SRC]) ||
-      !read_grid(file, &convention->grids[DST], &weights->grids[DST]))
+  if (!netcdf_get_group(file, weights->group, sizeof weights->group) ||
+      !read_grid(file, &convention->grids[SRC], &weights->grids[SRC], NULL) ||
+      !read_grid(file, &convention->grids[DST], &weights->grids[DST], &weights->fixed))
     return false;
   weights->num_links = weights->grids[SRC].points.count;
   if (weights->grids[DST].points.count != weights->num_links)
@@ -154,9 +164,7 @@ static bool read_weights(struct netcdf_file *file, const struct convention *conv
   weights->normalization = netcdf_attribute_is(file, "normalization", "fracarea") ? BY_COVERED_AREA
                            : netcdf_attribute_is(file, "normalization", "none")   ? NOT_NORMALIZED
                                                                                   : BY_WHOLE_AREA;
-  /* YAC gives some destinations a fixed value, and no links. */
-  return !netcdf_has(file, "dst_address_fixed") ||
-         read_integers(file, "dst_address_fixed", 1, MAX_POINTS, &weights->fixed);
+  return true;
 }
 
 static bool read_either(struct netcdf_file *file, struct dump *dump, struct weights *weights) {

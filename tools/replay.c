@@ -71,7 +71,7 @@ int main(int argc, char **argv) {
     progress_start(options.progress);
     if (!input_load(&options, size, &job))
       status = EXIT_BAD_INPUT;
-    else if (options.traffic_only || job.kind == REMAP)
+    else if (options.traffic_only)
       status = report_traffic(&options, &job);
   }
   MPI_Bcast(&status, 1, MPI_INT, 0, MPI_COMM_WORLD);

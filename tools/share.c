@@ -2,6 +2,12 @@
 #include "share.h"
 
 #include <stdlib.h>
+#include <string.h>
+#ifdef HAVE_NETCDF
+#include <crosstide/weights_file.h>
+#endif
+
+#include "text.h"
 
 static struct array receive_array(int sender) {
   MPI_Status status;
@@ -52,6 +58,10 @@ void share_scatter(const struct job *job, const struct options *options, struct 
   if (share->kind == MOVE) return;
   share->degrees = scatter_rows(&job->degrees);
   share->neighbours = scatter_rows(&job->neighbours);
+  if (share->kind == HALO) return;
+  share->factors = scatter_rows(&job->factors);
+  memcpy(share->group, job->weights.group, GROUP_SIZE);
+  MPI_Bcast(share->group, GROUP_SIZE, MPI_CHAR, 0, MPI_COMM_WORLD);
 }
 
 static double build_halo_map(struct share *share, MPI_Datatype datatype) {
@@ -97,7 +107,32 @@ static double build_dump_map(struct share *share) {
   return seconds;
 }
 
+/* The library has the last word on weights, and its refusal is one of the user's file. */
+static void on_refusal(int status, const char *message, void *data) {
+  (void)status;
+  (void)data;
+  int rank;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (rank == 0) complain("%s; --traffic shows the rest of the report", message);
+}
+
+static double read_weights(struct share *share, const char *path) {
+  MPI_Barrier(MPI_COMM_WORLD);
+  const double start = MPI_Wtime();
+#ifdef HAVE_NETCDF
+  xt_set_error_handler(on_refusal, NULL);
+  share->weights =
+      xt_weights_read_group(path, *share->group ? share->group : NULL, 1, MPI_COMM_WORLD);
+  xt_set_error_handler(NULL, NULL);
+#else
+  (void)share;
+  (void)path;
+#endif
+  return MPI_Wtime() - start;
+}
+
 double share_build_map(struct share *share, const struct options *options) {
+  if (share->kind == REMAP) return read_weights(share, options->paths[0]);
   return share->kind == HALO ? build_halo_map(share, options->element.datatype)
                              : build_dump_map(share);
 }
@@ -112,11 +147,30 @@ static Xt_redist make_columns(const struct share *share, const struct options *o
   return redist;
 }
 
+/* Holes stay in the lists as index 0, which no link has. */
+static Xt_redist make_remap(const struct share *share, MPI_Datatype datatype, Xt_config config) {
+  if (!share->weights) return NULL;
+  Xt_idxlist lists[2];
+  for (int side = SRC; side <= DST; side++)
+    lists[side] =
+        xt_idxvec_new(share->layouts[side].slots.items, (int)share->layouts[side].slots.count);
+  xt_set_error_handler(on_refusal, NULL);
+  Xt_redist remap = xt_remap_custom_new(share->weights, lists[SRC], lists[DST], datatype, datatype,
+                                        NULL, MPI_COMM_WORLD, config);
+  xt_set_error_handler(NULL, NULL);
+  xt_idxlist_delete(lists[SRC]);
+  xt_idxlist_delete(lists[DST]);
+  return remap;
+}
+
 static Xt_redist make_levels(const struct share *share, const struct options *options,
                              Xt_config config) {
-  Xt_redist level = xt_redist_p2p_off_custom_new(
-      share->map, share->offsets[SRC], share->offsets[DST], options->element.datatype, config);
-  if (options->levels == 1) return level;
+  Xt_redist level =
+      share->kind == REMAP
+          ? make_remap(share, options->element.datatype, config)
+          : xt_redist_p2p_off_custom_new(share->map, share->offsets[SRC], share->offsets[DST],
+                                         options->element.datatype, config);
+  if (!level || options->levels == 1) return level;
   int *displacements = allocate_zeroed(options->levels, sizeof *displacements);
   for (int i = 0; i < options->levels; i++) displacements[i] = i;
   Xt_redist redist = xt_redist_repeat_custom_new(
@@ -132,7 +186,7 @@ Xt_redist share_make_redist(const struct share *share, const struct options *opt
   Xt_config config = xt_config_new();
   xt_config_set_transport(config, transport);
   Xt_redist redist = (share->kind == HALO ? make_columns : make_levels)(share, options, config);
-  if (options->fields > 1) {
+  if (redist && options->fields > 1) {
     Xt_redist *members = allocate_zeroed(options->fields, sizeof *members);
     for (int i = 0; i < options->fields; i++) members[i] = redist;
     redist = xt_redist_collection_custom_new(members, options->fields, -1, MPI_COMM_WORLD, config);
@@ -150,5 +204,7 @@ void share_free(struct share *share) {
   }
   free(share->degrees.items);
   free(share->neighbours.items);
+  free(share->factors.items);
   xt_xmap_delete(share->map);
+  xt_weights_delete(share->weights);
 }

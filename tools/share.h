@@ -7,20 +7,24 @@
 #include "field.h"
 #include "job.h"
 #include "options.h"
+#include "sums.h"
 
 struct share {
   enum job_kind kind; /* a halo has one array for both sides, with the levels fastest as in MPAS */
   int depth;
   struct layout layouts[2];
-  struct array degrees, neighbours;
+  struct array degrees, neighbours, factors; /* as in struct job */
+  char group[GROUP_SIZE];
   int *offsets[2]; /* of the slots that are no holes */
   Xt_xmap map;
+  Xt_weights weights;
 };
 
 /* `job` is read on rank 0 only. */
 void share_scatter(const struct job *job, const struct options *options, struct share *share);
-/* Gives the seconds that the library took on this rank. */
+/* Gives the seconds that the library took on this rank. For a remap it reads the weights. */
 double share_build_map(struct share *share, const struct options *options);
+/* Complains and gives NULL on all ranks if the library refuses the weights. */
 Xt_redist share_make_redist(const struct share *share, const struct options *options,
                             int transport);
 void share_free(struct share *share);

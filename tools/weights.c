@@ -52,7 +52,7 @@ static void assess_destinations(const struct weights *weights, struct quality *q
     quality->greatest_sum = fmax(quality->greatest_sum, sum);
   }
   for (int64_t i = 0; i < weights->fixed.count; i++)
-    if (weights->fixed.items[i] <= grid->size) quality->covers[weights->fixed.items[i] - 1] = FIXED;
+    quality->covers[weights->fixed.items[i] - 1] = FIXED;
   for (int64_t point = 0; point < grid->size; point++)
     quality->num_covers[quality->covers[point]]++;
   free(linked);

@@ -14,8 +14,11 @@ struct grid {
 /* What a destination's weights were divided by: "destarea", "fracarea" or "none". */
 enum normalization { BY_WHOLE_AREA, BY_COVERED_AREA, NOT_NORMALIZED };
 
+enum { GROUP_SIZE = 1024 };
+
 struct weights {
   const char *convention; /* "ESMF" or "SCRIP"; NULL if there are no weights */
+  char group[GROUP_SIZE]; /* of the file, as a path; empty for its root */
   int64_t num_links;
   double *values; /* the first weight of each link */
   struct grid grids[2];

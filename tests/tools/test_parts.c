@@ -8,6 +8,7 @@
 #include "../../tools/field.h"
 #include "../../tools/metis.h"
 #include "../../tools/size_order.h"
+#include "../../tools/sums.h"
 #include "../../tools/text.h"
 #include "support/harness.h"
 
@@ -232,6 +233,27 @@ START_TEST(the_check_sees_each_kind_of_wrong_value) {
 }
 END_TEST
 
+START_TEST(the_check_of_sums_sees_each_kind_of_wrong_value) {
+  const struct layout src = {{(Xt_int[]){5, 6}, 2, 0}, 1, sizeof(double), false};
+  const struct layout dst = {{(Xt_int[]){1, 2, 3}, 3, 0}, 1, sizeof(double), false};
+  Xt_int factors[2];
+  memcpy(factors, (double[]){0.3, -0.7}, sizeof factors);
+  const struct sums sums = {{(Xt_int[]){2, 0, -1}, 3, 0}, src.slots, {factors, 2, 0}};
+  double x[2];
+  double y[3];
+  sums_fill_source(&src, x, 1);
+  sums_clear_destination(&dst, y);
+  ck_assert_int_eq(sums_count_wrong(&sums, &dst, y, 1), 2); /* no sum, and no fixed value */
+  y[0] = -0.7 * x[1] + 0.3 * x[0];
+  y[2] = 9;
+  ck_assert_int_eq(sums_count_wrong(&sums, &dst, y, 1), 0);
+  ck_assert_int_eq(sums_count_wrong(&sums, &dst, y, 2), 1); /* stale */
+  y[0] += 1e-13;
+  y[1] = 0; /* written without links */
+  ck_assert_int_eq(sums_count_wrong(&sums, &dst, y, 1), 2);
+}
+END_TEST
+
 int main(int argc, char **argv) {
   return test_main(
       argc, argv,
@@ -239,5 +261,6 @@ int main(int argc, char **argv) {
           .tests = TESTS(files_read_alike_however_they_are_saved, faults_get_their_line_and_cause,
                          a_graph_of_1001_cells_is_no_dump, the_order_of_sizes_is_right_or_unknown,
                          neighbours_get_distinct_colours, names_stay_text,
-                         the_check_sees_each_kind_of_wrong_value)});
+                         the_check_sees_each_kind_of_wrong_value,
+                         the_check_of_sums_sees_each_kind_of_wrong_value)});
 }

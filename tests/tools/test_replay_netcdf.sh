@@ -56,6 +56,7 @@ make_file map.nc classic
 replay 0 2 --levels 2 --fields 3 --svg picture.svg map.nc
 expect out '(ESMF, 4 links)' 'Destinations 1 masked, 1 fully covered, 1 partly covered, 1 without' \
   'Sources 4 used' 'Row sums 0.5 to 1,' 'integral changes by 0 of' 'Received by a rank 0 B 48 B 96 B'
+expect out 'all 24 values are right'
 expect picture.svg 'Coverage of the destination'
 well_formed xmllint picture.svg
 
@@ -90,4 +91,19 @@ cdl='dimensions: src_grid_size = 4; dst_grid_size = 2; num_links = 4; num_wgts =
   src_grid_area = 1, 1, 1, 1; dst_grid_area = 2, 4; dst_grid_frac = 1, 0.5;'
 make_file scrip.nc 64-bit-offset
 replay 0 2 scrip.nc
-expect out '(SCRIP, 4 links)' 'Destinations 2 fully covered' 'integral changes by 0 of'
+expect out '(SCRIP, 4 links)' 'Destinations 2 fully covered' 'integral changes by 0 of' \
+  'all 2 values are right'
+make_file cubic.nc classic 's/Conservative/Bicubic/'
+replay 2 2 cubic.nc
+expect err 'gradients' '--traffic shows'
+
+# In a group, with neither sizes nor areas, and with a fixed value as YAC writes them.
+cdl='group: ocean { dimensions: num_links = 2; one = 1;
+  variables: int src_address(num_links); int dst_address(num_links); double remap_matrix(num_links);
+  double fixed_values(one); int num_dst_per_fixed_value(one); int dst_address_fixed(one);
+  data: src_address = 2, 1; dst_address = 1, 2; remap_matrix = 1, 1.5;
+  fixed_values = 7; num_dst_per_fixed_value = 1; dst_address_fixed = 3; }'
+make_file group.nc netCDF-4
+replay 0 2 group.nc
+expect out 'all 3 values are right' '1 fully covered, 1 with a fixed value, 1 over-covered' \
+  'Conservation unknown'
