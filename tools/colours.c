@@ -39,6 +39,8 @@ unsigned *choose_colours(const struct raster *rasters, int num_rasters, int num_
   struct array earlier = {0};
   for (int i = 0; i < num_rasters; i++) find_borders(&rasters[i], &later, &earlier);
   struct rows borders = rows_group(&later, num_ranks + 1);
+  for (int64_t i = 0; i < earlier.count; i++) /* now each row lists the earlier neighbours */
+    borders.values.items[i] = earlier.items[borders.values.items[i]];
   unsigned *colours = allocate_zeroed(num_ranks + 1, sizeof *colours);
   int64_t uses[NUM_COLOURS] = {0};
   for (int value = 1; value <= num_ranks; value++) {
@@ -50,7 +52,7 @@ unsigned *choose_colours(const struct raster *rasters, int num_rasters, int num_
       /* Among colours that are all distinct enough, the least used wins. */
       double cost = 0.01 * (double)uses[c] / value;
       for (int64_t i = 0; i < own.count; i++)
-        cost += likeness(palette[c], colours[earlier.items[own.items[i]]]) / (double)own.count;
+        cost += likeness(palette[c], colours[own.items[i]]) / (double)own.count;
       if (cost >= least_cost) continue;
       best = c;
       least_cost = cost;

@@ -32,8 +32,11 @@ bool netcdf_open(struct scanner *scanner, struct netcdf_file *file) {
       nc_open_mem("memory", NC_NOWRITE, file->size + file->padding, file->bytes, &file->id);
   file->group = file->id;
   file->is_open = status == NC_NOERR;
-  return file->is_open || scanner_fail(scanner, 0, "is %s that is cut off or damaged (%s)",
-                                       scanner->format->name, nc_strerror(status));
+  int num_variables = 0;
+  if (file->is_open) nc_inq_nvars(file->id, &num_variables);
+  if (file->is_open && (num_variables > 0 || !is_classic)) return true;
+  return scanner_fail(scanner, 0, "is %s that is cut off or damaged (%s)", scanner->format->name,
+                      file->is_open ? "it has no variables" : nc_strerror(status));
 }
 
 void netcdf_close(struct netcdf_file *file) {

@@ -136,7 +136,7 @@ static void draw_traffic(FILE *svg, const struct traffic *traffic, int ranks_a_n
   for (int side = SRC; side <= DST; side++) draw_totals(svg, traffic->bins, &scale, side, by_nodes);
   svg_label(svg, LEFT + SIDE / 2.0, TOP + SIDE + 38, CENTRED, "receiving rank");
   fprintf(svg, "<text transform='translate(%d %d) rotate(-90)' " CENTRED ">sending rank</text>\n",
-          MARGIN, TOP + SIDE / 2);
+          MARGIN - 10, TOP + SIDE / 2);
   draw_traffic_legend(svg, traffic, &scale);
 }
 
@@ -169,6 +169,6 @@ void report_svg(const struct report *report, FILE *stream) {
   svg_rectangle(stream, 0, 0, width, HEIGHT, 0xffffff);
   draw_title(stream, report);
   draw_traffic(stream, report->traffic, report->options->ranks_a_node);
-  draw_planes(stream, report->job);
+  draw_planes(stream, report->job, report->options->ranks_a_node);
   fputs("</svg>\n", stream);
 }

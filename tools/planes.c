@@ -41,7 +41,7 @@ static void draw_raster(FILE *svg, const struct raster *raster, const unsigned *
 
 /* Owners. */
 
-static struct raster sample_owners(const struct job *job, int side) {
+static struct raster sample_owners(const struct job *job, int side, int group_size) {
   const struct plane plane = job->planes[side];
   struct raster raster = {(int)fmin((double)plane.width, MAX_COLUMNS),
                           (int)fmin((double)plane.height, MAX_ROWS), NULL};
@@ -52,27 +52,33 @@ static struct raster sample_owners(const struct job *job, int side) {
       raster.values[row * raster.columns + column] =
           owners[1 + row * plane.height / raster.rows * plane.width +
                  column * plane.width / raster.columns];
+  for (int i = 0; i < raster.columns * raster.rows; i++)
+    raster.values[i] = (raster.values[i] + group_size - 1) / group_size;
   free(owners);
   return raster;
 }
 
-static void draw_rank_legend(FILE *svg, int ranks, const unsigned *colours) {
+static void draw_legend(FILE *svg, int count, const char *owner, const unsigned *colours) {
   const double width = (double)PLANE_WIDTH / LEGEND_COLUMNS;
   svg_key(svg, PLANES_X + PLANE_WIDTH - 66, LEGEND_Y - 24, NOTHING, "nobody");
-  svg_label(svg, PLANES_X, LEGEND_Y - 13.5, MUTED,
-            ranks <= MAX_LEGEND ? "rank" : "colours tell neighbouring ranks apart");
-  for (int rank = 0; rank < ranks && ranks <= MAX_LEGEND; rank++) {
-    const int row = rank / LEGEND_COLUMNS;
-    const double x = PLANES_X + rank % LEGEND_COLUMNS * width;
-    svg_rectangle(svg, x, LEGEND_Y - 4 + 20 * row, width - 2, 18, colours[rank + 1]);
+  char text[48];
+  snprintf(text, sizeof text, "colours tell neighbouring %ss apart", owner);
+  svg_label(svg, PLANES_X, LEGEND_Y - 13.5, MUTED, count <= MAX_LEGEND ? owner : text);
+  for (int i = 0; i < count && count <= MAX_LEGEND; i++) {
+    const int row = i / LEGEND_COLUMNS;
+    const double x = PLANES_X + i % LEGEND_COLUMNS * width;
+    svg_rectangle(svg, x, LEGEND_Y - 4 + 20 * row, width - 2, 18, colours[i + 1]);
     svg_label(svg, x + width / 2 - 1, LEGEND_Y + 9 + 20 * row, "text-anchor='middle'",
-              format_count(rank).text);
+              format_count(i).text);
   }
 }
 
-static void draw_owners(FILE *svg, const struct job *job) {
-  const struct raster rasters[] = {sample_owners(job, SRC), sample_owners(job, DST)};
-  unsigned *colours = choose_colours(rasters, 2, job->num_ranks);
+static void draw_owners(FILE *svg, const struct job *job, int ranks_a_node) {
+  const int group_size = ranks_a_node ? ranks_a_node : 1;
+  const int num_owners = (job->num_ranks + group_size - 1) / group_size;
+  const struct raster rasters[] = {sample_owners(job, SRC, group_size),
+                                   sample_owners(job, DST, group_size)};
+  unsigned *colours = choose_colours(rasters, 2, num_owners);
   for (int side = SRC; side <= DST; side++) {
     const struct plane plane = job->planes[side];
     const int top = TOP + side * (PLANE_HEIGHT + PLANE_GAP);
@@ -89,7 +95,7 @@ static void draw_owners(FILE *svg, const struct job *job) {
     svg_label(svg, PLANES_X - 8, top + 10, RIGHT, format_count((double)plane.height).text);
     free(rasters[side].values);
   }
-  draw_rank_legend(svg, job->num_ranks, colours);
+  draw_legend(svg, num_owners, ranks_a_node ? "node" : "rank", colours);
   free(colours);
 }
 
@@ -153,8 +159,8 @@ bool has_planes(const struct job *job) {
   return job->planes[SRC].height > 0 || has_coordinates(job) || job->lacks_size_order;
 }
 
-void draw_planes(FILE *svg, const struct job *job) {
-  if (job->planes[SRC].height > 0) draw_owners(svg, job);
+void draw_planes(FILE *svg, const struct job *job, int ranks_a_node) {
+  if (job->planes[SRC].height > 0) draw_owners(svg, job, ranks_a_node);
   if (has_coordinates(job)) draw_coverage(svg, job);
   if (job->lacks_size_order)
     svg_label(svg, PLANES_X, TOP + 14, MUTED,

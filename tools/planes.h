@@ -6,7 +6,8 @@
 
 bool has_planes(const struct job *job);
 
-/* Who owns what on each side, or how a remap covers its destination. */
-void draw_planes(FILE *svg, const struct job *job);
+/* Who owns what on each side, or how a remap covers its destination. The owners are nodes,
+ * unless `ranks_a_node` is 0. */
+void draw_planes(FILE *svg, const struct job *job, int ranks_a_node);
 
 #endif

@@ -40,7 +40,7 @@ predicted 3 --depth 2 ring ring.part.3
 replay 0 1 --ranks-per-node 2 --svg picture.svg "$rows" columns.dat
 expect out 'on 4 ranks of 2 nodes' 'Between nodes of 2 ranks: 60% of' 'Messages from a node 0 1.5 3 3' \
   'Received by a node 0 B 12 B 24 B 24 B 2.00'
-expect picture.svg 'by nodes of 2 ranks' '<title>0 to 2: 24 B</title>'
+expect picture.svg 'by nodes of 2 ranks' '>node<' '<title>0 to 2: 24 B</title>'
 
 # Ranks 0 and 2 each take a row, of which they hold one point.
 predicted 4 --io-ranks 2 columns.dat

@@ -43,6 +43,8 @@ for format in classic netCDF-4; do
   make_file whole.nc $format
   head -c $(($(wc -c <whole.nc) - 1)) whole.nc >cut.nc
   refused 'cut off' cut.nc
+  head -c 30 whole.nc >cut.nc
+  refused 'cut off' cut.nc
 done
 
 # Four sources of area 1 go to destinations of areas 2, 4, 1 and 1. The second is half covered, the
