@@ -133,12 +133,13 @@ static int match_by_indices(struct xti_finder *finder, const struct xti_list *wa
 static int match_all(struct xti_list *list, struct xti_list *wanted, bool single_match_only,
                      struct extents *extents) {
   struct xti_finder finder, among_wanted;
-  if (xti_finder_open(&finder, list, wanted->count) ||
+  if (xti_finder_open(&finder, list, 0) ||
       (single_match_only && xti_finder_open(&among_wanted, wanted, 0)))
     return XT_ERR_MEMORY;
   bool move_repeats = single_match_only && among_wanted.method != XTI_BY_RANGE;
   if (finder.method == XTI_BY_RANGE && !move_repeats)
     return match_by_ranges(&finder, wanted, extents);
+  if (xti_finder_open(&finder, list, wanted->count)) return XT_ERR_MEMORY;
   return match_by_indices(&finder, wanted, move_repeats, extents);
 }
 

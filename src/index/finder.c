@@ -26,6 +26,7 @@ int xti_finder_open(struct xti_finder *finder, struct xti_list *list, int64_t nu
   *finder = (struct xti_finder){.list = list, .method = XTI_BY_RANGE, .range = {.low = 1}};
   if (list->kind == XTI_SECTION || list->count == 0) return 0;
   if (list->kind == XTI_STRIPES) {
+    if (list->ascends && num_queries == 0) return 0;
     finder->table = xti_lookup_of_stripes(list);
     if (!finder->table) return XT_ERR_MEMORY;
     if (finder->table->disjoint) return 0;
@@ -38,6 +39,19 @@ int xti_finder_open(struct xti_finder *finder, struct xti_list *list, int64_t nu
   return finder->table ? 0 : XT_ERR_MEMORY;
 }
 
+/* A walk through two ascending lists mostly wants the next row. */
+static int ascending_row_from(struct xti_finder *finder, Xt_int index) {
+  const struct Xt_stripe *rows = finder->list->stripes;
+  const int count = finder->list->num_rows;
+  int row = finder->next_row;
+  if (row < count && rows[row].start < index) row++;
+  if ((row < count && rows[row].start < index) || (row > 0 && rows[row - 1].start >= index))
+    row = (int)XTI_LOWER_BOUND_BY(rows, count, start, index);
+  if (row > 0 && xti_stripe_index(rows[row - 1], rows[row - 1].nstrides - 1) >= index) row--;
+  finder->next_row = row + 1;
+  return row;
+}
+
 bool xti_finder_seek(struct xti_finder *finder, Xt_int index) {
   const struct xti_list *list = finder->list;
   if (index > list->max || list->count == 0) return false;
@@ -46,7 +60,8 @@ bool xti_finder_seek(struct xti_finder *finder, Xt_int index) {
     return true;
   }
   const struct xti_lookup *table = finder->table;
-  int row = table->origins[xti_lookup_slot(table, xti_max(index, list->min))];
+  const int row = table ? table->origins[xti_lookup_slot(table, xti_max(index, list->min))]
+                        : ascending_row_from(finder, index);
   finder->range = xti_range_of(list->stripes[row], list->stripe_positions[row]);
   return true;
 }

@@ -16,8 +16,9 @@ enum xti_finder_method {
 struct xti_finder {
   const struct xti_list *list;
   enum xti_finder_method method;
-  const struct xti_lookup *table;
-  struct xti_range range; /* the last row found, which is tried first for the next query */
+  const struct xti_lookup *table; /* NULL where ascending stripes are searched as they lie */
+  int next_row;                   /* of those: the one after the last found */
+  struct xti_range range;         /* the last row found, which is tried first for the next query */
 };
 
 /* Prepares for about `num_queries` searches. With 0, it does no more than choose a method, and

@@ -21,6 +21,7 @@ struct xti_list {
   int num_rows;
   struct Xt_stripe *stripes; /* none is empty, and a lone index has stride 1 */
   int *stripe_positions;     /* where each stripe starts, and `count` */
+  bool ascends;              /* of stripes: each index is greater than the one before it */
   struct xti_subarray *box;  /* of a section */
 
   _Atomic(void *) flat;        /* Xt_int[count]: a vector's storage, a cache for the others */

@@ -12,15 +12,18 @@ static bool follows(Xt_int index, Xt_int stride, Xt_int next) {
   return !__builtin_add_overflow(index, stride, &sum) && sum == next;
 }
 
+/* Field by field: a wide copy of a struct that was just written stalls the processor. */
+static inline void store(struct Xt_stripe *item, struct Xt_stripe stripe) {
+  item->start = stripe.start;
+  item->stride = stripe.stride;
+  item->nstrides = stripe.nstrides;
+}
+
 static inline int append(struct xti_stripes *stripes, struct Xt_stripe stripe) {
   if (stripes->count == stripes->capacity &&
       xti_reserve(&stripes->items, &stripes->capacity, stripes->count + 1, sizeof stripe))
     return XT_ERR_MEMORY;
-  /* Field by field: a wide copy of a struct that was just written stalls the processor. */
-  struct Xt_stripe *item = &stripes->items[stripes->count++];
-  item->start = stripe.start;
-  item->stride = stripe.stride;
-  item->nstrides = stripe.nstrides;
+  store(&stripes->items[stripes->count++], stripe);
   return 0;
 }
 
@@ -57,8 +60,12 @@ static int add_indices(struct xti_stripes *stripes, const Xt_int *indices, int c
     done += leading_stripe(indices + done, count - done).nstrides;
   if (xti_reserve(&stripes->items, &stripes->capacity, needed, sizeof *stripes->items))
     return XT_ERR_MEMORY;
-  for (int64_t done = 0, i = stripes->count; i < needed; done += stripes->items[i++].nstrides)
-    stripes->items[i] = leading_stripe(indices + done, count - (int)done);
+  struct Xt_stripe *item = stripes->items + stripes->count;
+  for (int done = 0; done < count; item++) {
+    const struct Xt_stripe stripe = leading_stripe(indices + done, count - done);
+    store(item, stripe);
+    done += stripe.nstrides;
+  }
   stripes->count = needed;
   return 0;
 }
@@ -82,10 +89,12 @@ Xt_idxlist xti_stripes_finish(struct xti_stripes *stripes, int status) {
                           .max = -XT_INT_MAX,
                           .num_rows = (int)stripes->count,
                           .stripes = stripes->items,
-                          .stripe_positions = positions};
+                          .stripe_positions = positions,
+                          .ascends = true};
   for (int i = 0; i < list.num_rows; i++) {
     struct Xt_stripe stripe = list.stripes[i];
     Xt_int last = xti_stripe_index(stripe, stripe.nstrides - 1);
+    list.ascends &= stripe.stride > 0 && (i == 0 || stripe.start > list.max);
     list.min = xti_min(list.min, xti_min(stripe.start, last));
     list.max = xti_max(list.max, xti_max(stripe.start, last));
     positions[i] = list.count;

@@ -27,7 +27,7 @@ static int random_slot(int reach) { return test_random(2 * reach + 1) - reach; }
 Xt_int random_index(void) { return index_in(random_slot(SLOTS)); }
 
 int random_stripes(struct Xt_stripe stripes[MAX_STRIPES], struct sample *expanded) {
-  const bool apart = test_random(2);
+  const bool apart = test_random(2), upwards = test_random(2);
   const int count = test_random(MAX_STRIPES + 1), width = 2 * SLOTS / (count ? count : 1);
   int lanes[MAX_STRIPES];
   for (int i = 0; i < count; i++) lanes[i] = i;
@@ -38,6 +38,7 @@ int random_stripes(struct Xt_stripe stripes[MAX_STRIPES], struct sample *expande
     int start = low + test_random(high - low + 1), length = 0;
     int stride = random_slot(test_random(4) ? 2 : test_random(2) ? 9 : SLOTS);
     if (apart && stride == 0) stride = 1;
+    if (apart && upwards) stride = abs(stride);
     for (int slot = start, most = test_random(40); length < most && slot >= low && slot <= high;
          slot += stride, length++)
       expanded->indices[expanded->count++] = index_in(slot);
