@@ -12,13 +12,14 @@ static const char usage[] =
     "  --shapes COUNT   generated jobs, in place of the fixed ones\n"
     "  --seed NUMBER    of the generator (1)\n"
     "  --bytes MIN MAX  the range of a generated grid's size (100 8e6)\n"
+    "  --seconds TIME   of sampling, for each job and library (0.09, or 0.003 if generated)\n"
     "  --requests       Crosstide starts each exchange, and then waits for it\n"
     "  --apart          MPICH takes each rank for a node\n"
     "  --hand-only      leaves out YAXT and PETSc\n";
 
 struct options {
   int shapes, seed;
-  double bytes[2];
+  double bytes[2], seconds;
   bool hand_only;
   char **texts; /* ended by NULL */
 };
@@ -130,7 +131,7 @@ static void run(const struct job *job, const struct options *options, struct sum
       contenders[count++] = (struct contender){movers[m]->name, move, compute, &entries[m], 0};
   }
   const double hop_before = hop_seconds();
-  time_contenders(contenders, count, 1, options->shapes ? 0.003 : 0.09);
+  time_contenders(contenders, count, 1, options->seconds);
   const double hop_after = hop_seconds();
   for (int m = 0, c = 0; m < NUM_MOVERS; m++) {
     seconds[m] = entries[m].state ? contenders[c++].seconds : INFINITY;
@@ -192,6 +193,8 @@ static struct options read_options(char **argument) {
     } else if (!strcmp(*argument, "--bytes")) {
       options.bytes[0] = read_number(*++argument, 1);
       options.bytes[1] = read_number(*++argument, options.bytes[0]);
+    } else if (!strcmp(*argument, "--seconds")) {
+      options.seconds = read_number(*++argument, 1e-4);
     } else if (!strcmp(*argument, "--requests")) {
       job_uses_requests = true;
     } else if (!strcmp(*argument, "--apart")) {
@@ -202,6 +205,7 @@ static struct options read_options(char **argument) {
       refuse();
     }
   }
+  if (options.seconds == 0) options.seconds = options.shapes ? 0.003 : 0.09;
   options.texts = argument;
   return options;
 }
