@@ -2,13 +2,13 @@
  * with its peers. A map lists a message by ascending index, which need not suit either end's
  * memory.
  *
- * LOOPS    Both ends are nested loops. They are nested anew, to follow the destination's memory, or
- *          as tiles if the message is a transpose. This takes constant time and no communication.
- * SORT     The destination is scattered. The receiver sorts its places and sends the permutation,
- * so that only the reads are scattered, which costs less than scattered writes. This takes linear
- * time, and one message of an int for each element. COLUMNS  A repeat's copies lie side by side at
- * both ends. Each point then travels with all its levels, as one run. This takes time linear in the
- * points of one level. */
+ * - LOOPS: both ends are nested loops. They are nested anew, to follow the destination's memory, or
+ *   as tiles if the message is a transpose. This takes constant time and no communication.
+ * - SORT: the destination is scattered. The receiver sorts its places and sends the permutation, so
+ *   that only the reads are scattered, which costs less than scattered writes. This takes linear
+ *   time, and one message of an int for each element.
+ * - COLUMNS: a repeat's copies lie side by side, at one end or both. Each point then travels with
+ *   all its levels. This takes time linear in the points of one level. */
 #include "redist/order.h"
 
 #include <limits.h>
@@ -24,6 +24,10 @@ enum {
   DENSE_RUN = 256,       /* bytes; a source with such runs gains nothing from another order */
   SMALL_COUNT = 1 << 14, /* elements that may be listed even if they came as structure */
   TILE_ROW = 1024, /* bytes; a chunk then holds enough rows to fill the lines of a transpose */
+  PLACES_PER_ENTRY = 128, /* a pattern with so few is a list of blocks, and worth sorting */
+  MIN_LEVELS = 4,         /* these three limit COLUMNS where only one end has columns */
+  MIN_COLUMNS = 64,
+  MAX_COLUMN_UNIT = 16,
   MAX_JOINT_LOOPS = 2 * XTI_ORDER_MAX_LOOPS + 1
 };
 
@@ -96,13 +100,17 @@ void xti_order_describe_levels(const struct xti_route *route, struct xti_order_t
   if (!has_one_plain_segment(route)) return;
   const struct xti_pattern *pattern = pattern_of(route);
   const struct xti_pattern *level = pattern->child;
-  const int64_t unit = pattern->stride;
   if (pattern->kind != XTI_LOOP || pattern->is_item || !pattern->element ||
-      !pattern->element->dense || unit != pattern->element->size || mean_run_of(pattern) != unit ||
-      xti_pattern_common_divisor(level) != unit || (level->high - level->low) / unit > INT_MAX)
+      !pattern->element->dense)
     return;
-  *traits = (struct xti_order_traits){
-      .unit = unit, .count = level->size / unit, .levels = pattern->count};
+  const int64_t unit = pattern->element->size;
+  if (xti_pattern_common_divisor(level) % unit != 0 || (level->high - level->low) / unit > INT_MAX)
+    return;
+  *traits = (struct xti_order_traits){.unit = unit,
+                                      .count = level->size / unit,
+                                      .mean_run = mean_run_of(pattern),
+                                      .levels = pattern->count,
+                                      .level_stride = pattern->stride};
 }
 
 /* Splits the loops of both ends until they have the same counts. Gives how many, or 0. */
@@ -124,17 +132,30 @@ static int split_to_match(const struct xti_order_traits *const ends[2], struct j
   }
 }
 
+static bool has_columns(const struct xti_order_traits *end) {
+  return end->level_stride == end->unit && end->mean_run == end->unit;
+}
+
+/* Where only one end has columns, a pass over them for each level would use a sliver of each cache
+ * line, and lose the line before the next pass. The other end then reads or writes a few
+ * neighbouring points of each level while their lines last. */
+static bool columns_pay(const struct xti_order_traits *from, const struct xti_order_traits *to) {
+  if (from->levels != to->levels) return false;
+  if (has_columns(from) && has_columns(to)) return true;
+  return (has_columns(from) || has_columns(to)) && from->levels >= MIN_LEVELS &&
+         from->count >= MIN_COLUMNS && from->unit <= MAX_COLUMN_UNIT;
+}
+
 enum xti_order xti_order_choose(const struct xti_order_traits *const ends[2]) {
   const struct xti_order_traits *from = ends[XTI_OUT];
   const struct xti_order_traits *to = ends[XTI_IN];
   struct joint_loop joint[MAX_JOINT_LOOPS];
   if (from->unit == 0 || from->unit != to->unit) return XTI_ORDER_KEEP;
-  if (from->levels || to->levels)
-    return from->levels == to->levels ? XTI_ORDER_COLUMNS : XTI_ORDER_KEEP;
+  if (from->levels || to->levels) return columns_pay(from, to) ? XTI_ORDER_COLUMNS : XTI_ORDER_KEEP;
   if (from->ndims && to->ndims && split_to_match(ends, joint) > 1) return XTI_ORDER_LOOPS;
   if (to->ascending || from->mean_run >= DENSE_RUN || from->entries < 0 || to->entries < 0)
     return XTI_ORDER_KEEP;
-  bool is_listed = xti_max(from->entries, to->entries) >= to->count / 16;
+  bool is_listed = xti_max(from->entries, to->entries) >= to->count / PLACES_PER_ENTRY;
   return is_listed || to->count <= SMALL_COUNT ? XTI_ORDER_SORT : XTI_ORDER_KEEP;
 }
 
@@ -154,19 +175,22 @@ static struct xti_place_table *list_places(const struct xti_pattern *pattern,
   return places;
 }
 
-/* Gives the route a run of `length` bytes at each of those places. Consumes the table. */
+/* Gives the route an element, with its levels if it has any, at each of those places. Consumes the
+ * table. */
 static void set_places(struct xti_route *route, const struct xti_order_traits *traits,
-                       struct xti_place_table *places, int64_t length, uint64_t order) {
+                       struct xti_place_table *places, uint64_t order) {
   const struct xti_pattern *old = pattern_of(route);
+  const int64_t low = traits->levels ? old->offset + old->child->low : old->low;
+  struct xti_pattern *item = xti_pattern_element_run(0, traits->unit, old->element);
+  if (traits->levels) item = xti_pattern_loop(traits->levels, traits->level_stride, item);
   struct xti_pattern *bytes =
-      xti_pattern_expand(xti_pattern_from_table(traits->count, places), traits->unit,
-                         xti_pattern_element_run(0, length, old->element));
-  replace(route, xti_pattern_shift(bytes, old->low), order);
+      xti_pattern_expand(xti_pattern_from_table(traits->count, places), traits->unit, item);
+  replace(route, xti_pattern_shift(bytes, low), order);
 }
 
 void xti_order_columns(struct xti_route *route, const struct xti_order_traits *traits) {
   set_places(route, traits, list_places(pattern_of(route)->child, traits),
-             traits->levels * traits->unit, xti_hash(route->order, (uint64_t)traits->levels));
+             xti_hash(route->order, (uint64_t)traits->levels));
 }
 
 /* Sorts the loops from `first` on by the stride of one end, keeping equals in order. */
@@ -248,7 +272,7 @@ int *xti_order_sort(struct xti_route *route, const struct xti_order_traits *trai
   struct xti_place_table *places = permutation ? list_places(pattern_of(route), traits) : NULL;
   for (int i = 0; places && i < traits->count; i++) permutation[i] = i;
   if (places && !xti_sort_int(places->values, permutation, traits->count))
-    set_places(route, traits, places, traits->unit, hash_permutation(permutation, traits->count));
+    set_places(route, traits, places, hash_permutation(permutation, traits->count));
   else
     xti_place_table_release(places);
   if (!xti_status()) return permutation;
@@ -263,5 +287,5 @@ void xti_order_apply(struct xti_route *route, const struct xti_order_traits *tra
   const uint64_t order = hash_permutation(permutation, traits->count);
   for (int64_t i = 0; i < traits->count; i++) permutation[i] = places->values[permutation[i]];
   memcpy(places->values, permutation, (size_t)traits->count * sizeof *permutation);
-  set_places(route, traits, places, traits->unit, order);
+  set_places(route, traits, places, order);
 }

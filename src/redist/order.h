@@ -8,13 +8,14 @@
 enum { XTI_ORDER_MAX_LOOPS = 8 };
 
 struct xti_order_traits {
-  int64_t unit;     /* the size of its elements; 0 if it must keep its order */
-  int64_t count;    /* of elements; with `levels`, of points */
-  int64_t entries;  /* as in xti_pattern; -1 if ints cannot list its places */
-  int64_t mean_run; /* in bytes */
-  int64_t levels;   /* of a repeat whose copies lie side by side, or 0 */
-  int ascending;    /* whether its places already are */
-  int ndims;        /* if it is plain nested loops, innermost first; else 0 */
+  int64_t unit;         /* the size of its elements; 0 if it must keep its order */
+  int64_t count;        /* of elements; with `levels`, of points */
+  int64_t entries;      /* as in xti_pattern; -1 if ints cannot list its places */
+  int64_t mean_run;     /* in bytes */
+  int64_t levels;       /* of a repeat, or 0 */
+  int64_t level_stride; /* in bytes */
+  int ascending;        /* whether its places already are */
+  int ndims;            /* if it is plain nested loops, innermost first; else 0 */
   struct xti_order_loop {
     int64_t count, stride;
   } loops[XTI_ORDER_MAX_LOOPS];
@@ -30,8 +31,8 @@ enum xti_order { XTI_ORDER_KEEP, XTI_ORDER_COLUMNS, XTI_ORDER_LOOPS, XTI_ORDER_S
 /* `ends` has the sender's traits, then the receiver's. */
 enum xti_order xti_order_choose(const struct xti_order_traits *const ends[2]);
 
-/* Sends each point with all its levels, as one run, and measures the message again. The functions
- * after this one are for a route that is not yet measured. */
+/* Sends each point with all its levels. Like the functions after it, this is for a route that is
+ * not yet measured. */
 void xti_order_columns(struct xti_route *route, const struct xti_order_traits *traits);
 
 /* Nests the loops anew, for the end `direction`. */
