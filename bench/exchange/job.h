@@ -5,7 +5,9 @@
 #include <crosstide.h>
 #include <stdbool.h>
 
-enum { SRC, DST, MAX_FIELDS = 64, MAX_NAME = 160 };
+#include "../../tools/arrays.h"
+
+enum { MAX_FIELDS = 64, MAX_NAME = 160 };
 
 struct points {
   int count, capacity;

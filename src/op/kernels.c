@@ -23,6 +23,7 @@ INLINE void combine_run(step_function *step, int64_t size, char *to, const char 
                         int64_t bytes) {
   const int64_t width = size > 8 ? size : VECTOR;
   int64_t at = 0;
+#pragma GCC unroll 2
   for (; at + width <= bytes; at += width) step(to + at, from + at, width);
   for (; at < bytes; at += size) step(to + at, from + at, size);
 }

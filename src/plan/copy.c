@@ -1,9 +1,10 @@
 /* Runs plans to copy bytes on the host.
  *
- * Packing and unpacking make one kernel call for each block of the plan. A copy between two arrays,
- * such as a rank's message to itself, takes a block from each plan and reshapes the two until they
- * have the same rows and runs, so that the data moves once. Where the blocks have so little in
- * common that the calls stay small, it packs into a buffer in the cache and unpacks from there. */
+ * Packing and unpacking walk the plan, and make a kernel call for each block. A copy between two
+ * arrays, such as a rank's message to itself, takes a block from each plan and reshapes the two
+ * until they have the same rows and runs, so that the data moves once. Where the blocks have so
+ * little in common that the calls stay small, it packs into a buffer in the cache and unpacks from
+ * there. */
 #include "plan/copy.h"
 
 #include "base/arith.h"
@@ -12,7 +13,7 @@
 #include "plan/seek.h"
 
 enum {
-  SMALL_CALL = 512,    /* bytes for one kernel call, below which two passes are faster than one */
+  SMALL_CALL = 2048,   /* bytes for one kernel call, below which two passes are faster than one */
   MAX_SMALL_CALLS = 2, /* a start in the middle of a row takes so many to reach the regular part */
   BUFFER_SIZE = 16 * 1024 /* fits the first-level cache beside the data */
 };
@@ -65,21 +66,60 @@ ALWAYS_INLINE void copy_block(char *base, const struct xti_block *block, char *p
   kernels()->copy_grid(&grid);
 }
 
+/* A walk through a range of a plan's stream. */
+struct walk {
+  const struct xti_cursor *start;
+  char *packed;
+  int64_t done;
+  bool packing, past_cache;
+};
+
+/* Only the first and the last call of a walk can be cut, so only they need a search. */
+static void copy_part_of_call(struct walk *walk, int64_t bytes) {
+  const struct xti_cursor *start = walk->start;
+  for (const int64_t end = walk->done + bytes; walk->done < end;) {
+    struct xti_block block;
+    const int64_t size =
+        xti_plan_next(start->pattern->plan, start->position + walk->done, end - walk->done, &block);
+    copy_block(start->base, &block, walk->packed + walk->done, walk->packing, walk->past_cache);
+    walk->done += size;
+  }
+}
+
+/* Runs `count` steps from the byte `begin` of their stream up to `end`. */
+static void walk_steps(struct walk *walk, const struct xti_step *step, int count, char *base,
+                       int64_t begin, int64_t end) {
+  if (begin > 0) step += XTI_LOWER_BOUND_BY(step + 1, count - 1, begin, begin + 1);
+  for (; begin < end; step++) {
+    const int64_t size = step->row_size * step->block.rows;
+    const int64_t first = begin - step->begin;
+    const int64_t last = xti_min(end - step->begin, size);
+    begin += last - first;
+    if (step->body_count > 0) {
+      const struct xti_step *body = walk->start->pattern->plan->steps + step->body_first;
+      for (int64_t row = first / step->row_size, at; (at = row * step->row_size) < last; row++)
+        walk_steps(walk, body, step->body_count,
+                   xti_place(base, xti_block_row_start(&step->block, row)), xti_max(first - at, 0),
+                   xti_min(last - at, step->row_size));
+    } else if (last - first == size) {
+      copy_block(base, &step->block, walk->packed + walk->done, walk->packing, walk->past_cache);
+      walk->done += size;
+    } else {
+      copy_part_of_call(walk, last - first);
+    }
+  }
+}
+
 ALWAYS_INLINE void copy_packed(const struct xti_cursor *array, char *packed, int64_t bytes,
                                bool packing, bool past_cache) {
   const struct xti_plan *plan = array->pattern->plan;
-  /* A small message is copied whole and has no loops, so its calls need no search. */
-  if (bytes == plan->size && plan->num_outer == plan->num_steps) {
-    for (const struct xti_step *step = plan->steps; step < plan->steps + plan->num_steps; step++)
-      copy_block(array->base, &step->block, packed + step->begin, packing, past_cache);
+  if (bytes == plan->size && plan->num_steps == 1) {
+    copy_block(array->base, &plan->steps->block, packed, packing, past_cache);
     return;
   }
-  for (int64_t done = 0; done < bytes;) {
-    struct xti_block block;
-    const int64_t size = xti_plan_next(plan, array->position + done, bytes - done, &block);
-    copy_block(array->base, &block, packed + done, packing, past_cache);
-    done += size;
-  }
+  struct walk walk = {array, packed, 0, packing, past_cache};
+  walk_steps(&walk, plan->steps, plan->num_outer, array->base, array->position,
+             array->position + bytes);
 }
 
 void xti_pack(char *packed, const struct xti_cursor *from, int64_t bytes, bool past_cache) {
@@ -88,6 +128,41 @@ void xti_pack(char *packed, const struct xti_cursor *from, int64_t bytes, bool p
 
 void xti_unpack(const struct xti_cursor *to, const char *packed, int64_t bytes, bool past_cache) {
   copy_packed(to, (char *)packed, bytes, false, past_cache);
+}
+
+/* Between many arrays and a packed buffer. */
+
+bool xti_suits_many_arrays(const struct xti_plan *plan, int count) {
+  if (plan->size > XTI_SMALL_SEGMENT || plan->num_outer != plan->num_steps) return false;
+  int64_t rows = 0;
+  for (const struct xti_step *step = plan->steps; step < plan->steps + plan->num_steps; step++) {
+    if (step->block.totals) return false;
+    rows += step->block.rows;
+  }
+  return rows < (int64_t)count * plan->num_steps;
+}
+
+/* The arrays become the rows of each kernel call. */
+void xti_copy_many_arrays(const struct xti_arrays *arrays, char *packed, bool packing,
+                          bool past_cache) {
+  const struct xti_plan *plan = arrays->plan;
+  for (const struct xti_step *step = plan->steps; step < plan->steps + plan->num_steps; step++) {
+    const struct xti_block *block = &step->block;
+    struct xti_grid grid;
+    struct xti_operand *array = packing ? &grid.from : &grid.to;
+    struct xti_operand *buffer = packing ? &grid.to : &grid.from;
+    set_shape(&grid, block, past_cache);
+    set_operand(array, arrays->first, block);
+    grid.rows = arrays->count;
+    array->row_list = arrays->distances;
+    array->row_stride = 1;
+    *buffer = (struct xti_operand){.stride = block->run, .row_stride = plan->size};
+    for (int64_t row = 0; row < block->rows; row++) {
+      array->base = xti_place(arrays->first, xti_block_row_start(block, row));
+      buffer->base = packed + step->begin + row * step->row_size;
+      kernels()->copy_grid(&grid);
+    }
+  }
 }
 
 /* Between two arrays. */
@@ -142,19 +217,23 @@ static void match(struct xti_grid *grid, struct xti_operand *fine, struct xti_op
   grid->rows = xti_min(grid->rows, coarse_rows);
 }
 
+static int64_t mean_run(const struct xti_block *block) {
+  return block->totals ? xti_block_row_size(block) / block->count : block->run;
+}
+
 /* Copies some of the bytes, at least one, in one pass. Gives how many. */
 static int64_t copy_directly(const struct xti_cursor *to, const struct xti_cursor *from,
                              int64_t bytes, bool past_cache) {
   struct xti_block target, source;
   xti_plan_seek(to->pattern->plan, to->position, &target);
   xti_plan_seek(from->pattern->plan, from->position, &source);
-  const bool source_is_fine = xti_block_run_length(&source, 0) <= xti_block_run_length(&target, 0);
+  const bool source_is_fine = mean_run(&source) <= mean_run(&target);
   struct xti_block *fine = source_is_fine ? &source : &target;
   struct xti_block *coarse = source_is_fine ? &target : &source;
 
   const bool is_uneven = fine->totals || coarse->totals;
-  if (is_uneven && coarse->count > 1 && (fine->totals || fine->run > XTI_CACHE_LINE))
-    return kernels()->copy_run_by_run(to->base, &target, from->base, &source, bytes);
+  if (is_uneven && coarse->count > 1 && mean_run(fine) > XTI_CACHE_LINE)
+    return kernels()->copy_run_by_run(to->base, &target, from->base, &source, bytes, past_cache);
   if (is_uneven || coarse->count * coarse->rows == 1) {
     /* One run of the coarse side serves as a packed buffer. */
     const int64_t start = xti_block_row_start(coarse, 0) + xti_block_run_start(coarse, 0);
@@ -188,12 +267,13 @@ static __attribute__((noinline)) int64_t copy_through_buffer(const struct xti_cu
 
 void xti_copy_arrays(struct xti_cursor *to, struct xti_cursor *from, int64_t bytes,
                      bool past_cache) {
-  int small_calls = bytes > SMALL_CALL ? 0 : MAX_SMALL_CALLS;
+  /* Calls that are smaller than SMALL_CALL use up the credit, and larger ones restore it. */
+  const int64_t full_credit = MAX_SMALL_CALLS * SMALL_CALL;
+  int64_t credit = bytes > SMALL_CALL ? full_credit : 0;
   while (bytes > 0) {
-    const int64_t done = small_calls > MAX_SMALL_CALLS
-                             ? copy_through_buffer(to, from, bytes, past_cache)
-                             : copy_directly(to, from, bytes, past_cache);
-    small_calls = done < SMALL_CALL ? small_calls + 1 : 0;
+    const int64_t done = credit < 0 ? copy_through_buffer(to, from, bytes, past_cache)
+                                    : copy_directly(to, from, bytes, past_cache);
+    credit = xti_min(credit + done - SMALL_CALL, full_credit);
     to->position += done;
     from->position += done;
     bytes -= done;

@@ -21,6 +21,23 @@ void xti_copy_bytes(char *to, const char *from, int64_t bytes, bool past_cache);
 void xti_copy_arrays(struct xti_cursor *to, struct xti_cursor *from, int64_t bytes,
                      bool past_cache);
 
+/* Many small fields would spend their time on a kernel call each. If they have one plan, and lie
+ * near enough for ints to tell their distances, the same calls can serve them all. */
+enum { XTI_SMALL_SEGMENT = 2048, XTI_MAX_ARRAYS = 64 };
+
+struct xti_arrays {
+  const struct xti_plan *plan;
+  char *first;
+  int count;
+  int distances[XTI_MAX_ARRAYS]; /* in bytes from the first */
+};
+
+/* Whether that saves calls for so many arrays. */
+bool xti_suits_many_arrays(const struct xti_plan *plan, int count);
+/* Packs or unpacks the whole stream of each array, one after another. The plan must suit. */
+void xti_copy_many_arrays(const struct xti_arrays *arrays, char *packed, bool packing,
+                          bool past_cache);
+
 static inline void xti_copy_fence(void) {
 #ifdef __x86_64__
   __builtin_ia32_sfence();

@@ -1,7 +1,8 @@
 /* The loops that copy a block. One loop is written, and inlined for each way to move a run and each
  * way to address the two sides, so that the compiler sees constants. A call picks among them by the
  * run length: single moves up to 16 bytes, two overlapping moves up to two cache lines, and a loop
- * over lines beyond that. Transposes have loops of their own (tiles.h). */
+ * over lines beyond that. Transposes have loops of their own (tiles.h), and so has the gathering of
+ * 4 or 8 bytes into long rows. */
 #include "plan/kernels.h"
 
 #include <stdlib.h>
@@ -17,7 +18,7 @@
  * moves that overlap to cover it. Constant sizes compile to single loads and stores. The STREAM
  * ways use non-temporal stores. */
 enum { BY_LINES = 0, BY_LONG_LOOP = 1000, STREAM_4, STREAM_8, STREAM_16, STREAM_32S, STREAM_ANY };
-enum { LINE = 64, LONG_RUN = 512, BATCH = 8 };
+enum { LINE = 64, LONG_RUN = 512, BATCH = 8, MIN_GATHER = 32 };
 
 #ifdef __AVX2__
 typedef char widest __attribute__((vector_size(32), aligned(1), may_alias));
@@ -147,6 +148,71 @@ ALWAYS_INLINE void copy_by_kind(struct xti_grid grid, int how) {
     copy_from_any(grid, how);
 }
 
+#ifdef __AVX2__
+ALWAYS_INLINE const char *element_at(const struct xti_operand *row, bool listed, int64_t i) {
+  return row->base + (listed ? row->list[i] : i) * row->stride;
+}
+
+ALWAYS_INLINE __m256i broadcast(const char *from, int size) {
+  long long word = 0;
+  memcpy(&word, from, (size_t)size);
+  return size == 4 ? _mm256_set1_epi32((int)word) : _mm256_set1_epi64x(word);
+}
+
+/* Elements from `i` on. Plain loads, since the gather instructions are slow on many processors. */
+ALWAYS_INLINE __m256i gather_vector(const struct xti_operand *row, bool listed, int64_t i,
+                                    int size) {
+  __m256i parts[8];
+#pragma GCC unroll 8
+  for (int k = 0; k < 32 / size; k++) parts[k] = broadcast(element_at(row, listed, i + k), size);
+#pragma GCC unroll 4
+  for (int k = 0; k < 4 && size == 4; k++)
+    parts[k] = _mm256_blend_epi32(parts[2 * k], parts[2 * k + 1], 0xaa);
+  return _mm256_blend_epi32(_mm256_blend_epi32(parts[0], parts[1], 0xcc),
+                            _mm256_blend_epi32(parts[2], parts[3], 0xcc), 0xf0);
+}
+
+/* Fills contiguous rows with a store for each 32 bytes, since stores are the scarcer resource. */
+ALWAYS_INLINE void gather_rows(struct xti_grid grid, int size, bool streams, bool from_list) {
+  const int how = !streams ? size : size == 4 ? STREAM_4 : STREAM_8;
+  for (int64_t row = 0; row < grid.rows; row++) {
+    char *to = xti_operand_row(&grid.to, row);
+    struct xti_operand from = grid.from;
+    from.base = xti_operand_row(&grid.from, row);
+    if (from_list) from.list += row * from.list_pitch;
+    int64_t i = 0;
+    for (; streams && (uintptr_t)(to + i * size) % 32; i++)
+      move(to + i * size, element_at(&from, from_list, i), size, how);
+    for (; i + 32 / size <= grid.count; i += 32 / size) {
+      const __m256i values = gather_vector(&from, from_list, i, size);
+      if (streams)
+        _mm256_stream_si256((__m256i *)(to + i * size), values);
+      else
+        _mm256_storeu_si256((__m256i *)(to + i * size), values);
+    }
+    for (; i < grid.count; i++) move(to + i * size, element_at(&from, from_list, i), size, how);
+  }
+}
+
+/* Gives false, and does nothing, unless the target's rows are contiguous and long. */
+ALWAYS_INLINE bool gather(struct xti_grid grid, int size, bool streams) {
+  if (size > 8 || grid.to.list || grid.to.stride != size || grid.count < MIN_GATHER) return false;
+  if (streams && ((uintptr_t)grid.to.base | (uint64_t)grid.to.row_stride) % (unsigned)size)
+    return false;
+  if (!grid.from.list) {
+    gather_rows(grid, size, streams, false);
+  } else if (grid.from.stride == size) {
+    grid.from.stride = size; /* a constant, which fits an addressing mode */
+    gather_rows(grid, size, streams, true);
+  } else {
+    gather_rows(grid, size, streams, true);
+  }
+  return true;
+}
+#else
+#define gather(grid, size, streams) false
+#endif
+
 /* For the sizes of common elements: transposes, and strides that fit an addressing mode. */
 ALWAYS_INLINE void copy_elements(struct xti_grid grid, int size) {
   const struct xti_operand to = grid.to, from = grid.from;
@@ -157,6 +223,8 @@ ALWAYS_INLINE void copy_elements(struct xti_grid grid, int size) {
   else if (may_transpose && from.row_stride == size && to.stride == size)
     transpose_matrix((struct matrix){to.base, from.base, to.row_stride, from.stride}, grid.count,
                      grid.rows, size);
+  else if (gather(grid, size, false))
+    return;
   else if (to.stride == size && from.stride == size) {
     grid.to.stride = grid.from.stride = size;
     copy_by_kind(grid, size);
@@ -172,7 +240,16 @@ static __attribute__((noinline)) bool stream_grid(const struct xti_grid *grid) {
       (uintptr_t)grid->to.base | (uint64_t)(run | grid->to.stride | grid->to.row_stride);
   bool is_contiguous = row == run * grid->count &&
                        (grid->rows == 1 || (!grid->to.row_list && grid->to.row_stride == row));
-  if (grid->to.list || low_bits % 4 != 0 || (row < LONG_RUN && !is_contiguous)) return false;
+  if (grid->to.list) {
+    if (low_bits % LINE != 0) return false;
+    copy_by_kind(*grid, STREAM_32S);
+    return true;
+  }
+  const int64_t gaps =
+      (grid->rows > 1 ? grid->to.row_stride : 0) | (row == run ? grid->to.stride : 0);
+  const bool whole_lines = ((uintptr_t)grid->to.base | (uint64_t)(row | gaps)) % LINE == 0;
+  if (low_bits % 4 != 0 || (row < LONG_RUN && !is_contiguous && !whole_lines)) return false;
+  if (run == 4 ? gather(*grid, 4, true) : run == 8 && gather(*grid, 8, true)) return true;
   if (run == 4)
     copy_from_any(*grid, STREAM_4);
   else if (run == 8)
@@ -202,7 +279,7 @@ static __attribute__((noinline)) void copy_runs_of_16(const struct xti_grid *gri
 static __attribute__((noinline)) void copy_long_runs(const struct xti_grid *grid) {
   if (grid->run >= LONG_RUN)
     copy_by_kind(*grid, BY_LONG_LOOP);
-  else if (grid->run > 2 * LINE)
+  else if (grid->run >= 2 * LINE)
     copy_by_kind(*grid, BY_LINES);
   else
     copy_by_kind(*grid, -LINE);
@@ -252,6 +329,15 @@ ALWAYS_INLINE void move_any(char *to, const char *from, int64_t run) {
     move(to, from, run, -8);
 }
 
+/* For one run of an array. */
+ALWAYS_INLINE void move_or_stream(char *to, const char *from, int64_t run, bool past_cache) {
+  const uint64_t low_bits = (uintptr_t)to | (uint64_t)run;
+  if (past_cache && low_bits % (run < LONG_RUN ? LINE : 4) == 0)
+    stream_any(to, from, run);
+  else
+    move_any(to, from, run);
+}
+
 static void copy_uneven(char *base, const struct xti_block *given, char *packed, bool packing,
                         bool past_cache) {
   const struct xti_block block = *given; /* a copy, which the stores cannot alias */
@@ -265,7 +351,7 @@ static void copy_uneven(char *base, const struct xti_block *given, char *packed,
       if (streams)
         stream_any(packed, place, run);
       else
-        move_any(packing ? packed : place, packing ? place : packed, run);
+        move_or_stream(packing ? packed : place, packing ? place : packed, run, past_cache);
       packed += run;
     }
   }
@@ -288,7 +374,7 @@ ALWAYS_INLINE bool refill(struct remainder *run, const char *row, const struct x
 }
 
 static int64_t copy_run_by_run(char *to_base, const struct xti_block *to, const char *from_base,
-                               const struct xti_block *from, int64_t limit) {
+                               const struct xti_block *from, int64_t limit, bool past_cache) {
   const char *to_row = xti_place(to_base, xti_block_row_start(to, 0));
   const char *from_row = xti_place(from_base, xti_block_row_start(from, 0));
   struct remainder target = {0};
@@ -296,7 +382,7 @@ static int64_t copy_run_by_run(char *to_base, const struct xti_block *to, const 
   int64_t done = 0;
   while (done < limit && refill(&target, to_row, to) && refill(&source, from_row, from)) {
     const int64_t length = xti_min(xti_min(target.length, source.length), limit - done);
-    move_any(target.at, source.at, length);
+    move_or_stream(target.at, source.at, length, past_cache);
     target.at += length;
     target.length -= length;
     source.at += length;

@@ -42,7 +42,7 @@ struct xti_copy_kernels {
   /* Copies between the first rows of any two blocks, until one ends or `limit` bytes are done.
    * Gives how many. */
   int64_t (*copy_run_by_run)(char *to_base, const struct xti_block *to, const char *from_base,
-                             const struct xti_block *from, int64_t limit);
+                             const struct xti_block *from, int64_t limit, bool past_cache);
 };
 
 extern const struct xti_copy_kernels xti_baseline_kernels, xti_avx2_kernels;

@@ -1,5 +1,7 @@
 /* Moves a range of a message between two views, by running the plan of each segment in the range.
  */
+#include <limits.h>
+
 #include "base/arith.h"
 #include "base/error.h"
 #include "plan/combine.h"
@@ -9,7 +11,8 @@
 
 enum {
   THREAD_SHARE = 64 * 1024, /* bytes that are worth waking a thread for */
-  COMBINE_BUFFER = 8 * 1024
+  BUFFER_SIZE = 8 * 1024,
+  FEW_SEGMENTS = 3
 };
 
 char *xti_view_contiguous(const struct xti_view *view) {
@@ -58,7 +61,77 @@ static inline void copy_range(const struct xti_view *to, const struct xti_view *
       xti_copy_arrays(&target, &source, stop - begin, to->past_cache);
     }
   }
-  if (to->past_cache) xti_copy_fence();
+}
+
+/* Copies between two views, of which at least one is flat. */
+typedef void flat_copy(const struct xti_view *to, const struct xti_view *from, int64_t begin,
+                       int64_t end);
+
+static __attribute__((noinline)) void copy_in_two_passes(const struct xti_view *to,
+                                                         const struct xti_view *from, int64_t begin,
+                                                         int64_t end, flat_copy *copy) {
+  _Alignas(XTI_CACHE_LINE) char buffer[BUFFER_SIZE];
+  for (int64_t stop; begin < end; begin = stop) {
+    const struct xti_view packed = xti_view_flat(buffer, begin);
+    stop = xti_min(end, begin + BUFFER_SIZE);
+    copy(&packed, from, begin, stop);
+    copy(to, &packed, begin, stop);
+  }
+}
+
+/* Small segments. */
+
+static inline bool has_small_segments(const struct xti_view *view) {
+  const struct xti_message *message = view->message;
+  return view->flat || (message->num_segments > FEW_SEGMENTS &&
+                        message->size <= (int64_t)message->num_segments * XTI_SMALL_SEGMENT);
+}
+
+/* Takes the segments from `first` on that have its pattern, lie near it and stop by `end`. */
+static void collect_arrays(const struct xti_view *view, const struct xti_segment *first,
+                           int64_t end, struct xti_arrays *arrays) {
+  const int64_t left = view->message->segments + view->message->num_segments - first;
+  const int64_t most = xti_min(left, XTI_MAX_ARRAYS);
+  arrays->plan = first->pattern->plan;
+  arrays->first = view->bases[first->array];
+  int count = 0;
+  for (; count < most && first[count].pattern == first->pattern && first[count].end <= end;
+       count++) {
+    const int64_t distance = (intptr_t)view->bases[first[count].array] - (intptr_t)arrays->first;
+    if (distance < INT_MIN || distance > INT_MAX) break;
+    arrays->distances[count] = (int)distance;
+  }
+  arrays->count = count;
+}
+
+static void copy_small_segments(const struct xti_view *to, const struct xti_view *from,
+                                int64_t begin, int64_t end) {
+  if (to->flat && from->flat) {
+    copy_range(to, from, begin, end);
+    return;
+  }
+  const bool packing = to->flat;
+  const struct xti_view *view = packing ? from : to;
+  for (int64_t stop; begin < end; begin = stop) {
+    const struct xti_segment *segment = segment_at(view->message, begin);
+    struct xti_arrays arrays;
+    arrays.count = 0;
+    if (begin == segment->end - segment->pattern->size) collect_arrays(view, segment, end, &arrays);
+    stop = arrays.count > 1 ? segment[arrays.count - 1].end : xti_min(end, segment->end);
+    if (arrays.count > 1 && xti_suits_many_arrays(arrays.plan, arrays.count))
+      xti_copy_many_arrays(&arrays, flat_at(packing ? to : from, begin), packing, to->past_cache);
+    else
+      copy_range(to, from, begin, stop);
+  }
+}
+
+/* Takes two passes between arrays, and where short rows could not be written past the cache. */
+static void copy_small(const struct xti_view *to, const struct xti_view *from, int64_t begin,
+                       int64_t end) {
+  if (from->flat || (to->flat && !to->past_cache))
+    copy_small_segments(to, from, begin, end);
+  else
+    copy_in_two_passes(to, from, begin, end, copy_small_segments);
 }
 
 /* Conversion. */
@@ -79,19 +152,12 @@ static void convert_segments(const struct xti_view *to, const struct xti_view *f
   }
 }
 
-static __attribute__((noinline)) void
-convert_range(const struct xti_view *to, const struct xti_view *from, int64_t begin, int64_t end) {
-  if (to->flat || from->flat) {
+static void convert_range(const struct xti_view *to, const struct xti_view *from, int64_t begin,
+                          int64_t end) {
+  if (to->flat || from->flat)
     convert_segments(to, from, begin, end);
-    return;
-  }
-  _Alignas(XTI_CACHE_LINE) char buffer[COMBINE_BUFFER];
-  for (int64_t stop; begin < end; begin = stop) {
-    const struct xti_view packed = xti_view_flat(buffer, begin);
-    stop = xti_min(end, begin + (int64_t)sizeof buffer);
-    convert_segments(&packed, from, begin, stop);
-    convert_segments(to, &packed, begin, stop);
-  }
+  else
+    copy_in_two_passes(to, from, begin, end, convert_segments);
 }
 
 /* The parts of a float that is cut in two must be stored in order. */
@@ -104,8 +170,11 @@ void xti_view_copy(const struct xti_view *to, const struct xti_view *from, int64
   if (!threads || end - begin < 2 * THREAD_SHARE || !may_share_out(to)) {
     if (xti_view_converts(to) || xti_view_converts(from))
       convert_range(to, from, begin, end);
+    else if (has_small_segments(to) && has_small_segments(from))
+      copy_small(to, from, begin, end);
     else
       copy_range(to, from, begin, end);
+    if (to->past_cache) xti_copy_fence();
     return;
   }
 #ifdef _OPENMP
@@ -117,13 +186,13 @@ void xti_view_copy(const struct xti_view *to, const struct xti_view *from, int64
 
 int xti_view_combine(Xt_op op, const struct xti_view *to, const struct xti_view *from,
                      int64_t begin, int64_t end) {
-  _Alignas(XTI_CACHE_LINE) char buffer[COMBINE_BUFFER];
+  _Alignas(XTI_CACHE_LINE) char buffer[BUFFER_SIZE];
   for (int64_t stop; begin < end; begin = stop) {
     stop = end;
     struct xti_cursor target = cursor_at(to, begin, &stop);
     if (!from->flat) {
       const struct xti_view packed = xti_view_flat(buffer, begin);
-      stop = xti_min(stop, begin + COMBINE_BUFFER);
+      stop = xti_min(stop, begin + BUFFER_SIZE);
       xti_view_copy(&packed, from, begin, stop, false);
     }
     const char *values = from->flat ? flat_at(from, begin) : buffer;

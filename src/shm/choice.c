@@ -34,7 +34,8 @@ bool xti_is_worth_describing(const struct xti_view *view) {
   if (view->flat) return false;
   const int64_t run = view->message->mean_run;
   return runs_suit_kernel(INT64_MAX, run) ||
-         (runs_suit_arena(view->message, run) && xti_view_is_in_arena(view));
+         ((runs_suit_arena(view->message, run) || view->message->whole_lines) &&
+          xti_view_is_in_arena(view));
 }
 
 static const struct xti_descriptor *receiver_of(const struct xti_transfer *send) {
@@ -75,7 +76,10 @@ bool xti_choose_direct_write(const struct xti_transfer *send, unsigned flags) {
   const int64_t remote_run = receiver_of(send)->mean_run;
   if (!suits_distance(send, remote_run, flags & XTI_WHOLE_LINES, -senders_extra_work(send)))
     return false;
-  if (flags & XTI_IN_ARENA) return runs_suit_arena(message, remote_run);
+  /* Whole lines that are written past the caches need not be fetched, however short their runs. */
+  if (flags & XTI_IN_ARENA)
+    return runs_suit_arena(message, remote_run) ||
+           (flags & XTI_WHOLE_LINES && xti_receiver_is_far(send));
   if (message->converts) return false;
   return xti_channel_of(send)->neighbour->allows_kernel_copy && size_suits_kernel(send, flags) &&
          runs_suit_kernel(message->mean_run, remote_run);

@@ -10,9 +10,10 @@
 
 enum {
   MAX_POOLED_PUT = 64 << 20,
-  LONG_RING = 64, /* cells; such a ring is shrunk as soon as its backlog is over */
-  WINDOW = 4,     /* packed chunks ahead of a blocking receiver; more would leave the caches */
-  SMALL_LEAD = 8  /* small messages by which an exchange may run ahead of its receiver */
+  LONG_RING = 64,     /* cells; such a ring is shrunk as soon as its backlog is over */
+  WINDOW = 4,         /* packed chunks ahead of a blocking receiver; more would leave the caches */
+  MEASURED_EVERY = 4, /* short messages, which would notice the probe's cache miss */
+  SMALL_LEAD = 8      /* small messages by which an exchange may run ahead of its receiver */
 };
 
 static bool make_room(struct xti_channel *channel) {
@@ -146,7 +147,8 @@ static unsigned read_descriptor(struct xti_transfer *send, int64_t *grain) {
   const uint64_t word = atomic_load_explicit(&receive->state, memory_order_acquire);
   if (!xti_state_describes(word, state->number) || receive->size != send->size) return 0;
   *grain = xti_max(*grain, receive->grain);
-  if (!state->has_measured) xti_distance_measure(channel->neighbour, receive->probe);
+  const bool is_due = send->size > 4 * XTI_MIN_CHUNK || state->number % MEASURED_EVERY == 0;
+  if (is_due && !state->has_measured) xti_distance_measure(channel->neighbour, receive->probe);
   state->has_measured = true;
   return word % XTI_FLAGS_END;
 }

@@ -13,8 +13,11 @@
 static void check_copy(const struct sample *to, const struct sample *from, int size) {
   int64_t to_span = (to->pattern->high - to->pattern->low) * size;
   int64_t from_span = (from->pattern->high - from->pattern->low) * size;
-  char *source = malloc((size_t)from_span), *got = calloc(2, (size_t)to_span),
-       *wanted = got + to_span;
+  char *source = malloc((size_t)from_span);
+  char *memory = calloc(2, (size_t)to_span + XTI_CACHE_LINE);
+  /* Short runs are written past the cache only if they fill whole lines. */
+  char *got = memory + (test_random(2) ? -(uintptr_t)memory % XTI_CACHE_LINE : 0);
+  char *wanted = got + to_span;
   for (int64_t i = 0; i < from_span; i++) source[i] = (char)(i * 31 + i / 251 + 1);
   int length = size * (to->count < from->count ? to->count : from->count);
   int begin = test_random(2) ? 0 : test_random(length),
@@ -48,7 +51,7 @@ static void check_copy(const struct sample *to, const struct sample *from, int s
   xti_pattern_release(bytes[1]);
   xti_pattern_release(byte);
   free(source);
-  free(got);
+  free(memory);
 }
 
 static struct sample *matrix(int rows, int columns, int row_stride, int stride) {
@@ -89,7 +92,7 @@ static struct sample *random_nest(int limit) {
 }
 
 START_TEST(copies_agree_with_a_byte_loop_in_every_kernel) {
-  const int sizes[] = {1, 2, 3, 4, 4, 7, 8, 8, 12, 16, 16, 24, 40, 100, 136};
+  const int sizes[] = {1, 2, 3, 4, 4, 7, 8, 8, 12, 16, 16, 24, 40, 64, 100, 128, 136};
   bool allowed = xti_vectors_allowed;
   for (int round = 0; round < 3000; round++) {
     int rows = 1 + test_random(40), columns = 1 + test_random(40);
@@ -103,9 +106,9 @@ START_TEST(copies_agree_with_a_byte_loop_in_every_kernel) {
                              : random_sample(test_random(4), 2000);
     }
     if (!xti_pattern_repeats(sides[0]->pattern))
-      check_copy(sides[0], sides[1], sizes[test_random(15)]);
+      check_copy(sides[0], sides[1], sizes[test_random(17)]);
     if (!xti_pattern_repeats(sides[1]->pattern))
-      check_copy(sides[1], sides[0], sizes[test_random(15)]);
+      check_copy(sides[1], sides[0], sizes[test_random(17)]);
     free_sample(sides[0]);
     free_sample(sides[1]);
   }
@@ -125,6 +128,78 @@ static struct xti_message message_of(const struct sample *sample) {
   ck_assert_int_eq(xti_message_measure(&message), 0);
   return message;
 }
+
+enum { MAX_FIELDS = 100, FIELD_POINTS = 60 };
+
+/* Fields that lie in random order, most with the same places. `places` gets the offset of each
+ * value of the stream. Gives the memory, which has `*length` values. */
+static unsigned *random_fields(struct xti_message *message, char **bases, int *places,
+                               int *length) {
+  const int count = 1 + test_random(MAX_FIELDS);
+  struct sample *samples[2];
+  struct xti_message kinds[2];
+  int span = 0;
+  for (int i = 0; i < 2; i++) {
+    samples[i] = random_nest(FIELD_POINTS);
+    kinds[i] = message_of(samples[i]);
+    span += (int)(samples[i]->pattern->high - samples[i]->pattern->low);
+  }
+  int order[MAX_FIELDS];
+  for (int i = 0; i < count; i++) order[i] = i;
+  test_shuffle(order, count);
+  *length = count * span;
+  unsigned *memory = calloc((size_t)*length, sizeof *memory);
+  *message = (struct xti_message){.segments = calloc((size_t)count, sizeof *message->segments)};
+  for (int field = 0; field < count; field++) {
+    const int kind = test_random(20) == 0;
+    bases[field] = (char *)(memory + order[field] * span);
+    xti_message_append(message, field, XTI_NO_WEIGHT,
+                       xti_pattern_retain(kinds[kind].segments->pattern));
+    for (int i = 0; i < samples[kind]->count; i++)
+      *places++ = order[field] * span + samples[kind]->places[i] - (int)samples[kind]->pattern->low;
+  }
+  ck_assert_int_eq(xti_message_measure(message), 0);
+  for (int i = 0; i < 2; i++) {
+    xti_message_clear(&kinds[i]);
+    free_sample(samples[i]);
+  }
+  return memory;
+}
+
+START_TEST(any_range_of_many_small_fields_is_copied) {
+  static int places[2][MAX_FIELDS * FIELD_POINTS];
+  static unsigned buffer[MAX_FIELDS * FIELD_POINTS];
+  const int size = sizeof(unsigned);
+  for (int round = 0; round < 500; round++) {
+    struct xti_message messages[2];
+    char *bases[2][MAX_FIELDS];
+    int lengths[2];
+    unsigned *source = random_fields(&messages[0], bases[0], places[0], &lengths[0]);
+    unsigned *got = random_fields(&messages[1], bases[1], places[1], &lengths[1]);
+    unsigned *wanted = calloc((size_t)lengths[1], sizeof *wanted);
+    const int count = (int)messages[messages[1].size < messages[0].size].size / size;
+    const int begin = test_random(2) ? 0 : test_random(count);
+    for (int i = 0; i < lengths[0]; i++) source[i] = (unsigned)i + 1;
+    for (int i = begin; i < count; i++) wanted[places[1][i]] = source[places[0][i]];
+
+    const bool past_cache = test_random(2);
+    struct xti_view from = {.message = &messages[0], .bases = bases[0]};
+    const struct xti_view to = {
+        .message = &messages[1], .bases = bases[1], .past_cache = past_cache};
+    if (test_random(2)) {
+      const struct xti_view packed = {.flat = (char *)buffer, .past_cache = past_cache};
+      xti_view_copy(&packed, &from, begin * size, count * size, false);
+      from = packed;
+    }
+    xti_view_copy(&to, &from, begin * size, count * size, false);
+    ck_assert(memcmp(got, wanted, (size_t)lengths[1] * sizeof *got) == 0);
+    for (int i = 0; i < 2; i++) xti_message_clear(&messages[i]);
+    free(source);
+    free(got);
+    free(wanted);
+  }
+}
+END_TEST
 
 /* Its result shows the order in which values arrive. */
 static int triple_and_add(const void *in, void *inout, int count, MPI_Datatype datatype,
@@ -243,6 +318,7 @@ int main(int argc, char **argv) {
   return test_main(
       argc, argv,
       (struct test_plan){.tests = TESTS(copies_agree_with_a_byte_loop_in_every_kernel,
+                                        any_range_of_many_small_fields_is_copied,
                                         any_range_of_a_message_is_combined_and_listed_in_order,
                                         short_inner_loops_take_few_calls,
                                         a_transpose_and_a_box_of_long_rows_need_no_table)});

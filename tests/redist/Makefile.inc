@@ -15,3 +15,8 @@ check_PROGRAMS += tests/redist/test_convert
 TESTS += tests/redist/test_convert
 tests_redist_test_convert_CFLAGS = $(test_cflags)
 tests_redist_test_convert_LDADD = $(test_libs) -lm
+
+check_PROGRAMS += tests/redist/test_columns
+TESTS += tests/redist/test_columns
+tests_redist_test_columns_CFLAGS = $(test_cflags)
+tests_redist_test_columns_LDADD = $(test_libs)
