@@ -320,16 +320,18 @@ struct xti_builder xti_layout_builder(const struct Xt_layout_ *layout) {
                                             xti_pattern_repeats(item) == 0)};
 }
 
+Xt_redist xti_layout_finish(const struct Xt_layout_ *layout, struct xti_builder *builder) {
+  Xt_redist redist = xti_redist_build(builder, &layout->config);
+  if (!xti_agree(layout->decomp->comm->wire)) return redist;
+  xt_redist_delete(redist);
+  return NULL;
+}
+
 Xt_redist xti_layout_build(const struct Xt_layout_ *layout, struct xti_builder *builder,
                            const struct xti_arguments *arguments) {
-  MPI_Comm wire = layout->decomp->comm->wire;
-  if (xti_agree_on(wire, arguments)) {
-    xti_builder_clear(builder);
-    return NULL;
-  }
-  Xt_redist redist = xti_redist_build(builder, &layout->config);
-  if (!xti_agree(wire)) return redist;
-  xt_redist_delete(redist);
+  if (!xti_agree_on(layout->decomp->comm->wire, arguments))
+    return xti_layout_finish(layout, builder);
+  xti_builder_clear(builder);
   return NULL;
 }
 

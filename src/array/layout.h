@@ -77,7 +77,9 @@ struct xti_builder xti_layout_builder(const struct Xt_layout_ *layout);
  * recorded a failure. */
 Xt_redist xti_layout_build(const struct Xt_layout_ *layout, struct xti_builder *builder,
                            const struct xti_arguments *arguments);
-/* The same from boxes, which it frees. */
+/* Its second half, for ranks that have agreed, and whose builders have all their peers. */
+Xt_redist xti_layout_finish(const struct Xt_layout_ *layout, struct xti_builder *builder);
+/* xti_layout_build from boxes, which it frees. */
 Xt_redist xti_layout_redist(const struct Xt_layout_ *layout, struct xti_builder builder,
                             struct xti_boxes boxes[2], const struct xti_arguments *arguments);
 

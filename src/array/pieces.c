@@ -1,9 +1,14 @@
+/* Pieces with the same arrays, owners and factors become one segment of each message, since every
+ * weighted segment costs a few calls in each exchange. */
 #include "array/pieces.h"
 
 #include <string.h>
 
 #include "base/alloc.h"
+#include "comm/sparse.h"
 #include "plan/weigh.h"
+
+enum { STARTS_SEGMENT, CONTINUES_SEGMENT }; /* the labels of requests */
 
 /* Which points of a box are meant. Plain data, so that it can be sent. */
 struct selection {
@@ -72,11 +77,12 @@ static struct xti_pattern *at_flags(struct walk walk, const unsigned char *flags
 }
 
 /* The bytes of the selected points, on the side that `corner` describes. */
-static struct xti_pattern *bytes_of(const struct xti_pieces *pieces, const struct request *request,
-                                    const struct xti_corner *corner, int block) {
+static struct xti_pattern *bytes_of(const struct Xt_halo_field *fields,
+                                    const struct request *request, const struct xti_corner *corner,
+                                    int block) {
   const struct selection *selection = &request->selection;
-  const struct Xt_layout_ *layout = pieces->fields[corner->field].layout;
-  const struct Xt_layout_ *destination = pieces->fields[selection->field].layout;
+  const struct Xt_layout_ *layout = fields[corner->field].layout;
+  const struct Xt_layout_ *destination = fields[selection->field].layout;
   const int64_t unit = layout->storage.unit;
   int64_t steps[XT_MAX_DIMS] = {0};
   for (int d = 0; d < layout->ndims; d++)
@@ -136,54 +142,182 @@ static struct request *select_points(const struct Xt_halo_field *field,
   return NULL;
 }
 
-static struct xti_message_part *add_part(const struct xti_pieces *pieces,
-                                         enum xti_direction direction, int rank, int field,
-                                         double factor, struct xti_pattern *bytes) {
-  struct xti_message_part *part = xti_builder_add(pieces->builder, direction, rank, bytes);
+void xti_pieces_add(struct xti_pieces *pieces, const struct xti_piece *piece) {
+  if (!xti_reserve(&pieces->list, &pieces->capacity, pieces->count + 1, sizeof *piece))
+    pieces->list[pieces->count++] = *piece;
+}
+
+struct segments {
+  const struct Xt_halo_field *fields;
+  struct xti_builder *builder;
+  struct xti_sparse_list requests;
+  uint64_t num_sums;
+};
+
+static struct xti_message_part *add_segment(const struct segments *segments,
+                                            enum xti_direction direction, int rank, int field,
+                                            double factor, struct xti_pattern *bytes) {
+  struct xti_message_part *part = xti_builder_add(segments->builder, direction, rank, bytes);
   part->array = field;
   if (factor != 1)
     part->weight = (struct xti_weight){
-        .factor = factor, .number = xti_weighable_number(pieces->fields[field].layout->item)};
+        .factor = factor, .number = xti_weighable_number(segments->fields[field].layout->item)};
   return part;
 }
 
-void xti_pieces_add(struct xti_pieces *pieces, const struct xti_piece *piece) {
-  const struct xti_corner *target = &piece->target;
-  const struct Xt_halo_field *field = &pieces->fields[target->field];
-  struct request *points = select_points(field, piece);
-  if (!points) return;
-  struct xti_pattern *bytes = bytes_of(pieces, points, target, target->block);
-  const int64_t size = size_of(&points->selection);
-  if (piece->num_terms == 0)
-    xti_fills_add(&pieces->builder->fills, target->field, xti_pattern_retain(bytes),
+static int compare_segments(const struct xti_piece *a, const struct xti_piece *b) {
+  if (a->target.field != b->target.field) return a->target.field - b->target.field;
+  if (a->num_terms != b->num_terms) return a->num_terms - b->num_terms;
+  for (int t = 0; t < a->num_terms; t++) {
+    if (a->sources[t].rank != b->sources[t].rank) return a->sources[t].rank - b->sources[t].rank;
+    if (a->sources[t].field != b->sources[t].field)
+      return a->sources[t].field - b->sources[t].field;
+    if (a->factors[t] != b->factors[t]) return a->factors[t] < b->factors[t] ? -1 : 1;
+  }
+  return 0;
+}
+
+/* A piece, with the points that its mask leaves. */
+struct selected {
+  struct xti_piece *piece;
+  struct request *points;
+};
+
+static int by_segment(const void *left, const void *right) {
+  const struct xti_piece *a = ((const struct selected *)left)->piece;
+  const struct xti_piece *b = ((const struct selected *)right)->piece;
+  const int order = compare_segments(a, b);
+  return order ? order : (a > b) - (a < b);
+}
+
+static struct xti_pattern *join_targets(const struct segments *segments,
+                                        const struct selected *list, int64_t count) {
+  struct xti_pattern **parts = xti_alloc(count, sizeof *parts);
+  if (!parts) return NULL;
+  for (int64_t i = 0; i < count; i++) {
+    const struct xti_corner *target = &list[i].piece->target;
+    parts[i] = bytes_of(segments->fields, list[i].points, target, target->block);
+  }
+  struct xti_pattern *bytes = xti_pattern_concat(count, parts);
+  free(parts);
+  return bytes;
+}
+
+static void add_request(struct segments *segments, const struct selected *selected, int term,
+                        int label) {
+  const int64_t size = size_of(&selected->points->selection);
+  struct request *request =
+      term == 0 ? selected->points
+                : xti_sparse_adopt(&segments->requests, xti_duplicate(selected->points, size, 1));
+  if (!request) return;
+  request->source = selected->piece->sources[term];
+  request->factor = selected->piece->factors[term];
+  xti_sparse_add(&segments->requests, request->source.rank, label, request, size);
+}
+
+static void receive_segment(struct segments *segments, const struct selected *list, int64_t count) {
+  const struct xti_piece *first = list->piece;
+  const struct Xt_halo_field *field = &segments->fields[first->target.field];
+  struct xti_pattern *bytes = join_targets(segments, list, count);
+  if (!bytes) return;
+  if (first->num_terms == 0)
+    xti_fills_add(&segments->builder->fills, first->target.field, xti_pattern_retain(bytes),
                   field->layout->item, field->fill);
-  for (int t = 0; bytes && t < piece->num_terms; t++) {
-    points->source = piece->sources[t];
-    points->factor = piece->factors[t];
-    const void *copy = xti_sparse_adopt(&pieces->requests, xti_duplicate(points, size, 1));
-    if (copy) xti_sparse_add(&pieces->requests, points->source.rank, 0, copy, size);
-    struct xti_message_part *part = add_part(pieces, XTI_IN, points->source.rank, target->field,
-                                             points->factor, xti_pattern_retain(bytes));
-    if (piece->num_terms == 1) continue;
-    part->weight.sum = t == 0 ? ++pieces->num_sums : pieces->num_sums;
+  for (int t = 0; t < first->num_terms; t++) {
+    for (int64_t i = 0; i < count; i++)
+      add_request(segments, &list[i], t, i == 0 ? STARTS_SEGMENT : CONTINUES_SEGMENT);
+    struct xti_message_part *part =
+        add_segment(segments, XTI_IN, first->sources[t].rank, first->target.field,
+                    first->factors[t], xti_pattern_retain(bytes));
+    if (first->num_terms == 1) continue;
+    part->weight.sum = t == 0 ? ++segments->num_sums : segments->num_sums;
     part->weight.repeats_places = t > 0;
   }
   xti_pattern_release(bytes);
-  free(points);
 }
 
-void xti_pieces_request(struct xti_pieces *pieces) {
-  const struct Xt_decomp_ *decomp = pieces->fields->layout->decomp;
-  struct xti_sparse_list received = {0};
-  xti_sparse_exchange(decomp->comm, &pieces->requests, &received);
-  for (int64_t i = 0; i < received.count && !xti_status(); i++) {
-    const struct request *request = received.messages[i].data;
-    const struct xti_corner *source = &request->source;
-    const int block =
-        xti_lower_bound_int(decomp->geometry.held, decomp->geometry.num_held, source->block);
-    add_part(pieces, XTI_OUT, received.messages[i].rank, source->field, request->factor,
-             bytes_of(pieces, request, source, block));
+/* Whether `next` lies `distance` points further along dimension `dim` of the destination. */
+static bool follows(const struct xti_corner *corner, const struct xti_corner *next, int dim,
+                    int distance) {
+  bool does = corner->block == next->block;
+  for (int d = 0; does && d < XT_MAX_DIMS; d++)
+    does = corner->axes[d] == next->axes[d] && corner->signs[d] == next->signs[d] &&
+           next->local[next->axes[d]] - corner->local[next->axes[d]] ==
+               (d == dim ? corner->signs[d] * distance : 0);
+  return does;
+}
+
+/* Makes one box of two that lie side by side in all their arrays, as along a cyclic dimension. */
+static bool absorb(struct xti_piece *piece, const struct xti_piece *next) {
+  int dim = 0;
+  while (dim < XT_MAX_DIMS - 1 && piece->target.local[dim] == next->target.local[dim]) dim++;
+  bool fits = follows(&piece->target, &next->target, dim, piece->extents[dim]) &&
+              compare_segments(piece, next) == 0;
+  for (int d = 0; fits && d < XT_MAX_DIMS; d++)
+    fits = d == dim || piece->extents[d] == next->extents[d];
+  for (int t = 0; fits && t < piece->num_terms; t++)
+    fits = follows(&piece->sources[t], &next->sources[t], dim, piece->extents[dim]);
+  if (fits) piece->extents[dim] += next->extents[dim];
+  return fits;
+}
+
+/* Fills the list in the order of the segments, and returns its length. */
+static int64_t select_pieces(struct segments *segments, const struct xti_pieces *pieces,
+                             struct selected *list) {
+  for (int64_t i = 0; i < pieces->count; i++) list[i].piece = &pieces->list[i];
+  qsort(list, (size_t)pieces->count, sizeof *list, by_segment);
+  int64_t count = 0;
+  for (int64_t i = 0; i < pieces->count && !xti_status();) {
+    struct xti_piece *piece = list[i++].piece;
+    while (i < pieces->count && absorb(piece, list[i].piece)) i++;
+    struct request *points = xti_sparse_adopt(
+        &segments->requests, select_points(&segments->fields[piece->target.field], piece));
+    if (points) list[count++] = (struct selected){piece, points};
   }
-  xti_sparse_clear(&received);
-  xti_sparse_clear(&pieces->requests);
+  return count;
+}
+
+static void receive_pieces(struct segments *segments, const struct xti_pieces *pieces) {
+  struct selected *list = xti_alloc(pieces->count, sizeof *list);
+  if (!list) return;
+  const int64_t count = select_pieces(segments, pieces, list);
+  for (int64_t first = 0, end = 0; first < count && !xti_status(); first = end) {
+    while (end < count && compare_segments(list[first].piece, list[end].piece) == 0) end++;
+    receive_segment(segments, list + first, end - first);
+  }
+  free(list);
+}
+
+static void send_segment(const struct segments *segments, const struct xti_sparse_message *messages,
+                         int64_t count) {
+  const struct xti_geometry *geometry = &segments->fields->layout->geometry;
+  struct xti_pattern **parts = xti_alloc(count, sizeof *parts);
+  for (int64_t i = 0; parts && i < count; i++) {
+    const struct request *request = messages[i].data;
+    const int block =
+        xti_lower_bound_int(geometry->held, geometry->num_held, request->source.block);
+    parts[i] = bytes_of(segments->fields, request, &request->source, block);
+  }
+  const struct request *first = messages->data;
+  add_segment(segments, XTI_OUT, messages->rank, first->source.field, first->factor,
+              parts ? xti_pattern_concat(count, parts) : NULL);
+  free(parts);
+}
+
+bool xti_pieces_request(struct xti_pieces *pieces, const struct Xt_halo_field *fields,
+                        struct xti_builder *builder) {
+  struct segments segments = {fields, .builder = builder};
+  receive_pieces(&segments, pieces);
+  free(pieces->list);
+  *pieces = (struct xti_pieces){0};
+  struct xti_sparse_list asked = {0};
+  const bool agreed = !xti_sparse_exchange(builder->comm, &segments.requests, &asked);
+  for (int64_t first = 0, end; agreed && first < asked.count; first = end) {
+    end = first + 1;
+    while (end < asked.count && asked.messages[end].label == CONTINUES_SEGMENT) end++;
+    send_segment(&segments, asked.messages + first, end - first);
+  }
+  xti_sparse_clear(&asked);
+  xti_sparse_clear(&segments.requests);
+  return agreed;
 }

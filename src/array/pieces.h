@@ -4,7 +4,6 @@
 #define XTI_ARRAY_PIECES_H
 
 #include "array/layout.h"
-#include "comm/sparse.h"
 
 /* Where a box starts in one array, and along which of that array's dimensions, and in which
  * direction, each dimension of the destination runs. */
@@ -24,18 +23,19 @@ struct xti_piece {
   double factors[2];
 };
 
-/* Start from {fields, &builder}. */
+/* Start from zero. */
 struct xti_pieces {
-  const struct Xt_halo_field *fields;
-  struct xti_builder *builder;
-  struct xti_sparse_list requests;
-  uint64_t num_sums;
+  struct xti_piece *list;
+  int64_t count, capacity;
 };
 
-/* Adds the points that the field's mask leaves of the piece to what this rank receives. */
+/* A failure is only recorded. */
 void xti_pieces_add(struct xti_pieces *pieces, const struct xti_piece *piece);
 
-/* Collective, also after a failure: tells the owners, who add to what they send. Frees the rest. */
-void xti_pieces_request(struct xti_pieces *pieces);
+/* Collective, also after a failure. Adds what the masks leave of the pieces to the builder, here as
+ * received and on their owners as sent, and frees them. It gives false if some rank has failed, and
+ * then on all ranks. A later failure is only recorded, and the builder has all peers even so. */
+bool xti_pieces_request(struct xti_pieces *pieces, const struct Xt_halo_field *fields,
+                        struct xti_builder *builder);
 
 #endif

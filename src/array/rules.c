@@ -109,10 +109,13 @@ static Xt_redist build(const struct xti_halo *halo) {
   builder.start = halo->start;
   for (int f = 1; f < halo->num_fields; f++)
     builder.distinct &= xti_layout_builder(halo->fields[f].layout).distinct;
-  struct xti_pieces pieces = {halo->fields, .builder = &builder};
+  struct xti_pieces pieces = {0};
   xti_find_sources(halo, &pieces);
-  xti_pieces_request(&pieces);
-  Xt_redist redist = xti_layout_build(first, &builder, &halo->arguments);
+  if (!xti_pieces_request(&pieces, halo->fields, &builder)) {
+    xti_builder_clear(&builder);
+    return NULL;
+  }
+  Xt_redist redist = xti_layout_finish(first, &builder);
   for (int f = 1; redist && f < halo->num_fields; f++)
     xti_redist_set_forms(redist, f, xti_layout_builder(halo->fields[f].layout).forms);
   return redist;
