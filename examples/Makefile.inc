@@ -44,6 +44,13 @@ noinst_PROGRAMS += examples/ice_halo
 examples_ice_halo_SOURCES = examples/ice_halo.f90
 examples_ice_halo_LDADD = $(fortran_libs)
 examples/ice_halo.$(OBJEXT): src/fortran/yaxt.lo
+
+noinst_PROGRAMS += examples/icon_halo examples/output_servers
+examples_icon_halo_SOURCES = examples/icon_halo.f90
+examples_icon_halo_LDADD = $(fortran_libs)
+examples_output_servers_SOURCES = examples/output_servers.f90
+examples_output_servers_LDADD = $(fortran_libs)
+examples/icon_halo.$(OBJEXT) examples/output_servers.$(OBJEXT): src/fortran/yaxt.lo
 endif
 
 noinst_PROGRAMS += examples/halo

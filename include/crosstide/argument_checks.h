@@ -146,6 +146,11 @@ XT_CHECKED(int, xt_decomp_local_to_global, Xt_decomp, int, const int *, Xt_indic
 XT_CHECKED(Xt_mesh, xt_mesh_new, int, Xt_indices_in, const int *, Xt_indices_in, int, MPI_Datatype,
            MPI_Comm);
 #define xt_mesh_new xt_mesh_new_checked
+XT_CHECKED(Xt_mesh, xt_mesh_padded_new, int, Xt_indices_in, const int *, Xt_indices_in, Xt_int, int,
+           MPI_Datatype, MPI_Comm);
+#define xt_mesh_padded_new xt_mesh_padded_new_checked
+XT_CHECKED(Xt_mesh, xt_mesh_layers_new, int, Xt_indices_in, const int *, MPI_Datatype, MPI_Comm);
+#define xt_mesh_layers_new xt_mesh_layers_new_checked
 XT_CHECKED(int, xt_mesh_get_halo_cells, Xt_mesh, int, Xt_indices_out);
 #define xt_mesh_get_halo_cells xt_mesh_get_halo_cells_checked
 XT_CHECKED(int, xt_mesh_get_positions, Xt_mesh, int, Xt_indices_in, int *);

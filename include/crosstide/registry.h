@@ -1,11 +1,12 @@
 /** \file
- * The registry: components publish decompositions by name, and ask for the redists between them.
+ * The registry: components publish decompositions or layouts by name, and ask for the redists
+ * between them.
  * Collective calls on one registry must not overlap with other threads' calls on it.
  */
 #ifndef CROSSTIDE_REGISTRY_H
 #define CROSSTIDE_REGISTRY_H
 
-#include "decomp.h"
+#include "array.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,10 +28,34 @@ int xt_registry_delete(Xt_registry registry);
  * \param name 1 to 63 characters, and not yet in use */
 int xt_registry_add(Xt_registry registry, const char *name, Xt_decomp decomp);
 
+/** As xt_registry_add(), for the decomposition of `layout` together with the array that holds it.
+ * Other ranks may call xt_registry_add() meanwhile. *Collective.* */
+int xt_registry_add_layout(Xt_registry registry, const char *name, Xt_layout layout);
+
+/** What a destination does about its points that no rank of the source holds. With all members
+ * zero, they are an error. */
+struct Xt_coupling_spec {
+  int allow_unowned; /**< They are left as they are. */
+  /** If not NULL, one element of the destination's type. Each exchange stores it to them, unless
+   * it has an operator. */
+  const void *fill;
+  const struct Xt_shape *fill_shape; /**< For language bindings: checks the fill's type. */
+};
+
+/** Makes the redist from the array of one named layout to that of another. It neither reads nor
+ * writes borders or padding. Both have the same extra dimensions, in any places. If one holds
+ * doubles and the other floats, both real or both complex, the values travel as floats; they are
+ * rounded to nearest, and raise no floating-point exception. The caller owns the redist.
+ * *Collective.*
+ * \param spec read only on the ranks of the destination; NULL means all zero */
+Xt_redist xt_registry_exchange_new(Xt_registry registry, const char *src, const char *dst,
+                                   const struct Xt_coupling_spec *spec);
+
 /** The redist from one named decomposition to another. Its arrays have one element for each
  * position of the decomposition's index list, and level follows level. The registry owns it, until
  * it is dropped. All ranks ask for the same; that is *collective* the first time and *local*
- * afterwards. Datatypes are compared by their contents, not their handles. */
+ * afterwards. Datatypes are compared by their contents, not their handles. A name with a layout is
+ * refused: see xt_registry_exchange_new(). */
 Xt_redist xt_registry_get_redist(Xt_registry registry, const char *src, const char *dst,
                                  MPI_Datatype datatype, int num_levels);
 

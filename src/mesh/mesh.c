@@ -20,6 +20,7 @@ static void clear(struct Xt_mesh_ *mesh) {
     xt_redist_delete(mesh->rings[k].redist);
   }
   free(mesh->rings);
+  free(mesh->field_positions);
   xt_idxlist_delete(mesh->cells);
   int mpi_has_ended;
   MPI_Finalized(&mpi_has_ended);
@@ -27,27 +28,66 @@ static void clear(struct Xt_mesh_ *mesh) {
   xti_comm_release(mesh->comm);
 }
 
-Xt_mesh xt_mesh_new(int num_cells, const Xt_int *cells, const int *num_neighbours,
-                    const Xt_int *neighbours, int depth, MPI_Datatype datatype, MPI_Comm comm) {
-  XTI_API;
-  struct Xt_mesh_ mesh = {xti_comm_acquire(comm), MPI_DATATYPE_NULL, .depth = depth};
-  if (!mesh.comm) return NULL;
-  xti_check_count(depth, "depth");
+/* Without a `comm`, the result is of no use. Other failures are only recorded. */
+static struct Xt_mesh_ begin(MPI_Datatype datatype, MPI_Comm comm) {
+  struct Xt_mesh_ mesh = {.comm = xti_comm_acquire(comm), .datatype = MPI_DATATYPE_NULL};
+  if (!mesh.comm) return mesh;
   if (mesh.comm->is_inter) xti_record(XT_ERR_ARGUMENT, "passed an intercommunicator");
   if (datatype == MPI_DATATYPE_NULL)
     xti_record(XT_ERR_ARGUMENT, "passed MPI_DATATYPE_NULL for datatype");
   else
     xti_mpi(MPI_Type_dup(datatype, &mesh.datatype));
-  if (!xti_agree_on_values(mesh.comm->wire, 1, &(struct xti_named_value){"value for depth", depth}))
-    xti_mesh_grow(&mesh, &(struct xti_graph){num_cells, cells, num_neighbours, neighbours});
-  Xt_mesh made = xti_duplicate(&mesh, 1, sizeof mesh);
-  if (!xti_agree(mesh.comm->wire) && made) {
-    made->id = xti_comm_next_id(mesh.comm);
+  return mesh;
+}
+
+/* Collective. */
+static Xt_mesh finish(struct Xt_mesh_ *mesh) {
+  Xt_mesh made = xti_duplicate(mesh, 1, sizeof *mesh);
+  if (!xti_agree(mesh->comm->wire) && made) {
+    made->id = xti_comm_next_id(mesh->comm);
     return made;
   }
   free(made);
-  clear(&mesh);
+  clear(mesh);
   return NULL;
+}
+
+static Xt_mesh from_graph(const struct xti_graph *graph, int depth, MPI_Datatype datatype,
+                          MPI_Comm comm) {
+  struct Xt_mesh_ mesh = begin(datatype, comm);
+  if (!mesh.comm) return NULL;
+  mesh.depth = depth;
+  xti_check_count(depth, "depth");
+  const struct xti_named_value arguments[] = {
+      {"value for depth", depth},
+      {"use of no_neighbour", graph->no_neighbour != NULL},
+      {"value for no_neighbour", graph->no_neighbour ? *graph->no_neighbour : 0}};
+  if (!xti_agree_on_values(mesh.comm->wire, 3, arguments)) xti_mesh_grow(&mesh, graph);
+  return finish(&mesh);
+}
+
+Xt_mesh xt_mesh_new(int num_cells, const Xt_int *cells, const int *num_neighbours,
+                    const Xt_int *neighbours, int depth, MPI_Datatype datatype, MPI_Comm comm) {
+  XTI_API;
+  const struct xti_graph graph = {num_cells, cells, num_neighbours, neighbours, NULL};
+  return from_graph(&graph, depth, datatype, comm);
+}
+
+Xt_mesh xt_mesh_padded_new(int num_cells, const Xt_int *cells, const int *num_neighbours,
+                           const Xt_int *neighbours, Xt_int no_neighbour, int depth,
+                           MPI_Datatype datatype, MPI_Comm comm) {
+  XTI_API;
+  const struct xti_graph graph = {num_cells, cells, num_neighbours, neighbours, &no_neighbour};
+  return from_graph(&graph, depth, datatype, comm);
+}
+
+Xt_mesh xt_mesh_layers_new(int count, const Xt_int *ids, const int *layers, MPI_Datatype datatype,
+                           MPI_Comm comm) {
+  XTI_API;
+  struct Xt_mesh_ mesh = begin(datatype, comm);
+  if (!mesh.comm) return NULL;
+  xti_mesh_take_layers(&mesh, count, ids, layers);
+  return finish(&mesh);
 }
 
 int xt_mesh_delete(Xt_mesh mesh) {
@@ -94,8 +134,10 @@ int xt_mesh_get_halo_cells(Xt_mesh mesh, int num_rings, Xt_int *cells) {
 
 int xt_mesh_get_positions(Xt_mesh mesh, int count, const Xt_int *cells, int *positions) {
   XTI_API;
-  if (!xti_check_pointer(mesh, "mesh"))
-    xt_idxlist_get_positions_of_indices(mesh->cells, cells, count, positions, 0);
+  if (xti_check_pointer(mesh, "mesh")) return xti_status();
+  xt_idxlist_get_positions_of_indices(mesh->cells, cells, count, positions, 0);
+  for (int i = 0; mesh->field_positions && i < count && !xti_status(); i++)
+    if (positions[i] >= 0) positions[i] = mesh->field_positions[positions[i]];
   return xti_status();
 }
 

@@ -35,13 +35,18 @@ static void append(struct ids *ids, const Xt_int *items, int64_t count) {
   ids->count += count;
 }
 
-static void refuse_repeats(const struct xti_graph *graph) {
-  Xt_int *sorted = xti_duplicate(graph->cells, graph->num_cells, sizeof *sorted);
-  if (sorted) xti_sort_int64(sorted, NULL, graph->num_cells);
-  for (int i = 1; sorted && i < graph->num_cells && !xti_status(); i++)
+Xt_idxlist xti_mesh_list_owned(int count, const Xt_int *cells) {
+  Xt_int *sorted = xti_duplicate(cells, count, sizeof *sorted);
+  if (sorted) xti_sort_int64(sorted, NULL, count);
+  for (int i = 1; sorted && i < count && !xti_status(); i++)
     if (sorted[i] == sorted[i - 1])
       xti_record(XT_ERR_ARGUMENT, "passed cell %" XT_INT_FMT " twice", sorted[i]);
   free(sorted);
+  return xt_idxvec_new(cells, count);
+}
+
+static bool stands_for_none(const struct xti_graph *graph, Xt_int id) {
+  return graph->no_neighbour && id == *graph->no_neighbour;
 }
 
 /* Keeps the neighbours of owned cells that are not owned themselves. */
@@ -53,7 +58,8 @@ static void add_foreign(struct search *search, const Xt_int *neighbours, int64_t
         0)
       continue;
     for (int i = 0; i < size; i++)
-      if (positions[i] < 0) append(&search->next, neighbours + at + i, 1);
+      if (positions[i] < 0 && !stands_for_none(search->graph, neighbours[at + i]))
+        append(&search->next, neighbours + at + i, 1);
   }
 }
 
@@ -65,11 +71,16 @@ static void start(struct search *search) {
     return;
   for (int i = 0; i < graph->num_cells; i++) {
     if (xti_check_count(graph->num_neighbours[i], "number of neighbours")) return;
+    if (stands_for_none(graph, graph->cells[i])) {
+      xti_record(XT_ERR_ARGUMENT,
+                 "owns cell %" XT_INT_FMT ", which it also passed for no_neighbour",
+                 graph->cells[i]);
+      return;
+    }
     search->starts[i + 1] = search->starts[i] + graph->num_neighbours[i];
   }
   if (xti_check_array(graph->neighbours, search->starts[graph->num_cells], "neighbours")) return;
-  refuse_repeats(graph);
-  search->owned = xt_idxvec_new(graph->cells, graph->num_cells);
+  search->owned = xti_mesh_list_owned(graph->num_cells, graph->cells);
   append(&search->cells, graph->cells, graph->num_cells);
   add_foreign(search, graph->neighbours, search->starts[graph->num_cells]);
 }
@@ -96,19 +107,17 @@ static struct xti_pattern *shift(struct xti_xmap_message message, const void *di
   return xti_pattern_shift(message.positions, *(const int64_t *)distance);
 }
 
-/* Collective. */
-static void find_owners(struct search *search, struct xti_xmap_messages *messages) {
-  const struct ids *ring = &search->next;
-  Xt_idxlist wanted = xti_status() ? NULL : xt_idxvec_new(ring->items, (int)ring->count);
+void xti_mesh_find_owners(Xt_idxlist owned, int count, const Xt_int *cells, int64_t first,
+                          struct xti_xmap_messages *messages) {
+  Xt_idxlist wanted = xti_status() ? NULL : xt_idxvec_new(cells, count);
   struct xti_pattern *unowned;
-  xti_directory_resolve(messages, (Xt_idxlist[]){search->owned, wanted}, &unowned);
+  xti_directory_resolve(messages, (Xt_idxlist[]){owned, wanted}, &unowned);
   if (unowned)
     xti_record(XT_ERR_NOT_FOUND, "has cell %" XT_INT_FMT " in its halo, which no rank owns",
-               ring->items[unowned->low]);
+               cells[unowned->low]);
   xti_pattern_release(unowned);
   xt_idxlist_delete(wanted);
-  xti_xmap_transform(messages, XTI_IN, shift, &search->cells.count);
-  append(&search->cells, ring->items, ring->count);
+  xti_xmap_transform(messages, XTI_IN, shift, &first);
 }
 
 /* Collective: the neighbours of a ring come from the owners of its cells. */
@@ -158,10 +167,13 @@ void xti_mesh_grow(struct Xt_mesh_ *mesh, const struct xti_graph *graph) {
     if (!has_next_ring(mesh, &search) || !mesh->rings) break;
     struct xti_ring *ring = &mesh->rings[mesh->num_rings++];
     *ring = (struct xti_ring){.messages.comm = xti_comm_retain(mesh->comm)};
-    find_owners(&search, &ring->messages);
+    xti_mesh_find_owners(search.owned, (int)search.next.count, search.next.items,
+                         search.cells.count, &ring->messages);
+    append(&search.cells, search.next.items, search.next.count);
     ring->end = (int)search.cells.count;
   }
   if (!xti_status()) mesh->cells = xt_idxvec_new(search.cells.items, (int)search.cells.count);
+  mesh->field_size = (int)search.cells.count;
   xt_idxlist_delete(search.owned);
   free(search.starts);
   free(search.cells.items);

@@ -110,7 +110,7 @@ static bool extents_fit(const struct xti_array_form *form, const struct Xt_shape
   }
   if (shape->size < 0) return inner > piece || piece % inner == 0;
   while (next < form->ndims) piece *= form->extents[next++];
-  return inner >= piece && (has_outer_levels || outer_dims <= form->has_blocks);
+  return inner >= piece && (has_outer_levels || form->has_levels || outer_dims <= form->has_blocks);
 }
 
 static void list_extents(char *text, size_t capacity, int count, const int64_t *extents) {

@@ -15,6 +15,7 @@ enum { XTI_FORM_MAX_DIMS = 7 };
 struct xti_array_form {
   int ndims;
   bool has_blocks;                    /* any number of blocks with these extents may follow */
+  bool has_levels;                    /* and those in any number of dimensions */
   bool flat_may_be_larger;            /* a vector may be a work array with room to spare */
   int64_t point_size;                 /* in bytes */
   int64_t extents[XTI_FORM_MAX_DIMS]; /* fastest first, with borders and padding */

@@ -2,15 +2,18 @@
  *
  * There is one round of collectives for each such decomposition. The lowest rank that still has one
  * to register is the round's root, and broadcasts its description and tables. Every rank builds a
- * copy on the registry's communicator, so that maps between two names can be computed locally. */
+ * copy on the registry's communicator, so that maps between two names can be computed locally. Of a
+ * layout, the others learn only what they need to check a request. */
 #include <crosstide/idxlist.h>
 #include <limits.h>
 #include <string.h>
 
+#include "array/layout.h"
 #include "base/alloc.h"
 #include "comm/agree.h"
 #include "comm/collective.h"
 #include "decomp/decomp.h"
+#include "pattern/element.h"
 #include "registry/registry.h"
 
 /* What the root broadcasts first. The geometry's tables follow. */
@@ -18,7 +21,8 @@ struct announcement {
   char name[XTI_REGISTRY_NAME_SIZE];
   struct xti_arguments arguments, registered; /* the latter adds the name and the ranks */
   struct xti_geometry geometry;
-  int world_rank, num_ranks, element_size, is_list;
+  int world_rank, num_ranks, element_size, is_list, has_layout;
+  struct xti_layout_traits traits;
 };
 
 /* This rank's own decomposition, with its ranks as the registry counts them. */
@@ -26,6 +30,7 @@ struct own_decomp {
   struct announcement announcement;
   int *ranks;
   Xt_decomp decomp; /* NULL once it is registered */
+  Xt_layout layout; /* or NULL */
 };
 
 static int translate_ranks(const struct xti_comm *from, const struct xti_comm *to, int *ranks) {
@@ -41,6 +46,29 @@ static int translate_ranks(const struct xti_comm *from, const struct xti_comm *t
     if (ranks[r] == MPI_UNDEFINED)
       xti_record(XT_ERR_ARGUMENT, "passed a decomposition whose rank %d is not in the registry", r);
   return xti_status();
+}
+
+static struct xti_layout_traits traits_of(const struct Xt_layout_ *layout) {
+  struct xti_layout_traits traits = {.element_size = layout->item->size,
+                                     .num_inner = layout->num_inner};
+  MPI_Datatype scalar = xti_layout_scalar(layout);
+  int scalar_size = 0;
+  if (scalar != MPI_DATATYPE_NULL) MPI_Type_size(scalar, &scalar_size);
+  if (scalar_size > 0 && scalar_size == traits.element_size && layout->item->element->dense)
+    traits.number = xti_number_of(scalar);
+  const int first = layout->decomp->geometry.ndims;
+  for (int d = first; d < layout->ndims; d++)
+    xti_arguments_add(&traits.extras, "%s%" PRId64, d > first ? ", " : "",
+                      layout->storage.allocated[d]);
+  return traits;
+}
+
+static Xt_layout copy_layout(const struct Xt_layout_ *layout) {
+  Xt_layout copy = xti_duplicate(layout, 1, sizeof *layout);
+  if (!copy) return NULL;
+  xti_decomp_retain(copy->decomp);
+  xti_pattern_retain(copy->item);
+  return copy;
 }
 
 static void prepare(struct own_decomp *passed, Xt_registry registry, const char *name) {
@@ -65,6 +93,12 @@ static void prepare(struct own_decomp *passed, Xt_registry registry, const char 
   MPI_Comm_rank(MPI_COMM_WORLD, &mine->world_rank);
   mine->registered.hash = decomp->arguments.hash;
   xti_arguments_add(&mine->registered, "\"%s\": %s", name, decomp->arguments.text);
+  if (passed->layout) {
+    mine->has_layout = true;
+    mine->traits = traits_of(passed->layout);
+    mine->registered.hash = xti_hash(mine->registered.hash, passed->layout->hash);
+    xti_arguments_add(&mine->registered, ", with a layout");
+  }
   for (int r = 0; r < mine->num_ranks; r++)
     mine->registered.hash = xti_hash(mine->registered.hash, (uint64_t)passed->ranks[r]);
 }
@@ -131,6 +165,11 @@ static int add_one(Xt_registry registry, struct own_decomp *passed, int root) {
   struct Xt_decomp_ copy = {.comm = xti_comm_retain(registry->comm)};
   copy_shape(&copy, &announced, mine && !xti_status() ? passed->decomp : NULL);
   struct xti_named_decomp *named = xti_names_add(&registry->names, announced.name);
+  if (named) {
+    named->has_layout = announced.has_layout;
+    named->traits = announced.traits;
+    if (mine && passed->layout) named->layout = copy_layout(passed->layout);
+  }
   if (!xti_agree(wire)) broadcast_tables(&copy.geometry, passed, root, registry->comm);
   Xt_decomp finished = xti_decomp_finish(&copy);
   if (!finished || !named) return xti_status();
@@ -139,12 +178,11 @@ static int add_one(Xt_registry registry, struct own_decomp *passed, int root) {
   return 0;
 }
 
-int xt_registry_add(Xt_registry registry, const char *name, Xt_decomp decomp) {
-  XTI_API;
+static int add(Xt_registry registry, const char *name, Xt_decomp decomp, Xt_layout layout) {
   if (xti_check_running() || xti_check_registry(registry)) return xti_status();
   MPI_Comm wire = registry->comm->wire;
   const int names_before = registry->names.count;
-  struct own_decomp passed = {.decomp = decomp};
+  struct own_decomp passed = {.decomp = decomp, .layout = layout};
   if (decomp) prepare(&passed, registry, name);
   int status = xti_agree(wire);
   while (!status) {
@@ -159,4 +197,14 @@ int xt_registry_add(Xt_registry registry, const char *name, Xt_decomp decomp) {
     xti_names_remove(&registry->names, xti_names_at(&registry->names, registry->names.count - 1));
   free(passed.ranks);
   return status;
+}
+
+int xt_registry_add(Xt_registry registry, const char *name, Xt_decomp decomp) {
+  XTI_API;
+  return add(registry, name, decomp, NULL);
+}
+
+int xt_registry_add_layout(Xt_registry registry, const char *name, Xt_layout layout) {
+  XTI_API;
+  return add(registry, name, layout ? layout->decomp : NULL, layout);
 }

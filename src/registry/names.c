@@ -67,6 +67,7 @@ void xti_names_remove(struct xti_names *names, struct xti_named_decomp *named) {
   names->count--;
   if (names->count <= names->num_slots / 2) drop_empty_slots(names);
   xt_decomp_delete(named->decomp);
+  xt_layout_delete(named->layout);
   free(named);
 }
 

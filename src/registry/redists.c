@@ -2,11 +2,13 @@
  * ones find it in the cache, without communication. */
 #include <crosstide/redist.h>
 #include <crosstide/xmap.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "comm/agree.h"
 #include "decomp/decomp.h"
 #include "decomp/fingerprint.h"
+#include "redist/array_check.h"
 #include "registry/registry.h"
 
 /* Checks a request, and fills in what its redist is found by. */
@@ -17,6 +19,11 @@ static int read_request(Xt_registry registry, const char *src, const char *dst,
   key->dst = xti_names_require(&registry->names, dst);
   if (!key->src || !key->dst || xti_datatype_fingerprint(datatype, &key->element))
     return xti_status();
+  if (key->src->has_layout || key->dst->has_layout)
+    return xti_fail(XT_ERR_ARGUMENT,
+                    "asked for arrays without borders, but \"%s\" has a layout; see "
+                    "xt_registry_exchange_new",
+                    key->src->has_layout ? src : dst);
   if (num_levels >= 1) return 0;
   return xti_fail(XT_ERR_ARGUMENT, "passed %d as the number of levels", num_levels);
 }
@@ -39,6 +46,43 @@ static MPI_Aint bytes_per_level(Xt_decomp decomp, MPI_Datatype datatype) {
   const int64_t bytes = xti_mul(decomp->num_points, extent, &overflow);
   if (overflow) xti_record(XT_ERR_RANGE, "asked for levels whose size overflows a byte offset");
   return bytes;
+}
+
+/* An array without borders, so that one with them can be refused where its shape is known. */
+static struct xti_array_form form_of(Xt_decomp decomp, const struct xti_cached_redist *entry,
+                                     MPI_Datatype datatype) {
+  MPI_Aint lower, extent;
+  MPI_Type_get_extent(datatype, &lower, &extent);
+  /* One level of an index list may be followed by any padding. */
+  if (extent <= 0 || decomp->num_points == 0 || (decomp->list && entry->num_levels == 1))
+    return (struct xti_array_form){0};
+  struct xti_array_form form = {.ndims = decomp->geometry.ndims,
+                                .has_blocks = true,
+                                .has_levels = true,
+                                .flat_may_be_larger = true,
+                                .point_size = extent};
+  xti_decomp_extents(decomp, 0, form.extents);
+  for (int block = 1; block < xti_decomp_num_blocks(decomp); block++) {
+    int64_t extents[XT_MAX_DIMS];
+    xti_decomp_extents(decomp, block, extents);
+    if (memcmp(extents, form.extents, (size_t)form.ndims * sizeof *extents) == 0) continue;
+    form.ndims = 1;
+    form.extents[0] = decomp->num_points;
+    break;
+  }
+  return form;
+}
+
+Xt_redist xti_registry_finish_redist(Xt_registry registry, Xt_redist redist, const char *src,
+                                     const char *dst) {
+  if (redist) {
+    char name[2 * XTI_REGISTRY_NAME_SIZE + 4];
+    snprintf(name, sizeof name, "%s to %s", src, dst);
+    xt_redist_set_name(redist, name);
+  }
+  if (!xti_agree(registry->comm->wire)) return redist;
+  xt_redist_delete(redist);
+  return NULL;
 }
 
 /* Collective. `entry` is NULL after a failure. The ranks agree after each step, because a rank
@@ -72,14 +116,11 @@ static Xt_redist build(Xt_registry registry, struct xti_cached_redist *entry,
   }
   free(levels);
   xt_xmap_delete(xmap);
-  if (redist) {
-    char name[2 * XTI_REGISTRY_NAME_SIZE + 4];
-    snprintf(name, sizeof name, "%s to %s", entry->src->name, entry->dst->name);
-    xt_redist_set_name(redist, name);
-  }
-  if (!xti_agree(wire)) return redist;
-  xt_redist_delete(redist);
-  return NULL;
+  if (redist)
+    xti_redist_set_forms(redist, 0,
+                         (struct xti_array_form[]){form_of(entry->src->decomp, entry, datatype),
+                                                   form_of(entry->dst->decomp, entry, datatype)});
+  return xti_registry_finish_redist(registry, redist, entry->src->name, entry->dst->name);
 }
 
 Xt_redist xt_registry_get_redist(Xt_registry registry, const char *src, const char *dst,

@@ -83,7 +83,8 @@ int xt_registry_print(Xt_registry registry, FILE *stream) {
   fprintf(stream, "registry on %d ranks\n", registry->comm->size);
   for (int i = 0; i < registry->names.count; i++) {
     const struct xti_named_decomp *named = xti_names_at(&registry->names, i);
-    fprintf(stream, "  %s: %s\n", named->name, named->decomp->arguments.text);
+    fprintf(stream, "  %s: %s%s\n", named->name, named->decomp->arguments.text,
+            named->has_layout ? ", with a layout" : "");
   }
   for (int64_t i = 0; i < registry->cache.count; i++) {
     const struct xti_cached_redist *cached = registry->cache.entries[i];

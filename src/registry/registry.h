@@ -21,4 +21,9 @@ static inline int xti_check_registry(Xt_registry registry) {
   return xti_check_pointer(registry, "the registry");
 }
 
+/* Collective: the last step in making a redist between two names. It names the redist, or deletes
+ * it and gives NULL if any rank has failed. */
+Xt_redist xti_registry_finish_redist(Xt_registry registry, Xt_redist redist, const char *src,
+                                     const char *dst);
+
 #endif

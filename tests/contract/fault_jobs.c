@@ -165,6 +165,21 @@ static void mesh(void) {
   xt_mesh_delete(made);
 }
 
+static void own_mesh(void) {
+  const Xt_int ids[] = {rank_after(), test_rank, rank_before()};
+  double field[8] = {[1] = test_rank};
+  Xt_mesh made = NULL;
+  Xt_redist halo = NULL;
+  if (ok(made = xt_mesh_layers_new(3, ids, (int[]){2, 0, 1}, MPI_DOUBLE, test_comm)) &&
+      ok(halo = xt_mesh_halo_new(
+             1, &(struct Xt_mesh_field){made, MPI_DOUBLE, .num_levels = 2, .block_length = 2},
+             NULL)) &&
+      ok(!xt_redist_s_exchange1(halo, field, field)))
+    ck_assert(field[0] == rank_after() && field[4] == rank_before());
+  xt_redist_delete(halo);
+  xt_mesh_delete(made);
+}
+
 static const Xt_int sizes[] = {12, 9};
 
 static bool run(Xt_redist redist, const double *from, double *to) {
@@ -227,6 +242,42 @@ static void own_boxes(void) {
   xt_layout_delete(layout);
   xt_layout_delete(blocked);
   xt_decomp_delete(boxes);
+  xt_decomp_delete(listed);
+  xt_idxlist_delete(list);
+}
+
+/* From bordered doubles to floats, of which the second is on land. */
+static void coupling(void) {
+  Xt_decomp blocks = NULL, listed = NULL;
+  Xt_layout bordered = NULL, floats = NULL;
+  Xt_idxlist list = NULL;
+  Xt_registry made = NULL;
+  Xt_redist redist = NULL;
+  const struct Xt_coupling_spec spec = {.fill = &(float){-9}};
+  float values[4];
+  for (int i = 0; i < 224; i++) src[i] = 5;
+  if (ok(blocks = xt_decomp_blocks_new(2, sizes, (int[]){6, 5}, (int[]){1, XT_NO_RANK, 2, 0},
+                                       test_comm)) &&
+      ok(list = xt_idxvec_new((Xt_int[]){0, 6}, 2)) &&
+      ok(listed = xt_decomp_idxlist_new(list, test_comm)) &&
+      ok(bordered = xt_layout_new(blocks, MPI_DOUBLE, (int[]){1, 1})) &&
+      ok(floats = xt_layout_new(listed, MPI_FLOAT, NULL)) &&
+      ok(made = xt_registry_new(test_comm)) && ok(!xt_registry_add_layout(made, "a", bordered)) &&
+      ok(!xt_registry_add_layout(made, "b", floats)) &&
+      ok(redist = xt_registry_exchange_new(made, "a", "b", &spec)) &&
+      ok(!xt_redist_exchange(redist,
+                             &(struct Xt_exchange){.num_arrays = 1,
+                                                   .src_data = (const void *[]){src},
+                                                   .dst_data = (void *[]){values},
+                                                   .num_levels = 2,
+                                                   .level_order = XT_LEVELS_FASTEST},
+                             NULL)))
+    ck_assert(values[1] == 5 && values[3] == -9);
+  xt_redist_delete(redist);
+  xt_registry_delete(made);
+  xt_layout_delete(bordered);
+  xt_layout_delete(floats);
+  xt_decomp_delete(blocks);
   xt_decomp_delete(listed);
   xt_idxlist_delete(list);
 }
@@ -311,6 +362,8 @@ const struct job jobs[] = {{"lists", lists, false},
                            {"exchanges", exchanges, true},
                            {"datatypes and fields", datatypes_and_fields, true},
                            {"mesh", mesh, false},
+                           {"own mesh", own_mesh, false},
+                           {"coupling", coupling, false},
                            {"remap", remap, false},
                            {"bordered arrays", bordered_arrays, false},
                            {"own boxes", own_boxes, false},

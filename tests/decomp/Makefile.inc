@@ -22,3 +22,9 @@ tests_decomp_test_registry_SOURCES = tests/decomp/test_registry.c
 tests_decomp_test_registry_CFLAGS = $(test_cflags)
 tests_decomp_test_registry_LDFLAGS = -Wl,--wrap=strcmp
 tests_decomp_test_registry_LDADD = tests/decomp/libmodel.la $(test_libs)
+
+check_PROGRAMS += tests/decomp/test_coupling
+TESTS += tests/decomp/test_coupling
+tests_decomp_test_coupling_SOURCES = tests/decomp/test_coupling.c
+tests_decomp_test_coupling_CFLAGS = $(test_cflags)
+tests_decomp_test_coupling_LDADD = $(test_libs)

@@ -8,6 +8,7 @@ program test_crosstide
   use grid_checks
   use remap_checks
   use model_checks
+  use coupling_checks
   use collective_checks
   use contradiction_checks
   implicit none
@@ -25,7 +26,9 @@ program test_crosstide
   call check_arrays()
   call check_models()
   call check_registry()
+  call check_coupling()
   call check_mesh()
+  call check_own_mesh()
   call check_remaps()
   call check_messages(context)
   call check_collectives(context)

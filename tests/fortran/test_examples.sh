@@ -19,5 +19,8 @@ expect 3 coupled_fortran '4 fields, 1.35 MB' '3 fields, 1.01 MB' '0 wrong values
 for ranks in 1 5; do
   expect $ranks ice_halo '16 blocks: 124 ghosts face land, 52 velocities turned, 0 values missed'
 done
+for ranks in 1 5; do expect $ranks icon_halo 'cells and edges have 0 wrong values'; done
+# The land has 16 by 8 points on 3 levels.
+for ranks in 2 5; do expect $ranks output_servers 'have 384 missing and 0 wrong values'; done
 # Of the 4^10 walks of ten steps, 252 * 210 end one step back in both x and y.
 for ranks in 1 4; do expect $ranks smoothing 'total 1.000000, far corner 0.050468'; done

@@ -8,7 +8,7 @@ for file in "$data/cice/global_gx1.kmt" "$graph" "$graph.part.16" "$data"/e3sm/*
 done
 cd "${top_builddir:?}"
 
-for program in tests/array/test_array tests/array/test_own_grids tests/mesh/test_mesh; do
+for program in tests/array/test_array tests/array/test_own_grids tests/mesh/test_mesh tests/mesh/test_layers; do
   TEST_DATA=1 sh "$top_srcdir/tests/support/launch.sh" $program
 done
 

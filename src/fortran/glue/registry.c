@@ -16,6 +16,19 @@ void f_xt_registry_add(Xt_registry registry, Array name, const Xt_decomp *decomp
   xt_registry_add(registry, STRING(name), decomp ? *decomp : NULL);
 }
 
+void f_xt_registry_add_layout(Xt_registry registry, Array name, const Xt_layout *layout) {
+  BINDING;
+  xt_registry_add_layout(registry, STRING(name), layout ? *layout : NULL);
+}
+
+Xt_redist f_xt_registry_exchange_new(Xt_registry registry, Array src, Array dst,
+                                     Array allow_unowned, Array fill) {
+  BINDING;
+  const struct Xt_coupling_spec spec = {FLAG(allow_unowned), fill ? DATA(fill, 1) : NULL,
+                                        fill ? &fill->shape : NULL};
+  return xt_registry_exchange_new(registry, STRING(src), STRING(dst), &spec);
+}
+
 Xt_redist f_xt_registry_get_redist(Xt_registry registry, Array src, Array dst, Handle datatype,
                                    const int *num_levels) {
   BINDING;

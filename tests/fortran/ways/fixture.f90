@@ -198,6 +198,7 @@ contains
     type(xt_redist), value :: made
     real(real64), target :: dst(4, 4)
     integer :: k
+    dst = 0
     call xt_redist_s_exchange(made, [(c_loc(values), k=1, 4)], [(c_loc(dst(1, k)), k=1, 4)])
     of_collection = mix([dst])
     call xt_redist_delete(made)
