@@ -13,6 +13,7 @@
 enum {
   /* Through the arena. Shorter remote runs waste much of each cache line that changes cores. */
   MIN_ARENA_RUN = 256,
+  MIN_PART_LINE_RUN = 1024,    /* for a write that starts or ends within lines */
   MIN_ARENA_LISTED_RUN = 2048, /* where each run takes a call of its own */
 
   /* Through the kernel, which pins the pages of each remote run and walks the local ones. */
@@ -70,16 +71,22 @@ static bool suits_distance(const struct xti_transfer *send, int64_t remote_run, 
          remote_extra_work > send->size / 2;
 }
 
+/* Whole lines that are written past the caches need not be fetched, however short their runs. A
+ * line that is written in part may go back and forth, as the receiver fills the rest of it. */
+static bool runs_suit_arena_write(const struct xti_transfer *send, int64_t remote_run,
+                                  bool whole_lines) {
+  if (whole_lines && xti_receiver_is_far(send)) return true;
+  return runs_suit_arena(send->view.message, remote_run) &&
+         (whole_lines || remote_run >= MIN_PART_LINE_RUN);
+}
+
 bool xti_choose_direct_write(const struct xti_transfer *send, unsigned flags) {
   if (!(flags & XTI_HAS_LAYOUT) || send->view.flat || !xti_direct_writes_allowed()) return false;
   const struct xti_message *message = send->view.message;
   const int64_t remote_run = receiver_of(send)->mean_run;
   if (!suits_distance(send, remote_run, flags & XTI_WHOLE_LINES, -senders_extra_work(send)))
     return false;
-  /* Whole lines that are written past the caches need not be fetched, however short their runs. */
-  if (flags & XTI_IN_ARENA)
-    return runs_suit_arena(message, remote_run) ||
-           (flags & XTI_WHOLE_LINES && xti_receiver_is_far(send));
+  if (flags & XTI_IN_ARENA) return runs_suit_arena_write(send, remote_run, flags & XTI_WHOLE_LINES);
   if (message->converts) return false;
   return xti_channel_of(send)->neighbour->allows_kernel_copy && size_suits_kernel(send, flags) &&
          runs_suit_kernel(message->mean_run, remote_run);
