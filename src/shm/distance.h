@@ -1,7 +1,7 @@
 /* How far away a neighbour's core is. Cores that share a cache pass data fastest through it.
  * Between chiplets or sockets each line must first be taken from the other side's cache, and
  * writing straight to memory is twice as fast. Topology files do not show this under a hypervisor,
- * and ranks may move, so it is measured with each large message: the receiver writes to a cache
+ * and ranks may move, so it is measured as large messages pass: the receiver writes to a cache
  * line, the probe, and the sender times reading it. That costs four readings of the clock. */
 #ifndef XTI_SHM_DISTANCE_H
 #define XTI_SHM_DISTANCE_H

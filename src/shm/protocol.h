@@ -50,7 +50,8 @@ struct xti_descriptor {
   int64_t mean_run, grain; /* as in xti_message */
   int64_t other_work;      /* as in xti_transfer */
   /* These point into the arena of the end that is described; see layout.h and distance.h. */
-  xti_offset layout, addresses, probe;
+  xti_offset layout, addresses;
+  _Atomic xti_offset probe; /* or 0; it may also be read once the message is complete */
 };
 
 struct xti_channel_header {

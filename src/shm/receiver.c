@@ -37,7 +37,8 @@ static void update_descriptor(const struct xti_transfer *receive) {
   struct xti_descriptor *descriptor = &channel->header->receive;
   if (!state->is_described) {
     const unsigned flags = describe_arrays(receive) | (receive->is_blocking ? XTI_BLOCKING : 0);
-    descriptor->probe = xti_distance_write_probe(channel->neighbour);
+    atomic_store_explicit(&descriptor->probe, xti_distance_write_probe(channel->neighbour),
+                          memory_order_relaxed);
     xti_descriptor_publish(descriptor, receive, flags);
     state->is_described = true;
   } else if (receive->is_blocking && !state->is_described_as_blocking) {

@@ -135,6 +135,32 @@ static bool ask_for_direct_read(struct xti_transfer *send, unsigned flags, int64
   return true;
 }
 
+/* The distance. */
+
+static bool wants_distance(const struct xti_transfer *send) {
+  const struct xti_shared_transfer *state = xti_shared_state(send);
+  return send->size >= XTI_MIN_DESCRIBED && !state->has_measured &&
+         (send->size > 4 * XTI_MIN_CHUNK || state->number % MEASURED_EVERY == 0);
+}
+
+/* The receiver must have started this message. */
+static void measure_distance(const struct xti_transfer *send) {
+  const struct xti_channel *channel = xti_channel_of(send);
+  const xti_offset probe =
+      atomic_load_explicit(&channel->header->receive.probe, memory_order_relaxed);
+  if (probe) xti_distance_measure(channel->neighbour, probe);
+  xti_shared_state(send)->has_measured = true;
+}
+
+/* A rank that always starts a little before its receiver has packed a short message before there is
+ * a descriptor. Without this it would never learn that the receiver is far. */
+static void measure_distance_late(const struct xti_transfer *send) {
+  struct xti_channel *channel = xti_channel_of(send);
+  const uint64_t number = xti_shared_state(send)->number;
+  if (channel->seen_started <= number) xti_channel_refresh(channel);
+  if (channel->seen_started > number) measure_distance(send);
+}
+
 /* One chunk. */
 
 /* The flags of the receiver's descriptor, or 0 if it has none for this message. Raises `grain` to
@@ -147,9 +173,7 @@ static unsigned read_descriptor(struct xti_transfer *send, int64_t *grain) {
   const uint64_t word = atomic_load_explicit(&receive->state, memory_order_acquire);
   if (!xti_state_describes(word, state->number) || receive->size != send->size) return 0;
   *grain = xti_max(*grain, receive->grain);
-  const bool is_due = send->size > 4 * XTI_MIN_CHUNK || state->number % MEASURED_EVERY == 0;
-  if (is_due && !state->has_measured) xti_distance_measure(channel->neighbour, receive->probe);
-  state->has_measured = true;
+  if (wants_distance(send)) measure_distance(send);
   return word % XTI_FLAGS_END;
 }
 
@@ -214,6 +238,7 @@ bool xti_shared_advance_send(struct xti_transfer *send, int64_t limit) {
   if (send->done < send->size) return moved;
   if (!may_complete(send)) xti_channel_refresh(xti_channel_of(send));
   send->complete = may_complete(send);
+  if (send->complete && wants_distance(send)) measure_distance_late(send);
   return moved || send->complete;
 }
 
