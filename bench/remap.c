@@ -21,7 +21,7 @@ struct job {
   int *starts, *columns;
   double *weights, *src, *fetched, *dst;
   Xt_idxlist has, wants;
-  Xt_redist remap, fetch;
+  Xt_redist remap, with_fraction, fetch;
 };
 
 static int draw(uint64_t *state, int bound) {
@@ -72,6 +72,15 @@ static void make_remap(void *data) {
   xt_weights_delete(weights);
 }
 
+static void make_with_fraction(struct job *job) {
+  Xt_weights weights =
+      xt_weights_new(job->num_links, job->sources, job->destinations, job->weights);
+  job->with_fraction =
+      xt_remap_custom_new(weights, job->has, job->wants, MPI_DOUBLE, MPI_DOUBLE,
+                          &(struct Xt_remap_spec){.has_fraction = 1}, MPI_COMM_WORLD, NULL);
+  xt_weights_delete(weights);
+}
+
 static void make_fetch(struct job *job) {
   const int total = job->src_nx * job->src_nx;
   int *slots = zeroed_array((size_t)total, sizeof *slots);
@@ -95,9 +104,9 @@ static void make_fetch(struct job *job) {
 
 static void exchange(const struct job *job, Xt_redist redist, void *dst, int64_t count) {
   xt_redist_exchange(redist,
-                     &(struct Xt_exchange){.num_arrays = 1,
-                                           .src_data = (const void *[]){job->src},
-                                           .dst_data = &dst,
+                     &(struct Xt_exchange){.num_arrays = xt_redist_get_num_arrays(redist),
+                                           .src_data = (const void *[]){job->src, job->src},
+                                           .dst_data = (void *[]){dst, NULL},
                                            .num_levels = job->levels,
                                            .level_order = job->order,
                                            .src_level_stride = 8 * (int64_t)job->num_src,
@@ -108,6 +117,12 @@ static void exchange(const struct job *job, Xt_redist redist, void *dst, int64_t
 static void by_remap(void *data) {
   const struct job *job = data;
   exchange(job, job->remap, job->dst, job->num_dst);
+}
+
+/* The source serves as its own fraction. */
+static void by_fraction(void *data) {
+  const struct job *job = data;
+  exchange(job, job->with_fraction, job->dst, job->num_dst);
 }
 
 static void by_loop(void *data) {
@@ -137,6 +152,7 @@ static void write_source(void *data) {
 
 static void free_job(struct job *job) {
   xt_redist_delete(job->remap);
+  xt_redist_delete(job->with_fraction);
   xt_redist_delete(job->fetch);
   xt_idxlist_delete(job->has);
   xt_idxlist_delete(job->wants);
@@ -151,6 +167,7 @@ static void free_job(struct job *job) {
 static double time_job(struct job job) {
   make_links(&job);
   make_remap(&job);
+  make_with_fraction(&job);
   make_fetch(&job);
   const size_t levels = (size_t)job.levels;
   const size_t results = (size_t)job.num_dst * levels;
@@ -163,19 +180,22 @@ static double time_job(struct job job) {
   memset(job.dst, 0, results * sizeof(double));
   by_remap(&job);
   require(memcmp(job.dst + results, job.dst, results * sizeof(double)) == 0, "the same bits");
-  struct contender both[] = {{"remap", by_remap, write_source, &job, 0},
-                             {"loop", by_loop, write_source, &job, 0}};
-  time_contenders(both, 2, 1, 0.05);
+  struct contender ways[] = {{"remap", by_remap, write_source, &job, 0},
+                             {"loop", by_loop, write_source, &job, 0},
+                             {"fraction", by_fraction, write_source, &job, 0}};
+  time_contenders(ways, 3, 1, 0.05);
   if (rank == 0)
-    printf("%7d %7d %5d %6d %-7s %10.1f %10.1f %6.2f\n", job.src_nx * job.src_nx,
+    printf("%7d %7d %5d %6d %-7s %10.1f %10.1f %6.2f %14.1f\n", job.src_nx * job.src_nx,
            job.dst_nx * job.dst_nx, job.reach, job.levels, job.order ? "fastest" : "slowest",
-           1e6 * both[0].seconds, 1e6 * both[1].seconds, both[1].seconds / both[0].seconds);
+           1e6 * ways[0].seconds, 1e6 * ways[1].seconds, ways[1].seconds / ways[0].seconds,
+           1e6 * ways[2].seconds);
   free_job(&job);
-  return both[1].seconds / both[0].seconds;
+  return ways[1].seconds / ways[0].seconds;
 }
 
 static void time_jobs(void) {
-  if (rank == 0) printf("sources targets reach levels order    remap, us   loop, us  ratio\n");
+  if (rank == 0)
+    printf("sources targets reach levels order    remap, us   loop, us  ratio   fraction, us\n");
   uint64_t state = 1;
   double logs = 0;
   for (int i = 0; i < NUM_JOBS; i++) {

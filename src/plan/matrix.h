@@ -17,6 +17,10 @@ struct xti_matrix {
   double *weights; /* of all entries for the first output, then for the second, and so on */
   double *norms;   /* each link's weight in a denominator; NULL if that is its first entry's */
 
+  /* Neighbouring rows of one length form a band. Each has the row after its last. */
+  int num_bands;
+  int *band_ends;
+
   /* Rows without entries, which follow the others, and get a constant. */
   int num_fixed;
   double *fixed_values;

@@ -31,21 +31,43 @@ INLINE vector load(const double *from) {
   return value;
 }
 
-/* Each kernel works on a copy of its job, which the compiler knows that no store can change. */
+/* The rows from `first` to `end`, which all have `length` entries. */
+INLINE void band_of(const struct xti_multiplication *job, const struct xti_matrix *matrix,
+                    int first, int end, int64_t length, int levels) {
+  const bool as_float = matrix->dst_size == sizeof(float);
+  const int *columns = matrix->columns + matrix->starts[first];
+  const double *weights = job->weights + matrix->starts[first];
+  for (int row = first; row < end; row++, columns += length, weights += length) {
+    double sums[XTI_LANES] = {0};
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < length; i++) {
+      const double *column = job->operands + columns[i] * job->column_stride;
+      UNROLLED
+      for (int k = 0; k < levels; k++) sums[k] += weights[i] * column[k * job->level_stride];
+    }
+    const int64_t place = job->targets[row] * job->row_stride;
+    UNROLLED
+    for (int k = 0; k < levels; k++) xti_store_result(job->results[k] + place, sums[k], as_float);
+  }
+}
+
+/* Each kernel works on a copy of its job, which the compiler knows that no store can change. Short
+ * rows, as of bilinear maps, need no loop. */
 INLINE void scalars_of(struct xti_multiplication job, int levels) {
   const struct xti_matrix matrix = *job.matrix;
-  const bool as_float = matrix.dst_size == sizeof(float);
-  int64_t entry = 0;
-  for (int row = 0; row < matrix.num_rows; row++) {
-    double sums[XTI_LANES] = {0};
-    for (const int64_t end = matrix.starts[row + 1]; entry < end; entry++) {
-      const double *column = job.operands + matrix.columns[entry] * job.column_stride;
-      UNROLLED
-      for (int k = 0; k < levels; k++) sums[k] += job.weights[entry] * column[k * job.level_stride];
-    }
-    const int64_t place = job.targets[row] * job.row_stride;
-    UNROLLED
-    for (int k = 0; k < levels; k++) xti_store_result(job.results[k] + place, sums[k], as_float);
+  for (int band = 0, first = 0; band < matrix.num_bands; first = matrix.band_ends[band++]) {
+    const int end = matrix.band_ends[band];
+    const int64_t length = matrix.starts[first + 1] - matrix.starts[first];
+    if (length == 1)
+      band_of(&job, &matrix, first, end, 1, levels);
+    else if (length == 2)
+      band_of(&job, &matrix, first, end, 2, levels);
+    else if (length == 3)
+      band_of(&job, &matrix, first, end, 3, levels);
+    else if (length == 4)
+      band_of(&job, &matrix, first, end, 4, levels);
+    else
+      band_of(&job, &matrix, first, end, length, levels);
   }
 }
 

@@ -149,8 +149,7 @@ static void widen(double *restrict to, const float *restrict from, int64_t count
 
 /* The rows from `first` on, one value at a time: those that the kernels do not serve. */
 static void finish_rows(const struct xti_product *product, const struct xti_multiplication *job,
-                        const char *operands, int first) {
-  const struct xti_matrix matrix = *job->matrix;
+                        struct xti_matrix matrix, const char *operands, int first) {
   for (int plane = 0; plane < job->levels; plane++, operands += xti_product_copy_size(product))
     for (int row = first; row < matrix.num_rows + matrix.num_fixed; row++)
       for (int64_t k = 0; k < product->depth; k++) {
@@ -163,12 +162,34 @@ static void finish_rows(const struct xti_product *product, const struct xti_mult
       }
 }
 
+/* The stores change nothing, but let the compiler drop most tests from the two commonest cases. */
+__attribute__((flatten)) static void run_nonlinear(const struct xti_product *product,
+                                                   const struct xti_multiplication *job,
+                                                   const char *operands) {
+  struct xti_matrix matrix = *job->matrix;
+  if (matrix.num_inputs > 1 || matrix.src_size == sizeof(float) ||
+      matrix.has_fraction == matrix.has_missing) {
+    finish_rows(product, job, matrix, operands, 0);
+    return;
+  }
+  matrix.num_inputs = 1;
+  matrix.norms = NULL;
+  matrix.src_size = sizeof(double);
+  if (matrix.has_fraction) {
+    matrix.has_missing = false;
+    finish_rows(product, job, matrix, operands, 0);
+  } else {
+    matrix.has_missing = true;
+    finish_rows(product, job, matrix, operands, 0);
+  }
+}
+
 /* Runs `job->levels` planes, which is 1 if they have a depth. */
 static void run_planes(const struct xti_product *product, struct xti_multiplication *job,
                        const char *operands, double *widened, double *transposed) {
   const struct xti_matrix *matrix = job->matrix;
   if (!xti_matrix_is_linear(matrix)) {
-    finish_rows(product, job, operands, 0);
+    run_nonlinear(product, job, operands);
     return;
   }
   job->operands = (const double *)operands;
@@ -181,7 +202,7 @@ static void run_planes(const struct xti_product *product, struct xti_multiplicat
     multiply_column(job, product->depth);
   else
     multiply_planes(job, transposed);
-  if (matrix->num_fixed > 0) finish_rows(product, job, operands, matrix->num_rows);
+  if (matrix->num_fixed > 0) finish_rows(product, job, *matrix, operands, matrix->num_rows);
 }
 
 static char *copy_address(const struct xti_product *product, char *const *bases, int64_t copy) {

@@ -24,6 +24,7 @@ static void destroy(struct xti_shared_matrix *matrix) {
   free(matrix->tables.columns);
   free(matrix->tables.weights);
   free(matrix->tables.norms);
+  free(matrix->tables.band_ends);
   free(matrix->tables.fixed_values);
   free(matrix->tables.targets);
   free(matrix->tables.ordinals);
@@ -104,6 +105,20 @@ static void write_entries(struct xti_matrix *matrix, int row, const struct term 
   matrix->starts[row + 1] = entry;
 }
 
+static bool ends_band(const struct xti_matrix *matrix, int row) {
+  const int64_t *starts = matrix->starts + row;
+  return row == matrix->num_rows - 1 || starts[2] - starts[1] != starts[1] - starts[0];
+}
+
+static int find_bands(struct xti_matrix *matrix) {
+  int count = 0;
+  for (int row = 0; row < matrix->num_rows; row++) count += ends_band(matrix, row);
+  if (!(matrix->band_ends = xti_alloc(count, sizeof *matrix->band_ends))) return XT_ERR_MEMORY;
+  for (int row = 0; row < matrix->num_rows; row++)
+    if (ends_band(matrix, row)) matrix->band_ends[matrix->num_bands++] = row + 1;
+  return 0;
+}
+
 int xti_remap_set_rows(struct xti_remap *remap, const struct xti_links *links, const int *points,
                        const struct xti_row *rows, int count) {
   struct xti_matrix *matrix = &remap->matrix.tables;
@@ -142,5 +157,5 @@ int xti_remap_set_rows(struct xti_remap *remap, const struct xti_links *links, c
     write_entries(matrix, r, terms, row.count, num_entries);
   }
   free(terms);
-  return xti_status();
+  return xti_status() ? xti_status() : find_bands(matrix);
 }

@@ -31,7 +31,7 @@ check() {
 
   mkdir "$work/$1-clients"
   cp examples/coupled.c examples/coupled_fortran.f90 tests/yaxt/client/* tests/fortran/checks.f90 \
-    tests/fortran/test_yaxt.f90 "$work/$1-clients"
+    tests/fortran/test_yaxt.f90 examples/remap_fortran.f90 "$work/$1-clients"
   cd "$work/$1-clients"
   rm -rf "$source"
   export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
@@ -41,6 +41,9 @@ check() {
   client $CC coupled.c $(pkg-config --cflags --libs crosstide)
   if ldd client | grep fortran; then exit 1; fi
   client $FC coupled_fortran.f90 $(pkg-config --cflags --libs crosstide-fortran)
+  if pkg-config --exists crosstide-netcdf; then
+    quietly $FC remap_fortran.f90 $(pkg-config --cflags --libs crosstide-netcdf-fortran) -o client
+  fi
   client $CC yaxt_client.c $(pkg-config --cflags --libs yaxt_c)
   client $FC checks.f90 test_yaxt.f90 $(pkg-config --cflags --libs yaxt)
   client $CC yaxt_client.c -I"$yaxt/include" -L"$yaxt/lib" -Wl,-rpath,"$yaxt/lib" -lyaxt_c

@@ -7,3 +7,8 @@ add_executable(coupled coupled.c)
 target_link_libraries(coupled Crosstide::crosstide)
 add_executable(coupled_fortran coupled_fortran.f90)
 target_link_libraries(coupled_fortran Crosstide::fortran)
+
+if(Crosstide_netcdf_FOUND)
+  add_executable(remap_fortran remap_fortran.f90)
+  target_link_libraries(remap_fortran Crosstide::netcdf_fortran)
+endif()
