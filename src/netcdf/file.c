@@ -109,6 +109,13 @@ bool xti_file_integers(const struct xti_file *file, const struct xti_variable *v
                                     (size_t[]){count, variable->columns}, values));
 }
 
+/* Comparing a signalling NaN as a number would trap. */
+static uint64_t bits_of(const double *value) {
+  uint64_t bits;
+  memcpy(&bits, value, sizeof bits);
+  return bits;
+}
+
 bool xti_file_doubles(const struct xti_file *file, const struct xti_variable *variable,
                       size_t first, size_t count, double *values) {
   static const double unwritten = NC_FILL_DOUBLE;
@@ -117,7 +124,7 @@ bool xti_file_doubles(const struct xti_file *file, const struct xti_variable *va
                                 (size_t[]){count, variable->columns}, values)))
     return false;
   for (size_t i = 0; variable->refuses_fill && i < count * variable->columns; i++)
-    if (memcmp(&values[i], &unwritten, sizeof unwritten) == 0)
+    if (bits_of(&values[i]) == bits_of(&unwritten))
       return xti_file_fail(file, XT_ERR_ARGUMENT, "variable %s was never written for link %zu",
                            variable->name, first + i / variable->columns + 1);
   return true;

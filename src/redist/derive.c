@@ -188,18 +188,23 @@ static void derive_fills(struct xti_schedule *schedule, const struct xti_derivat
 
 struct xti_schedule *xti_schedule_derive(const struct xti_derivation *derivation) {
   int64_t num_arrays = 0;
+  bool has_all = true;
   for (int m = 0; m < derivation->num_members; m++)
-    if (derivation->members[m]) num_arrays += derivation->members[m]->num_arrays;
+    if (derivation->members[m])
+      num_arrays += derivation->members[m]->num_arrays;
+    else
+      has_all = false;
   if (num_arrays > INT32_MAX)
     xti_record(XT_ERR_RANGE, "joins %" PRId64 " arrays, which overflows an int", num_arrays);
   struct xti_schedule *schedule =
       xti_schedule_new(derivation->one_array || xti_status() ? 1 : (int)num_arrays);
-  if (!xti_status()) derive_fills(schedule, derivation);
+  if (has_all && !xti_status()) derive_fills(schedule, derivation);
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
     derive_ranks(schedule, derivation, direction);
     if (!xti_status()) derive_routes(schedule, derivation, direction);
-    if (!xti_status()) derive_footprints(schedule, derivation, direction, (int)num_arrays);
+    if (has_all && !xti_status())
+      derive_footprints(schedule, derivation, direction, (int)num_arrays);
   }
-  if (!xti_status()) derive_products(schedule, derivation);
+  if (has_all && !xti_status()) derive_products(schedule, derivation);
   return schedule;
 }

@@ -220,12 +220,12 @@ static struct xti_remap *transpose(const struct xti_remap *forward, struct xti_c
   if (!xti_matrix_is_linear(matrix))
     xti_record(XT_ERR_ARGUMENT,
                "passed a remap with a fraction or a missing value, which has no transpose");
-  if (!xti_status()) prepare_sends(&work);
+  if (work.reverse && !xti_status()) prepare_sends(&work);
   swap(&work, false);
-  const int64_t count = xti_status() ? 0 : expect_records(&work);
+  const int64_t count = work.reverse && !xti_status() ? expect_records(&work) : 0;
   swap(&work, true);
   free(work.records[XTI_OUT]);
-  if (!xti_status()) make_rows(&work, count);
+  if (work.reverse && !xti_status()) make_rows(&work, count);
   free(work.records[XTI_IN]);
   free(work.sizes[XTI_OUT]);
   free(work.sizes[XTI_IN]);

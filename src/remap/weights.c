@@ -12,13 +12,11 @@ static bool is_finite(const double *value) {
   return (bits >> 52 & 0x7ff) != 0x7ff;
 }
 
-static int check_links(const struct Xt_links *given) {
-  if (xti_check_array(given->src_indices, given->num_links, "src_indices") ||
-      xti_check_array(given->dst_indices, given->num_links, "dst_indices") ||
-      xti_check_array(given->values, given->num_links, "values") ||
-      xti_check_below(given->num_gradients, XT_MAX_GRADIENTS + 1, "num_gradients"))
-    return xti_status();
-  return 0;
+static bool are_valid(const struct Xt_links *given) {
+  return !xti_check_array(given->src_indices, given->num_links, "src_indices") &&
+         !xti_check_array(given->dst_indices, given->num_links, "dst_indices") &&
+         !xti_check_array(given->values, given->num_links, "values") &&
+         !xti_check_below(given->num_gradients, XT_MAX_GRADIENTS + 1, "num_gradients");
 }
 
 /* A fixed value may be a NaN, which marks points that have no data. */
@@ -39,7 +37,7 @@ static int check_values(const struct xti_links *links, const char *name) {
 
 Xt_weights xt_weights_custom_new(const struct Xt_links *links) {
   XTI_API;
-  if (xti_check_pointer(links, "links") || check_links(links)) return NULL;
+  if (xti_check_pointer(links, "links") || !are_valid(links)) return NULL;
   Xt_weights weights = xti_alloc_zeroed(1, sizeof *weights);
   if (!weights) return NULL;
   const char *name = links->name ? links->name : "its weights";
