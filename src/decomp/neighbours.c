@@ -18,7 +18,7 @@ static struct bins cut_into_bins(const struct xti_geometry *geometry, int num_ra
   struct bins bins = {.ndims = geometry->listed->ndims};
   for (int d = 0; d < bins.ndims; d++) {
     bins.grid.high[d] = geometry->axes[d].size;
-    bins.widths[d] = xti_max(geometry->axes[d].size, 1);
+    bins.widths[d] = geometry->axes[d].size;
     bins.counts[d] = 1;
   }
   for (int64_t count = 2; count <= num_ranks; count *= 2) {
@@ -40,8 +40,8 @@ static void send_to_bins(const struct bins *bins, const struct xti_region *regio
     return;
   }
   const int64_t high = xti_min(region->high[dim], bins->grid.high[dim]);
-  for (int64_t i = xti_max(region->low[dim], 0) / bins->widths[dim]; i * bins->widths[dim] < high;
-       i++)
+  const int64_t width = xti_max(bins->widths[dim], 1);
+  for (int64_t i = xti_max(region->low[dim], 0) / width; i * width < high; i++)
     send_to_bins(bins, region, dim - 1, bin * bins->counts[dim] + i, message, out);
 }
 

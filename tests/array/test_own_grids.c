@@ -150,7 +150,7 @@ static int *random_mask(const struct own_array *array) {
   const uint64_t salt = test_random_bits();
   if ((salt + (uint64_t)test_rank) % 5 == 0) return NULL;
   int *mask = malloc(((size_t)array->size + 1) * sizeof *mask);
-  for (int i = 0; i < array->size; i++) mask[i] = salt >> (i * 7 + test_rank) % 61 & 3;
+  for (int i = 0; i < array->size; i++) mask[i] = (int)(salt >> (i * 7 + test_rank) % 61 & 3);
   return mask;
 }
 
@@ -307,6 +307,28 @@ static void check_scatter_with_borders(struct own_array *array, int root) {
   free(whole.data);
 }
 
+/* After that scatter, each element holds its index in the global array. */
+static void check_gather_with_borders(struct own_array *array, int root) {
+  struct own_array whole = global_array(array, true);
+  for (int i = 0; i < whole.size; i++) own_array_set(&whole, i, UNTOUCHED);
+  Xt_redist gather = xt_gather_new(array->layout, root, 1);
+  xt_redist_s_exchange1(gather, array->data, whole.data);
+  xt_redist_delete(gather);
+  for (int i = 0; i < whole.size && root == test_rank; i++) {
+    int nearest[GRID_DIMS];
+    for (int d = 0, rest = i; d < GRID_DIMS; d++) {
+      const int lower = array->spec.lower[d] + array->spec.symmetric[d];
+      const int length = lower + grid.sizes[d] + array->spec.upper[d];
+      const int at = rest % length - lower;
+      nearest[d] = at < 0 ? 0 : at < grid.sizes[d] ? at : grid.sizes[d] - 1;
+      rest /= length;
+    }
+    ck_assert_double_eq(own_array_get(&whole, i),
+                        own_grid_box_at(&grid, nearest) == NO_BOX ? UNTOUCHED : i);
+  }
+  free(whole.data);
+}
+
 static void check_sum(struct own_array *array) {
   int *mask = calloc((size_t)array->size + 1, sizeof *mask);
   for (int i = 0; i < array->size; i++)
@@ -333,6 +355,7 @@ START_TEST(gathers_scatters_and_sums) {
     own_array_random(&array, &grid);
     check_gather(&array, round % 2 ? XT_ALL_RANKS : test_random(test_size), 1 + round / 2);
     check_scatter_with_borders(&array, test_random(test_size));
+    check_gather_with_borders(&array, test_random(test_size));
     if (array.type != MPI_INT) check_sum(&array);
     own_array_free(&array);
     own_grid_free(&grid);
@@ -450,9 +473,9 @@ START_TEST(points_are_found_in_own_boxes) {
   for (int i = 0; i < own_grid_points(&grid); i++) {
     const Xt_int global[] = {i % 9, i / 9};
     const bool is_own = grid.box_of[i] != NO_BOX && grid.boxes[grid.box_of[i]].rank == test_rank;
-    int block;
-    int local[2];
-    Xt_int back[2];
+    int block = 0;
+    int local[2] = {0};
+    Xt_int back[2] = {0};
     ck_assert_int_eq(xt_decomp_global_to_local(grid.decomp, global, &block, local),
                      is_own ? test_rank : XT_NO_RANK);
     if (!is_own) continue;
@@ -531,7 +554,8 @@ END_TEST
 
 enum { GX1_X = 320, GX1_Y = 384 };
 
-/* Shrinks a box to its ocean points, of which it returns the number. */
+/* Shrinks a box to its ocean points, of which it returns the number. The last row is land, so boxes
+ * that have it keep it, or none would reach the fold. */
 static int trim_land(struct own_box *box, const int *levels) {
   int low[] = {GX1_X, GX1_Y};
   int high[] = {0, 0};
@@ -545,6 +569,7 @@ static int trim_land(struct own_box *box, const int *levels) {
       if (at[d] >= high[d]) high[d] = at[d] + 1;
     }
   }
+  if (box->start[1] + box->extents[1] == GX1_Y) high[1] = GX1_Y;
   *box = (struct own_box){0, {low[0], low[1]}, {high[0] - low[0], high[1] - low[1], 1}};
   return wet;
 }
@@ -567,6 +592,7 @@ static void cut_ocean(const int *levels, int num_boxes) {
     second->extents[d] -= first->extents[d];
     wet[b] = trim_land(first, levels);
     wet[grid.num_boxes] = trim_land(second, levels);
+    if (wet[grid.num_boxes] == 0) grid.num_boxes--;
   }
   int total = 0;
   for (int b = 0; b < num_boxes; b++) {
@@ -589,7 +615,9 @@ START_TEST(gx1_in_uneven_subdomains) {
     cut_ocean(levels, is_mom ? 240 : test_size);
     int left_out = 0;
     for (int i = 0; i < GX1_X * GX1_Y; i++) left_out += grid.box_of[i] == NO_BOX;
-    ck_assert_int_gt(left_out, 0);
+    int on_fold = 0;
+    for (int x = 0; x < GX1_X; x++) on_fold += grid.box_of[(GX1_Y - 1) * GX1_X + x] != NO_BOX;
+    ck_assert(left_out > 0 && on_fold > GX1_X / 2);
     struct halo_case test = {3, .spec = {.periodic = {1},
                                          .fold = is_mom ? XT_FOLD_F_PIVOT : XT_FOLD_T_PIVOT,
                                          .seam = XT_SEAM_COPY}};

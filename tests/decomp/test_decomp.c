@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "decomp/geometry.h"
 #include "decomp/model.h"
 #include "xmap/messages.h"
 
@@ -204,6 +205,11 @@ START_TEST(process_grids_leave_the_fewest_ranks_idle) {
         ck_assert_int_ge(busy, count_busy(xt_decomp_new(2, sizes, distribution,
                                                         (int[]){x, test_size / x}, test_comm)));
   }
+  /* The least border alone would give 32 x 16, with 62 idle ranks where this has 32. */
+  const struct xti_dim_distribution blocks[] = {{.kind = XT_DIST_BLOCK}, {.kind = XT_DIST_BLOCK}};
+  int parts[] = {0, 0};
+  xti_choose_process_grid(2, (Xt_int[]){360, 180}, blocks, 512, parts);
+  ck_assert(parts[0] == 16 && parts[1] == 32);
 }
 END_TEST
 

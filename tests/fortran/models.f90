@@ -40,7 +40,8 @@ contains
 
   pure logical function is_owned(i, j)
     integer, intent(in) :: i, j
-    is_owned = j >= 1 .and. j <= nj .and. (num_ranks == 1 .or. wrapped(i) > land(1) .or. j > land(2))
+    is_owned = j >= 1 .and. j <= nj .and. &
+               (num_ranks == 1 .or. wrapped(i) > land(1) .or. j > land(2))
   end function
 
   pure real(real64) function value_at(i, j, k)
@@ -71,7 +72,8 @@ contains
     allocate (ts(jpi, jpj, nk, 2), uu(jpi, jpj, nk), ssv(jpi, jpj))
     layouts = [xt_layout_array_new(grid, MPI_REAL8, [0, 1, xt_dim_extra, xt_dim_extra], shape(ts), &
                                    [halo, halo]), &
-               xt_layout_array_new(grid, MPI_REAL8, [0, 1, xt_dim_extra], shape(uu), [halo, halo]), &
+               xt_layout_array_new(grid, MPI_REAL8, [0, 1, xt_dim_extra], shape(uu), &
+                                   [halo, halo]), &
                xt_layout_array_new(grid, MPI_REAL8, borders=[halo, halo])]
     call check(xt_layout_get_ndims(layouts(1)) == 4 .and. &
                xt_layout_get_grid_ndims(layouts(1)) == 2, "extra dimensions are counted")

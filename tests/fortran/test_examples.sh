@@ -14,8 +14,8 @@ expect() {
 expect 3 coupled '4 fields, 1.35 MB' '3 fields, 1.01 MB' '0 wrong values'
 [ -x examples/coupled_fortran ] || exit 0
 expect 3 coupled_fortran '4 fields, 1.35 MB' '3 fields, 1.01 MB' '0 wrong values'
-# 48 ghosts lie south of the grid and 76 around the land. 48 lie north of it, and each of the 2 poles
-# is in two blocks' arrays.
+# 48 ghosts lie south of the grid and 76 around the land. 48 lie north of it, and each of the 2
+# poles is in two blocks' arrays.
 for ranks in 1 5; do
   expect $ranks ice_halo '16 blocks: 124 ghosts face land, 52 velocities turned, 0 values missed'
 done
