@@ -64,3 +64,5 @@ bench_exchanges_SOURCES = bench/exchange/main.c
 bench_exchanges_LDADD = bench/libjobs.la $(bench_libs)
 bench_accumulations_SOURCES = bench/exchange/accumulate.c
 bench_accumulations_LDADD = bench/libjobs.la $(bench_libs)
+
+include bench/simulated/Makefile.inc

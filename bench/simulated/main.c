@@ -1,0 +1,121 @@
+/* Times jobs on a simulated cluster, and checks every value. run.sh describes the cluster. The
+ * arguments name the jobs; with none it runs them all. */
+#include <crosstide.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "simulated.h"
+
+enum { OURS, ISEND, ALLTOALLV, NUM_METHODS };
+
+static double latest(void) {
+  double now = MPI_Wtime();
+  MPI_Allreduce(MPI_IN_PLACE, &now, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return now;
+}
+
+/* Ranks leave a barrier at different times, but they all read one simulated clock. */
+static double start_together(void) {
+  const double start = latest() + 1e-3;
+  sleep_for(start - MPI_Wtime());
+  return start;
+}
+
+static double value_of(int index, int level, int round) {
+  return (index * 128.0 + level) * 16 + round + 1;
+}
+
+static void fill(const struct job *job, double *src, int round) {
+  for (int k = 0; k < job->levels; k++, src += job->src.level_size)
+    for (int i = 0; i < job->src.count; i++)
+      src[job->src.offsets[i]] = value_of(job->src.indices[i], k, round);
+}
+
+static void check(const struct job *job, const double *dst, int round) {
+  for (int k = 0; k < job->levels; k++, dst += job->dst.level_size)
+    for (int i = 0; i < job->dst.count; i++)
+      require(dst[job->dst.offsets[i]] == value_of(job->dst.indices[i], k, round), "a value");
+}
+
+/* Set-up runs to the end of the first exchange. An exchange takes the least time of the next three,
+ * since whatever else the host does can only add to it. */
+static void measure(const struct job *job, const struct method *method, double *src, double *dst,
+                    double *set_up, double *exchange) {
+  static int round;
+  *exchange = INFINITY;
+  for (int i = 0; i < 4; i++) {
+    round = (round + 1) % 16;
+    fill(job, src, round);
+    const double start = start_together();
+    if (i == 0) method->set_up(job);
+    method->exchange(src, dst);
+    const double seconds = latest() - start;
+    if (i == 0)
+      *set_up = seconds;
+    else
+      *exchange = fmin(*exchange, seconds);
+    check(job, dst, round);
+  }
+  method->tear_down();
+}
+
+/* Its pages are touched, so that the first method does not pay for that. */
+static double *new_array(const struct job *job, const struct side *side) {
+  const size_t count = (size_t)side->level_size * (size_t)job->levels + 1;
+  double *array = zeroed_array(count, sizeof *array);
+  for (size_t i = 0; i < count; i++) array[i] = -1;
+  return array;
+}
+
+static void run(const struct job_kind *kind, struct job job) {
+  const struct method *methods[NUM_METHODS] = {&by_crosstide, &by_isend, &by_alltoallv};
+  double set_up[NUM_METHODS];
+  double exchange[NUM_METHODS];
+  kind->describe(&job);
+  double *src = new_array(&job, &job.src);
+  double *dst = job.in_place ? src : new_array(&job, &job.dst);
+  for (int m = 0; m < NUM_METHODS; m++)
+    measure(&job, methods[m], src, dst, &set_up[m], &exchange[m]);
+  if (job.rank == 0)
+    printf("%-14s %5d %10.1f %10.1f %10.1f %6.2f %10.2f %10.2f %10.2f\n", kind->name, job.ranks,
+           1e6 * exchange[OURS], 1e6 * exchange[ISEND], 1e6 * exchange[ALLTOALLV],
+           fmin(exchange[ISEND], exchange[ALLTOALLV]) / exchange[OURS], 1e3 * set_up[OURS],
+           1e3 * set_up[ISEND], 1e3 * set_up[ALLTOALLV]);
+  fflush(stdout);
+  if (dst != src) free(dst);
+  free(src);
+  free(job.src.indices);
+  free(job.src.offsets);
+  free(job.dst.indices);
+  free(job.dst.offsets);
+}
+
+/* A communicator's first use costs more, once, and belongs to no job. */
+static void meet_communicator(void) {
+  Xt_idxlist none = xt_idxempty_new();
+  xt_xmap_delete(xt_xmap_dist_dir_new(none, none, MPI_COMM_WORLD));
+  xt_idxlist_delete(none);
+}
+
+int main(int argc, char **argv) {
+  struct job job = {0};
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &job.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &job.ranks);
+  job.across = 4;
+  while (job.across * job.across < job.ranks) job.across *= 2;
+  require(job.across * job.across == job.ranks && job.ranks <= 1024,
+          "the number of ranks, which must be 16, 64, 256 or 1024");
+  xt_initialize(MPI_COMM_WORLD);
+  meet_communicator();
+  for (const struct job_kind *kind = job_kinds; kind->name; kind++) {
+    int is_wanted = argc == 1;
+    for (int i = 1; i < argc; i++) is_wanted |= strcmp(argv[i], kind->name) == 0;
+    if (is_wanted) run(kind, job);
+  }
+  xt_finalize();
+  simulated_finalize();
+  return 0;
+}

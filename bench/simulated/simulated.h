@@ -1,0 +1,51 @@
+/* The jobs of the simulated cluster, and the ways of doing them. */
+#ifndef BENCH_SIMULATED_SIMULATED_H
+#define BENCH_SIMULATED_SIMULATED_H
+
+#include <time.h>
+
+#include "../timing.h"
+
+/* One level of a rank's array of doubles: the global index and the offset of each point. */
+struct side {
+  int count, level_size;
+  int *indices, *offsets;
+};
+
+struct job {
+  int rank, ranks;
+  int across; /* the square root of `ranks` */
+  int levels;
+  int in_place; /* source and destination are one array */
+  struct side src, dst;
+  /* The rank that holds an index, and its offset there. Only hand-written code is told this. */
+  int (*locate)(const struct job *job, int index, int *offset);
+};
+
+struct job_kind {
+  const char *name;
+  void (*describe)(struct job *job); /* given the first three members */
+};
+
+extern const struct job_kind job_kinds[]; /* ends with a NULL name */
+
+/* Each keeps the state of one job at a time. */
+struct method {
+  void (*set_up)(const struct job *job);
+  void (*exchange)(const double *src, double *dst);
+  void (*tear_down)(void);
+};
+
+extern const struct method by_crosstide, by_isend, by_alltoallv;
+
+/* In place of MPI_Finalize. */
+void simulated_finalize(void);
+
+/* In simulated time. */
+static inline void sleep_for(double seconds) {
+  const time_t whole = (time_t)seconds;
+  const struct timespec span = {whole, (long)(1e9 * (seconds - (double)whole))};
+  nanosleep(&span, NULL);
+}
+
+#endif

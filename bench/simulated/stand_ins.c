@@ -1,0 +1,99 @@
+/* What the library needs of MPI and SimGrid lacks, or simulates too slowly.
+ *
+ * The library waits by polling, and SimGrid would take an event for every poll. So a rank that
+ * finds nothing to do blocks in MPI_Waitany, on the requests that it has just tested. It wakes when
+ * polling would have succeeded. A rank that also probes for messages sleeps instead. */
+#include "stand_ins.h"
+
+#include "simulated.h"
+
+#undef MPI_Test
+#undef MPI_Iprobe
+#undef MPI_Comm_set_attr
+
+enum { MAX_POLLED = 8192 };
+
+static const double SHORTEST_SLEEP = 1e-6;
+static const double SLEEP_SHARE = 0.125; /* of the time waited so far, by which it may oversleep */
+
+static MPI_Request *polled[MAX_POLLED]; /* found incomplete since the rank was last idle */
+static int num_polled;
+static int has_probed;
+static double slept;
+
+/* The request that MPI_Waitany has completed, until the library tests it. */
+static const MPI_Request *woken;
+static MPI_Status woken_status;
+
+static void note_polled(MPI_Request *request, int done) {
+  int i = 0;
+  while (i < num_polled && polled[i] != request) i++;
+  require(i < MAX_POLLED, "too many requests to poll");
+  if (!done && i == num_polled) polled[num_polled++] = request;
+  if (done && i < num_polled) polled[i] = polled[--num_polled];
+  if (done) slept = 0;
+}
+
+int simulated_test(MPI_Request *request, int *done, MPI_Status *status) {
+  int result = MPI_SUCCESS;
+  *done = 1;
+  if (*request != MPI_REQUEST_NULL) {
+    result = MPI_Test(request, done, status);
+  } else if (request == woken) {
+    if (status != MPI_STATUS_IGNORE) *status = woken_status;
+    woken = NULL;
+  }
+  note_polled(request, *done);
+  return result;
+}
+
+int simulated_iprobe(int source, int tag, MPI_Comm comm, int *found, MPI_Status *status) {
+  const int result = MPI_Iprobe(source, tag, comm, found, status);
+  has_probed = 1;
+  if (*found) slept = 0;
+  return result;
+}
+
+/* SimGrid's own has every rank send to every other. The jobs wait for each of theirs at once. */
+int simulated_iallreduce(const void *from, void *to, int count, MPI_Datatype datatype, MPI_Op op,
+                         MPI_Comm comm, MPI_Request *request) {
+  *request = MPI_REQUEST_NULL;
+  return MPI_Allreduce(from, to, count, datatype, op, comm);
+}
+
+static void wait_for_polled(void) {
+  static MPI_Request requests[MAX_POLLED];
+  int index;
+  for (int i = 0; i < num_polled; i++) requests[i] = *polled[i];
+  MPI_Waitany(num_polled, requests, &index, &woken_status);
+  if (index == MPI_UNDEFINED) return;
+  *polled[index] = MPI_REQUEST_NULL;
+  woken = polled[index];
+}
+
+int simulated_idle(void) {
+  if (has_probed || num_polled == 0) {
+    const double seconds = SHORTEST_SLEEP + SLEEP_SHARE * slept;
+    sleep_for(seconds);
+    slept += seconds;
+  } else {
+    wait_for_polled();
+  }
+  has_probed = 0;
+  num_polled = 0;
+  return 0;
+}
+
+/* SimGrid deletes the attributes of MPI_COMM_SELF when the rank can no longer communicate. */
+
+static int finalize_key = MPI_KEYVAL_INVALID;
+
+int simulated_set_attr(MPI_Comm comm, int key, void *value) {
+  if (comm == MPI_COMM_SELF) finalize_key = key;
+  return MPI_Comm_set_attr(comm, key, value);
+}
+
+void simulated_finalize(void) {
+  MPI_Comm_delete_attr(MPI_COMM_SELF, finalize_key);
+  MPI_Finalize();
+}
