@@ -41,6 +41,7 @@ include tests/yaxt/Makefile.inc
 include tests/fortran/Makefile.inc
 include tests/tools/Makefile.inc
 include tests/contract/Makefile.inc
+include tests/transport/Makefile.inc
 include tests/shm/Makefile.inc
 
 # The quick part of the suite that reaches the vector kernels, to run with CROSSTIDE_VECTOR=0.

@@ -6,7 +6,8 @@ libcore_la_SOURCES += src/redist/alias.c src/redist/alias.h src/redist/array_che
   src/redist/handshake.h src/redist/hello.c src/redist/hello.h src/redist/links.c \
   src/redist/links.h src/redist/match_check.c src/redist/match_check.h src/redist/order.c \
   src/redist/order.h src/redist/p2p.c src/redist/peers.c src/redist/peers.h src/redist/query.c \
-  src/redist/redist.c src/redist/redist.h src/redist/request.c src/redist/request.h \
+  src/redist/redist.c src/redist/redist.h src/redist/repeats.c src/redist/repeats.h \
+  src/redist/request.c src/redist/request.h \
   src/redist/schedule.c src/redist/schedule.h src/redist/sequence_hash.h src/redist/signature.c \
   src/redist/signature.h src/redist/usage.c src/redist/usage.h src/redist/variant.c \
   src/redist/variant.h

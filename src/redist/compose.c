@@ -45,6 +45,8 @@ Xt_redist xt_redist_reverse(Xt_redist redist) {
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     schedule->count[direction] = forward.count[!direction];
     schedule->routes[direction] = forward.routes[!direction];
+    for (int i = 0; i < schedule->count[direction]; i++)
+      xti_route_forget_distinct(&schedule->routes[direction][i]);
   }
   for (int a = 0; a < schedule->num_arrays; a++) {
     struct xti_array_use *use = &schedule->arrays[a];

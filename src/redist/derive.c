@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "transport/transport.h"
 
 static struct xti_pattern *rewrite(const struct xti_derivation *derivation,
                                    const struct xti_pattern *old, enum xti_direction direction,
@@ -66,6 +67,65 @@ static struct xti_pattern *rewrite_operands(const struct xti_derivation *derivat
                           xti_pattern_retain(old));
 }
 
+/* Repeated values; see repeats.h. A route's `distinct` has a segment for each of its message's. */
+
+static bool is_plain(const struct xti_message *message) {
+  for (int i = 0; i < message->num_segments; i++)
+    if (xti_is_weighted(message->segments[i].weight) || message->segments[i].weight.converts)
+      return false;
+  return true;
+}
+
+/* Where a receiver finds a segment's values, once a rewrite has made `growth` of each. */
+static struct xti_pattern *grow_values(const struct xti_derivation *derivation,
+                                       const struct xti_pattern *old, int64_t growth) {
+  struct xti_pattern *values = xti_pattern_shift(xti_pattern_retain(old), -old->low);
+  if (derivation->kind == XTI_DEEPENS)
+    return xti_pattern_expand(values, growth, xti_pattern_run(0, growth));
+  return xti_pattern_loop(growth, old->high - old->low, values);
+}
+
+/* For a member's route whose segments have just been added, from number `first` on. */
+static void add_distinct(struct xti_route *route, const struct xti_route *old,
+                         const struct xti_derivation *derivation, enum xti_direction direction,
+                         int first, int first_array) {
+  for (int i = 0; first + i < route->message.num_segments && !xti_status(); i++) {
+    const struct xti_segment *whole = &route->message.segments[first + i];
+    const struct xti_segment *before = &old->message.segments[i];
+    const struct xti_pattern *known = old->distinct ? old->distinct->segments[i].pattern : NULL;
+    struct xti_pattern *pattern;
+    if (direction == XTI_OUT) {
+      pattern = known ? rewrite(derivation, known, direction, first_array + before->array)
+                      : xti_pattern_retain(whole->pattern);
+    } else {
+      const int64_t size = whole->pattern->size;
+      pattern = known ? grow_values(derivation, known, size / before->pattern->size)
+                      : xti_pattern_run(0, size);
+      pattern = xti_pattern_shift(pattern, xti_distinct_size(route->distinct, direction));
+    }
+    xti_message_append(route->distinct, direction == XTI_OUT ? whole->array : 0, whole->weight,
+                       pattern);
+  }
+}
+
+/* Gives `distinct` to the routes that join one with it. Their segments are counted, not yet made.
+ */
+static void allocate_distinct(struct xti_schedule *schedule,
+                              const struct xti_derivation *derivation,
+                              enum xti_direction direction) {
+  for (int m = 0; m < derivation->num_members; m++) {
+    const struct xti_schedule *member = derivation->members[m];
+    for (int i = 0; member && i < member->count[direction]; i++) {
+      const struct xti_route *old = &member->routes[direction][i];
+      if (!old->distinct) continue;
+      struct xti_route *route = xti_schedule_find(schedule, direction, old->rank);
+      if (!route->distinct) xti_route_allocate_distinct(route, route->message.num_segments);
+    }
+  }
+}
+
+/* Routes. */
+
 /* What comes before a member, in the numbers of arrays, sums and products. */
 struct member_start {
   const struct xti_schedule *member;
@@ -99,6 +159,7 @@ static void add_route(struct xti_route *route, const struct xti_route *old,
                       struct member_start start) {
   struct xti_message *message = &route->message;
   int64_t size_before = message->size;
+  const int segments_before = message->num_segments;
   if (derivation->one_array && (old->declared || route->declared)) {
     struct xti_pattern *added = xti_route_pattern(old);
     struct xti_pattern *parts[] = {xti_route_pattern(route),
@@ -123,13 +184,21 @@ static void add_route(struct xti_route *route, const struct xti_route *old,
   }
   route->members = xti_sequence_join(route->members, old->members);
   /* One end may repeat a member that the other lists many times, so both must come to one sum. */
-  if (old->message.size > 0)
-    route->order += old->order * (uint64_t)((message->size - size_before) / old->message.size);
+  if (old->message.size == 0) return;
+  const uint64_t copies = (uint64_t)((message->size - size_before) / old->message.size);
+  route->order += old->order * copies;
+  if (!is_plain(&old->message)) xti_route_forget_distinct(route);
+  if (!route->distinct) return;
+  add_distinct(route, old, derivation, direction, segments_before, start.array);
+  /* Each copy counts with the place where it starts, as ends must agree on that too. */
+  route->repeats += old->repeats * copies *
+                    (2 + (uint64_t)size_before + (uint64_t)(message->size - old->message.size));
 }
 
 static void derive_routes(struct xti_schedule *schedule, const struct xti_derivation *derivation,
                           enum xti_direction direction) {
   for (int pass = 0; pass < 2; pass++) {
+    if (pass == 1) allocate_distinct(schedule, derivation, direction);
     if (pass == 1 && xti_schedule_allocate_segments(schedule, direction)) return;
     struct member_start start = {0};
     for (int m = 0; m < derivation->num_members; m++) {

@@ -136,6 +136,7 @@ static bool prepare(struct xti_exchange *exchange, int direction, int index, int
   const struct xti_problem *problem = transfer->link->problem;
   transfer->view = (struct xti_view){.message = message};
   if (!exchange->refused) transfer->view.bases = exchange->bases + direction * schedule->num_arrays;
+  transfer->distinct = schedule->routes[direction][index].distinct;
   transfer->size = message->size;
   transfer->other_work = work - message->size;
   transfer->op = NULL;

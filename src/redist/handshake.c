@@ -1,16 +1,18 @@
-/* A handshake takes one round with each peer, and up to three more:
+/* A handshake takes one round with each peer, and up to four more:
  * 1. Hellos (hello.h) carry each message's signature, the traits that decide its order and the
  * address of its link. Both ends check that they agree, and come to the same order for the bytes.
  * 2. Where a scattered message is sorted, its receiver sends the permutation.
- * 3. Confirmations settle the transports, and pass on any failure so far. They are left out where a
+ * 3. Where a message between nodes repeats values, its sender says which (repeats.h).
+ * 4. Confirmations settle the transports, and pass on any failure so far. They are left out where a
  * failure would end the job, and the transports have connected before.
- * 4. Under an error handler that returns, a rank that has failed only through a confirmation tells
+ * 5. Under an error handler that returns, a rank that has failed only through a confirmation tells
  *    its other peers. They keep their redists without it, so no failure spreads further. */
 #include "redist/handshake.h"
 
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "redist/hello.h"
+#include "redist/repeats.h"
 #include "redist/usage.h"
 
 static const struct xti_problem peer_has_no_redist = {XT_ERR_PEER, "has a message with rank",
@@ -32,6 +34,10 @@ static void summarise(struct xti_peer *peer, int direction, const struct xti_sch
     xti_order_describe_levels(route, &summary->traits);
   }
   xti_link_open(peer->links[direction], route->message.size, &summary->offer);
+  summary->repeats = route->repeats;
+  summary->finds_repeats = is_fresh && direction == XTI_OUT &&
+                           xti_link_packs(peer->links[direction]) &&
+                           xti_repeats_suspected(route, &summary->traits);
 }
 
 static void write_hellos(struct xti_peers *peers, struct xti_redist_origin origin) {
@@ -90,6 +96,10 @@ static void start_ordering(struct xti_peer *peer, enum xti_direction direction, 
   ends[direction] = &peer->own.messages[direction].traits;
   ends[!direction] = &peer->heard.messages[!direction].traits;
   const enum xti_order order = xti_order_choose(ends);
+  if (order != XTI_ORDER_KEEP || !route->repeats ||
+      route->repeats != peer->heard.messages[!direction].repeats)
+    xti_route_forget_distinct(route);
+  peer->links[direction]->sends_distinct = route->distinct;
   if (order == XTI_ORDER_KEEP) return;
   if (keeps_order) route->declared = xti_route_pattern(route);
   if (order == XTI_ORDER_COLUMNS) xti_order_columns(route, ends[direction]);
@@ -120,6 +130,52 @@ static void negotiate(struct xti_peers *peers, bool keeps_order) {
   }
   xti_peers_wait(peers);
   FOR_EACH_PEER(peer, peers) finish_ordering(peers, peer);
+}
+
+/* Repeated values. */
+
+static bool finds_repeats(const struct xti_peer *peer, enum xti_direction direction) {
+  const struct xti_message_summary *own = &peer->own.messages[direction];
+  const struct xti_message_summary *heard = &peer->heard.messages[!direction];
+  return peer->state == XTI_PEER_ACTIVE && peer->links[direction] &&
+         peer->links[direction]->both_pack && (own->finds_repeats || heard->finds_repeats) &&
+         own->traits.unit == heard->traits.unit;
+}
+
+/* An empty table says that there are none, and a receiver with no memory receives into nothing. */
+static void post_repeats(struct xti_peer *peer, enum xti_direction direction) {
+  const struct xti_order_traits *traits = &peer->own.messages[direction].traits;
+  struct xti_place_table *table = NULL;
+  if (direction == XTI_IN && (table = xti_place_table_new(traits->count))) table->values[0] = -1;
+  if (direction == XTI_OUT && !xti_status())
+    table = xti_repeats_find(peer->routes[XTI_OUT], traits);
+  peer->repeats[direction] = table;
+  xti_peer_post(peer, direction, table ? table->values : NULL, table ? (int)traits->count : 0,
+                MPI_INT);
+}
+
+static void swap_repeats(struct xti_peers *peers) {
+  bool any = false;
+  FOR_EACH_PEER(peer, peers) {
+    for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++)
+      if (finds_repeats(peer, direction)) {
+        post_repeats(peer, direction);
+        any = true;
+      }
+  }
+  if (!any) return;
+  xti_peers_wait(peers);
+  FOR_EACH_PEER(peer, peers) {
+    struct xti_place_table *heard = peer->repeats[XTI_IN];
+    if (!xti_status() && heard && heard->values[0] >= 0)
+      xti_repeats_accept(peer->routes[XTI_IN], &peer->own.messages[XTI_IN].traits, heard);
+    else
+      xti_place_table_release(heard);
+    if (!peers->has_pending_sends) xti_place_table_release(peer->repeats[XTI_OUT]);
+    for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
+      if (peer->repeats[direction])
+        peer->links[direction]->sends_distinct = peer->routes[direction]->distinct;
+  }
 }
 
 /* Confirmations. */
@@ -209,12 +265,19 @@ static void count_fallbacks(struct xti_usage *usage, const struct xti_peer *peer
                              &peer->heard.messages[!direction].offer);
 }
 
+static int64_t size_in_transit(const struct xti_peer *peer, int direction) {
+  const struct xti_route *route = peer->routes[direction];
+  if (!peer->links[direction]->sends_distinct || xti_status()) return route->message.size;
+  return xti_distinct_size(route->distinct, (enum xti_direction)direction);
+}
+
 void xti_handshake(Xt_redist redist, struct xti_redist_origin origin) {
   struct xti_peers *peers = xti_peers_new(redist);
   redist->usage = xti_usage_new(redist, &origin);
   write_hellos(peers, origin);
   xti_swap_hellos(peers, origin.unmatched);
   negotiate(peers, origin.keeps_order);
+  swap_repeats(peers);
   if (!xti_status() && origin.is_fresh)
     xti_schedule_find_footprints(redist->schedule, origin.distinct);
   if (!xti_status()) xti_schedule_seal(redist->schedule);
@@ -224,7 +287,7 @@ void xti_handshake(Xt_redist redist, struct xti_redist_origin origin) {
   FOR_EACH_PEER(peer, peers) {
     for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
       if (peer->links[direction])
-        xti_link_settle(peer->links[direction], peer->routes[direction]->message.size,
+        xti_link_settle(peer->links[direction], size_in_transit(peer, direction),
                         peer->own_confirmation.connected[direction],
                         peer->heard_confirmation.connected[!direction]);
     if (redist->usage && !xti_status()) count_fallbacks(redist->usage, peer);

@@ -9,11 +9,15 @@ struct xti_link_offer {
   int row;            /* in the table of transports, counted from 1 */
   int node;           /* 1 more than xti_comm's, or 0 if this end does not want to share memory */
   bool has_connected; /* this transport has done so before, between the same two ranks */
+  bool may_pack;      /* this end does not want the datatype transport */
   struct xti_link_address address;
 };
 
 /* Opens the first transport of the table that can serve the link. */
 void xti_link_open(struct xti_link *link, int64_t size, struct xti_link_offer *own);
+
+/* Whether what this end has opened packs the messages for MPI, as between nodes. */
+bool xti_link_packs(const struct xti_link *link);
 
 /* Returns whether this end can use what it has opened, if the other end can too. */
 bool xti_link_connect(struct xti_link *link, const struct xti_link_offer *own,
@@ -25,7 +29,8 @@ bool xti_link_is_predictable(const struct xti_link_offer *own, const struct xti_
                              bool *connects);
 
 /* Keeps the transport if both ends can use it. Otherwise takes the first that needs nothing of the
- * other end. */
+ * other end. If that is the packed one on both ends, they pipeline large messages, and send
+ * repeated values once if `sends_distinct` is set. `size` is what then travels. */
 void xti_link_settle(struct xti_link *link, int64_t size, bool connected, bool peer_connected);
 
 /* Whether a settled link uses MPI, although both ends are on one node and wanted shared memory. */

@@ -28,7 +28,9 @@ struct xti_hello {
       struct xti_signature signature;
       struct xti_order_traits traits;
       struct xti_link_offer offer;
-    } messages[2]; /* by the sender's xti_direction */
+      uint64_t repeats;   /* as in xti_route */
+      bool finds_repeats; /* it is a new message, whose sender will look for them */
+    } messages[2];        /* by the sender's xti_direction */
   };
 };
 
@@ -56,6 +58,7 @@ struct xti_peer {
   struct xti_hello own, heard;
   struct xti_confirmation own_confirmation, heard_confirmation;
   int *permutations[2];
+  struct xti_place_table *repeats[2]; /* as xti_repeats_find gives */
 };
 
 struct xti_peers {

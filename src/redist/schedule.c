@@ -49,6 +49,20 @@ struct xti_pattern *xti_route_pattern(const struct xti_route *route) {
   return join_segments(route->message.segments, route->message.num_segments);
 }
 
+int xti_route_allocate_distinct(struct xti_route *route, int num_segments) {
+  route->distinct = xti_alloc_zeroed(1, sizeof *route->distinct);
+  if (route->distinct)
+    route->distinct->segments = xti_alloc(num_segments, sizeof *route->distinct->segments);
+  return xti_status();
+}
+
+void xti_route_forget_distinct(struct xti_route *route) {
+  if (route->distinct) xti_message_clear(route->distinct);
+  free(route->distinct);
+  route->distinct = NULL;
+  route->repeats = 0;
+}
+
 static void merge_segments(struct xti_message *message) {
   struct xti_segment *segments = message->segments;
   int kept = 0;
@@ -69,8 +83,11 @@ static void merge_segments(struct xti_message *message) {
 }
 
 void xti_schedule_merge_segments(struct xti_schedule *schedule, enum xti_direction direction) {
-  for (int i = 0; i < schedule->count[direction]; i++)
-    merge_segments(&schedule->routes[direction][i].message);
+  for (int i = 0; i < schedule->count[direction]; i++) {
+    struct xti_route *route = &schedule->routes[direction][i];
+    merge_segments(&route->message);
+    if (route->distinct) merge_segments(route->distinct);
+  }
 }
 
 int xti_schedule_allocate_segments(struct xti_schedule *schedule, enum xti_direction direction) {
@@ -136,7 +153,9 @@ int xti_schedule_seal(struct xti_schedule *schedule) {
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
     for (int i = 0; i < schedule->count[direction]; i++) {
       struct xti_message *message = &schedule->routes[direction][i].message;
+      struct xti_message *distinct = schedule->routes[direction][i].distinct;
       xti_message_measure(message);
+      if (distinct) xti_message_measure(distinct);
       schedule->bytes[direction] = xti_min(schedule->bytes[direction], INT64_MAX / 4) +
                                    xti_min(message->size, INT64_MAX / 8);
       schedule->largest = xti_max(schedule->largest, message->size);
@@ -153,6 +172,7 @@ void xti_schedule_release(struct xti_schedule *schedule) {
     for (int i = 0; i < schedule->count[direction]; i++) {
       xti_message_clear(&schedule->routes[direction][i].message);
       xti_pattern_release(schedule->routes[direction][i].declared);
+      xti_route_forget_distinct(&schedule->routes[direction][i]);
     }
     free(schedule->routes[direction]);
     for (int a = 0; a < schedule->num_arrays; a++)

@@ -19,9 +19,11 @@ struct xti_route {
   bool lost; /* that rank failed to make its side of the redist */
   struct xti_message message;
   struct xti_pattern *declared; /* its bytes in the user's order, where that is kept and differs */
+  struct xti_message *distinct; /* as in xti_transfer; see repeats.h */
 
   /* Hashes that the two ends compare. */
   uint64_t order;                   /* of how its bytes were reordered */
+  uint64_t repeats;                 /* of `distinct`, or 0 without that */
   uint64_t block_sizes;             /* as in xti_message_part */
   struct xti_sequence_hash members; /* of the redists that it joins, or of its own */
 };
@@ -70,6 +72,10 @@ void xti_schedule_release(struct xti_schedule *schedule);
 /* The route to or from a rank, or NULL. */
 struct xti_route *xti_schedule_find(const struct xti_schedule *schedule,
                                     enum xti_direction direction, int rank);
+
+/* Gives a route an empty `distinct` with room for its segments, and takes it away. */
+int xti_route_allocate_distinct(struct xti_route *route, int num_segments);
+void xti_route_forget_distinct(struct xti_route *route);
 
 /* A new reference to the whole of a message of one array, in the order that the user sees. */
 struct xti_pattern *xti_route_pattern(const struct xti_route *route);

@@ -13,7 +13,7 @@ static const struct xti_problem mpi_failed = {XT_ERR_SYSTEM,
                                               "got an error from MPI in its message with rank", ""};
 
 char *xti_mpi_take_buffer(struct xti_transfer *transfer) {
-  struct xti_buffer *buffer = xti_buffer_take(transfer->size);
+  struct xti_buffer *buffer = xti_buffer_take(xti_mpi_length(transfer));
   xti_mpi_state(transfer)->buffer = buffer;
   if (!buffer) xti_transfer_fail(transfer, NULL);
   return buffer ? buffer->data : NULL;
@@ -127,7 +127,7 @@ static const struct xti_problem *check_received(const struct xti_transfer *recei
   MPI_Get_count(status, MPI_BYTE, &count);
   MPI_Count bytes = count;
   if (count == MPI_UNDEFINED) MPI_Get_elements_x(status, MPI_BYTE, &bytes);
-  if (bytes != receive->size) return bytes == 0 ? &xti_peer_failed : &xti_size_differs;
+  if (bytes != xti_mpi_length(receive)) return bytes == 0 ? &xti_peer_failed : &xti_size_differs;
   const int arrangement = receive->view.message->arrangement;
   if (!arrangement) return NULL;
   /* MPI matches one rank's messages in order, so any announcement has arrived before the data. */
@@ -145,7 +145,7 @@ bool xti_mpi_advance_receive(struct xti_transfer *receive, int64_t limit) {
   if (problem) xti_transfer_fail(receive, problem);
   const struct xti_buffer *buffer = xti_mpi_state(receive)->buffer;
   if (buffer) {
-    const struct xti_view packed = xti_view_flat(buffer->data, 0);
+    const struct xti_view packed = xti_view_flat(buffer->data, xti_mpi_state(receive)->begin);
     xti_transfer_deliver(receive, &packed, receive->size);
   }
   finish(receive);

@@ -10,6 +10,7 @@
 struct xti_mpi_transfer {
   MPI_Request request;
   struct xti_buffer *buffer; /* that MPI reads or writes in place of the arrays, or NULL */
+  int64_t begin; /* the message is the stream from here up to the transfer's `size`; usually 0 */
 };
 
 static inline struct xti_mpi_transfer *xti_mpi_state(const struct xti_transfer *transfer) {
@@ -17,7 +18,11 @@ static inline struct xti_mpi_transfer *xti_mpi_state(const struct xti_transfer *
 }
 
 static inline void xti_mpi_init(struct xti_transfer *transfer) {
-  *xti_mpi_state(transfer) = (struct xti_mpi_transfer){MPI_REQUEST_NULL, NULL};
+  *xti_mpi_state(transfer) = (struct xti_mpi_transfer){MPI_REQUEST_NULL, NULL, 0};
+}
+
+static inline int64_t xti_mpi_length(const struct xti_transfer *transfer) {
+  return transfer->size - xti_mpi_state(transfer)->begin;
 }
 
 /* Gives the transfer a buffer and returns its data. Without memory, it has failed from then on. */

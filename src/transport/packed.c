@@ -4,6 +4,7 @@
  * datatypes. */
 #include "transport/packed.h"
 
+#include "pattern/block.h"
 #include "transport/datatype.h"
 
 enum { MIN_UNPACKED_SIZE = 4 << 20, MIN_UNPACKED_RUN = 64 << 10 };
@@ -28,30 +29,51 @@ static int kind_of(const struct xti_link *link, const struct xti_message *messag
   return goes_as_datatype(link, message) ? XT_TRANSPORT_DATATYPE : XT_TRANSPORT_PACKED;
 }
 
-static void start_send(struct xti_transfer *send) {
-  if (goes_as_datatype(send->link, send->view.message)) {
-    xti_datatype_transport.start[XTI_OUT](send);
-    return;
-  }
-  xti_mpi_init(send);
+/* The address of the transfer's stretch of the stream, if that is one run in the arrays. */
+static inline char *find_run(const struct xti_transfer *transfer) {
+  const int64_t begin = xti_mpi_state(transfer)->begin;
+  char *whole = xti_view_contiguous(&transfer->view);
+  if (whole) return whole + begin;
+  const int64_t length = xti_mpi_length(transfer);
+  if (length == 0 || transfer->view.message->mean_run < length ||
+      xti_view_converts(&transfer->view))
+    return NULL;
+  struct xti_span span;
+  int64_t end = begin;
+  xti_view_read_spans(&transfer->view, &end, transfer->size, &span, 1);
+  return end == transfer->size ? xti_place(NULL, span.start) : NULL;
+}
+
+void xti_packed_post_send(struct xti_transfer *send) {
   const bool may_go_direct = !send->failed && !send->must_copy && !send->never_waits;
-  char *data = may_go_direct ? xti_view_contiguous(&send->view) : NULL;
+  char *data = may_go_direct ? find_run(send) : NULL;
   if (!data && !send->failed && (data = xti_mpi_take_buffer(send))) {
-    const struct xti_view packed = xti_view_flat(data, 0);
-    xti_view_copy(&packed, &send->view, 0, send->size, send->link->threads);
+    const struct xti_view packed = xti_view_flat(data, xti_mpi_state(send)->begin);
+    xti_view_copy(&packed, &send->view, packed.flat_start, send->size, send->link->threads);
   }
-  xti_mpi_post(send, data, (int)send->size, MPI_BYTE);
+  xti_mpi_post(send, data, (int)xti_mpi_length(send), MPI_BYTE);
+}
+
+void xti_packed_post_receive(struct xti_transfer *receive) {
+  char *data = receive->failed || receive->op ? NULL : find_run(receive);
+  if (!data) data = xti_mpi_take_buffer(receive);
+  xti_mpi_post(receive, data, data ? (int)xti_mpi_length(receive) : 0, MPI_BYTE);
+}
+
+static void start_send(struct xti_transfer *send) {
+  xti_mpi_init(send);
+  if (goes_as_datatype(send->link, send->view.message))
+    xti_datatype_transport.start[XTI_OUT](send);
+  else
+    xti_packed_post_send(send);
 }
 
 static void start_receive(struct xti_transfer *receive) {
-  if (goes_as_datatype(receive->link, receive->view.message)) {
-    xti_datatype_transport.start[XTI_IN](receive);
-    return;
-  }
   xti_mpi_init(receive);
-  char *data = receive->failed || receive->op ? NULL : xti_view_contiguous(&receive->view);
-  if (!data) data = xti_mpi_take_buffer(receive);
-  xti_mpi_post(receive, data, data ? (int)receive->size : 0, MPI_BYTE);
+  if (goes_as_datatype(receive->link, receive->view.message))
+    xti_datatype_transport.start[XTI_IN](receive);
+  else
+    xti_packed_post_receive(receive);
 }
 
 const struct xti_transport xti_packed_transport = {

@@ -24,6 +24,9 @@ struct xti_link {
   int wanted;                        /* the value of Xt_transport in this end's config */
   int cache_size;                    /* sets of addresses for which datatypes are kept */
   bool threads;                      /* large copies may use OpenMP */
+  bool both_pack;      /* the two ends have met, and neither wants the datatype transport */
+  bool sends_distinct; /* both ends also know which of its values are repeats */
+  int num_chunks;      /* of each message, under the pipelined transport */
 };
 
 /* What one end of a link tells the other so that they can connect. It starts zeroed. */
@@ -46,6 +49,9 @@ struct xti_transfer {
 
   /* Set by the redist before each start. */
   struct xti_view view;
+  /* NULL unless the message repeats values. For a send, where each distinct value lies in the
+   * arrays. For a receive, where each value of the whole message lies among the distinct ones. */
+  struct xti_message *distinct;
   int64_t size;       /* never 0 */
   uint64_t number;    /* among all messages of this direction of the connection */
   int64_t other_work; /* bytes that this rank copies for the rest of the exchange */
@@ -94,6 +100,13 @@ struct xti_transport {
 
 /* The stretch that is packed before it is handed over: it stays in the caches on both ends. */
 static inline int64_t xti_chunk_size(bool threads) { return threads ? 1024 * 1024 : 128 * 1024; }
+
+/* The bytes of a message's distinct values. */
+static inline int64_t xti_distinct_size(const struct xti_message *distinct,
+                                        enum xti_direction direction) {
+  if (direction == XTI_OUT || distinct->num_segments == 0) return distinct->size;
+  return distinct->segments[distinct->num_segments - 1].pattern->high;
+}
 
 static inline const struct xti_comm *xti_link_comm(const struct xti_link *link) {
   return link->connection->endpoint->comm;
