@@ -10,7 +10,7 @@ EXTRA_DIST += $(simulated_own) $(simulated_headers) bench/simulated/run.sh
 simulated_library = $(patsubst %.c,simulated/%.o,$(filter %.c,$(filter-out src/context/% \
   src/fortran/% src/mesh/% src/registry/% src/yaxt/%,$(libcore_la_SOURCES))))
 if AVX2
-simulated_library += simulated/avx2_kernels.o
+simulated_library += simulated/avx2_kernels.o simulated/avx2_multiply.o
 endif
 simulated_objects = $(patsubst %.c,simulated/%.o,$(simulated_own) bench/timing.c)
 simulated_compile = $(MKDIR_P) $(@D) && $(SMPICC) -DSMPI_NO_OVERRIDE_MALLOC -D_GNU_SOURCE= -I. \
@@ -19,8 +19,8 @@ simulated_stand_ins = -include $(top_srcdir)/bench/simulated/stand_ins.h
 
 simulated/src/%.o: src/%.c
 	$(AM_V_CC)$(simulated_compile) $(simulated_stand_ins) $<
-simulated/avx2_kernels.o: src/plan/kernels.c
-	$(AM_V_CC)$(simulated_compile) -mavx2 -DKERNELS=xti_avx2_kernels $<
+simulated/avx2_%.o: src/plan/%.c
+	$(AM_V_CC)$(simulated_compile) -mavx2 -DKERNELS=xti_avx2_$* $<
 simulated/bench/%.o: bench/%.c
 	$(AM_V_CC)$(simulated_compile) -O3 -march=native $<
 -include $(wildcard $(simulated_library:.o=.d) $(simulated_objects:.o=.d))
