@@ -13,7 +13,7 @@
 #include "redist/usage.h"
 #include "transport/pool.h"
 
-enum { MAX_SPARE = 8, STATE_ALIGNMENT = 16 };
+enum { MAX_SPARE = 8, STATE_ALIGNMENT = 16, SMALL_MESSAGE = 4096 };
 
 static const struct xti_problem given_up = {XT_ERR_PEER, "has given up its link with rank",
                                             ", after waiting for it in vain"};
@@ -198,18 +198,22 @@ static void start_receives(struct xti_exchange *exchange, bool is_blocking) {
   }
 }
 
-static void start_sends(struct xti_exchange *exchange) {
+static inline void start_send(struct xti_exchange *exchange, int index, int64_t work) {
   const int *self = exchange->redist->self;
+  struct xti_transfer *send = &exchange->transfers[index];
+  if (!prepare(exchange, XTI_OUT, index, work)) return;
+  if (index == self[XTI_OUT] && self[XTI_IN] >= 0 && exchange->runs[XTI_IN] && !exchange->overlaps)
+    send->own_receive = &transfers_of(exchange, XTI_IN)[self[XTI_IN]];
+  send->link->transport->start[XTI_OUT](send);
+  exchange->open_sends += !send->complete;
+}
+
+/* All but number `left_out`, which may be -1. */
+static void start_sends(struct xti_exchange *exchange, int left_out) {
   const int64_t work = total_work(exchange);
   exchange->open_sends = 0;
-  for (int i = 0, count = count_of(exchange, XTI_OUT); i < count; i++) {
-    struct xti_transfer *send = &exchange->transfers[i];
-    if (!prepare(exchange, XTI_OUT, i, work)) continue;
-    if (i == self[XTI_OUT] && self[XTI_IN] >= 0 && exchange->runs[XTI_IN] && !exchange->overlaps)
-      send->own_receive = &transfers_of(exchange, XTI_IN)[self[XTI_IN]];
-    send->link->transport->start[XTI_OUT](send);
-    exchange->open_sends += !send->complete;
-  }
+  for (int i = 0, count = count_of(exchange, XTI_OUT); i < count; i++)
+    if (i != left_out) start_send(exchange, i, work);
 }
 
 /* Has every send finish with the arrays. */
@@ -217,6 +221,24 @@ static void read_everything(struct xti_exchange *exchange) {
   for (int i = 0, count = count_of(exchange, XTI_OUT); i < count; i++) {
     struct xti_transfer *send = &exchange->transfers[i];
     if (!send->complete) send->link->transport->advance[XTI_OUT](send, send->size);
+  }
+}
+
+/* Receives come first, so that a large message finds its place ready. Small ones need none, and are
+ * sent first so that they travel while the receives are started. */
+static void start_transfers(struct xti_exchange *exchange, bool receives_block) {
+  if (exchange->overlaps) {
+    start_sends(exchange, -1);
+    read_everything(exchange);
+    start_receives(exchange, receives_block);
+  } else if (exchange->schedule->largest <= SMALL_MESSAGE) {
+    const int self = exchange->runs[XTI_OUT] ? exchange->redist->self[XTI_OUT] : -1;
+    start_sends(exchange, self);
+    start_receives(exchange, receives_block);
+    if (self >= 0) start_send(exchange, self, total_work(exchange));
+  } else {
+    start_receives(exchange, receives_block);
+    start_sends(exchange, -1);
   }
 }
 
@@ -263,12 +285,7 @@ static void launch(struct xti_exchange *exchange, bool blocking) {
     *(is_first ? &redist->first_receiving : &redist->last_receiving->next) = exchange;
     redist->last_receiving = exchange;
   }
-  if (exchange->overlaps) {
-    start_sends(exchange);
-    read_everything(exchange);
-  }
-  start_receives(exchange, blocking && is_first && !exchange->ordered);
-  if (!exchange->overlaps) start_sends(exchange);
+  start_transfers(exchange, blocking && is_first && !exchange->ordered);
   if (exchange->schedule->fills.count > 0) store_fills(exchange);
 }
 
