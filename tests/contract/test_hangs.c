@@ -230,6 +230,7 @@ START_TEST(a_slow_peer_is_no_error) {
   struct ring ring = ring_new(LARGE, false);
   xt_redist_set_name(ring.redist, "runoff");
   capture_stderr();
+  MPI_Barrier(test_comm);
   speed = 3000;
   if (test_rank == 0) usleep(300000);
   if (test_rank == 0) put(&ring, ring.redist);
