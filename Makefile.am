@@ -46,6 +46,7 @@ include src/runtime/Makefile.inc
 include src/decomp/Makefile.inc
 include src/registry/Makefile.inc
 include src/array/Makefile.inc
+include src/mosaic/Makefile.inc
 include src/mesh/Makefile.inc
 include src/remap/Makefile.inc
 include src/netcdf/Makefile.inc

@@ -69,3 +69,6 @@ examples_remap_fortran_LDADD = libcrosstide-netcdf_fortran.la $(fortran_libs)
 examples/remap_fortran.$(OBJEXT): src/fortran/yaxt.lo src/fortran/netcdf.lo
 endif
 endif
+noinst_PROGRAMS += examples/cubed_sphere
+examples_cubed_sphere_SOURCES = examples/cubed_sphere.c
+examples_cubed_sphere_LDADD = libcrosstide.la -lm

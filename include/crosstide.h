@@ -15,6 +15,7 @@
 #include "crosstide/field.h"
 #include "crosstide/idxlist.h"
 #include "crosstide/mesh.h"
+#include "crosstide/mosaic.h"
 #include "crosstide/op.h"
 #include "crosstide/redist.h"
 #include "crosstide/registry.h"

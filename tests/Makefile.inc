@@ -34,6 +34,7 @@ include tests/xmap/Makefile.inc
 include tests/redist/Makefile.inc
 include tests/decomp/Makefile.inc
 include tests/array/Makefile.inc
+include tests/mosaic/Makefile.inc
 include tests/mesh/Makefile.inc
 include tests/remap/Makefile.inc
 include tests/context/Makefile.inc

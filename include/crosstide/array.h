@@ -93,7 +93,11 @@ int xt_layout_check_shape(Xt_layout layout, const struct Xt_shape *shape);
 enum Xt_fold {
   XT_FOLD_NONE,    /**< No fold. */
   XT_FOLD_T_PIVOT, /**< A is N + 2, and B is 2M. */
-  XT_FOLD_F_PIVOT  /**< A is N + 1, and B is 2M + 1. */
+  XT_FOLD_F_PIVOT, /**< A is N + 1, and B is 2M + 1. */
+  /** Instead, both poles of a latitude-longitude grid: points beyond a pole take the value half way
+   * round, and N is even. T rows 1 and M lie on the poles; with sy = 1, row M is overwritten. */
+  XT_FOLD_T_POLES,
+  XT_FOLD_V_POLES /**< Likewise, but the poles are the outer edges of rows 1 and M. */
 };
 
 /** What happens to the row that the fold maps onto itself, and to its copies in halos. */

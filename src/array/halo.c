@@ -1,5 +1,5 @@
-/* Halos and the tripolar fold, as rules (rules.h). Every point gets its value straight from the
- * owner, so one round of messages is enough. */
+/* Halos, the tripolar fold and the poles, as rules (rules.h). Every point gets its value straight
+ * from the owner, so one round of messages is enough. */
 #include "array/rules.h"
 
 enum { X, Y };
@@ -90,22 +90,68 @@ static int64_t add_fold(struct xti_halo *halo, int index) {
   return seam == XT_SEAM_KEEP ? middle + 1 : middle;
 }
 
+static bool has_poles(const struct Xt_halo_spec *spec) {
+  return spec->fold == XT_FOLD_T_POLES || spec->fold == XT_FOLD_V_POLES;
+}
+
+/* Adds the rules for the points of `rule`, which lie half way round the globe from their sources.
+ */
+static void add_opposite(struct xti_halo *halo, struct xti_rule rule) {
+  const int64_t half = rule.region.high[X] / 2;
+  rule.region.high[X] = half;
+  rule.terms->shifts[X] = half;
+  xti_halo_add_rule(halo, &rule);
+  rule.region.low[X] = half;
+  rule.region.high[X] = 2 * half;
+  rule.terms->shifts[X] = -half;
+  xti_halo_add_rule(halo, &rule);
+}
+
+/* Adds the rules for the rows beyond the poles, and cuts those off `plain`. Latitudes are in half
+ * cells. Each lap leads from one pole to the other, and the odd ones lie on the far side. */
+static void add_poles(struct xti_halo *halo, struct xti_rule *plain) {
+  const struct Xt_halo_field *field = &halo->fields[plain->field];
+  const int64_t first_row = 1 + field->stagger[Y];
+  const int64_t south = halo->spec.fold == XT_FOLD_T_POLES;
+  const int64_t span = 2 * (field->layout->geometry.axes[Y].size - south);
+  const int64_t laps = xti_ceil_div(2 * (int64_t)halo->spec.depth[Y] + 1, span);
+  for (int64_t lap = -laps; lap <= laps && !xti_status(); lap++) {
+    const int64_t start = south + lap * span;
+    struct xti_rule rule = *plain;
+    rule.region.low[Y] = xti_ceil_div(start + (lap > 0) - first_row, 2);
+    rule.region.high[Y] = xti_floor_div(start + span - (lap < 0) - first_row, 2) + 1;
+    if (lap == 0) {
+      plain->region = rule.region;
+    } else if (lap % 2 == 0) {
+      rule.terms->shifts[Y] = -lap * span / 2;
+      xti_halo_add_rule(halo, &rule);
+    } else {
+      rule.writes_interior = true;
+      rule.terms->signs[Y] = -1;
+      rule.terms->shifts[Y] = south + (lap + 1) * span / 2 - first_row;
+      rule.terms->factor = field->is_vector ? -1 : 1;
+      add_opposite(halo, rule);
+    }
+  }
+}
+
 static int check_fold(const struct Xt_halo_spec *spec, const struct Xt_halo_field *field) {
   const struct xti_geometry *geometry = &field->layout->decomp->geometry;
-  if (xti_check_below(spec->fold, XT_FOLD_F_PIVOT + 1, "the fold") ||
+  if (xti_check_below(spec->fold, XT_FOLD_V_POLES + 1, "the fold") ||
       xti_check_below(spec->seam, XT_SEAM_MEAN + 1, "the seam") ||
-      xti_check_below(field->stagger[X], 2, "sx") || xti_check_below(field->stagger[Y], 2, "sy"))
+      xti_check_stagger(field, spec->fold != XT_FOLD_NONE))
     return xti_status();
   if (spec->fold == XT_FOLD_NONE) return 0;
   if (geometry->ndims < 2 || geometry->axes[Y].size < 2)
     return xti_fail(XT_ERR_ARGUMENT, "asked for a fold of fewer than two rows");
   if (spec->periodic[Y]) return xti_fail(XT_ERR_ARGUMENT, "asked for both a fold and a periodic y");
-  for (int d = X; d <= Y; d++)
-    if (field->layout->symmetric[d] && !field->stagger[d])
-      return xti_fail(XT_ERR_ARGUMENT,
-                      "passed a layout that is symmetric in %c with a stagger of 0 there; points "
-                      "on the edges of cells have 1",
-                      d == X ? 'x' : 'y');
+  if (!has_poles(spec)) return 0;
+  if (geometry->axes[X].size % 2)
+    return xti_fail(XT_ERR_ARGUMENT,
+                    "asked for poles with %" PRId64 " columns; each needs one opposite it",
+                    geometry->axes[X].size);
+  if (spec->seam != XT_SEAM_KEEP)
+    return xti_fail(XT_ERR_ARGUMENT, "asked for a seam, but the rows at poles have none");
   return 0;
 }
 
@@ -115,12 +161,15 @@ static void add_field(struct xti_halo *halo, int index) {
   if (check_fold(spec, field)) return;
   struct xti_rule plain = xti_rule_plain(halo, index);
   if (spec->fold != XT_FOLD_NONE) {
+    static const char *const folds[] = {"", "T pivot", "F pivot", "T poles", "V poles"};
     if (index == 0)
-      xti_arguments_add(&halo->arguments, ", %c pivot, seam %d",
-                        spec->fold == XT_FOLD_T_PIVOT ? 'T' : 'F', spec->seam);
+      xti_arguments_add(&halo->arguments, ", %s, seam %d", folds[spec->fold], spec->seam);
     xti_arguments_add(&halo->arguments, ", stagger %d,%d, %s", field->stagger[X], field->stagger[Y],
                       field->is_vector ? "vector" : "scalar");
-    plain.region.high[Y] = add_fold(halo, index);
+    if (has_poles(spec))
+      add_poles(halo, &plain);
+    else
+      plain.region.high[Y] = add_fold(halo, index);
   }
   xti_halo_add_rule(halo, &plain);
 }

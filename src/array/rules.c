@@ -64,6 +64,18 @@ bool xti_halo_begin(struct xti_halo *halo, int num_fields, const struct Xt_halo_
   return true;
 }
 
+int xti_check_stagger(const struct Xt_halo_field *field, bool is_used) {
+  for (int d = 0; d < 2; d++) {
+    if (xti_check_below(field->stagger[d], 2, d == 0 ? "sx" : "sy")) return xti_status();
+    if (is_used && field->layout->symmetric[d] && !field->stagger[d])
+      return xti_fail(XT_ERR_ARGUMENT,
+                      "passed a layout that is symmetric in %c with a stagger of 0 there; points "
+                      "on the edges of cells have 1",
+                      d == 0 ? 'x' : 'y');
+  }
+  return 0;
+}
+
 struct xti_rule xti_rule_plain(const struct xti_halo *halo, int field) {
   const struct Xt_layout_ *layout = halo->fields[field].layout;
   struct xti_rule rule = {field, .num_terms = 1, .terms = {{field, .factor = 1}}};

@@ -48,6 +48,9 @@ struct xti_halo {
 bool xti_halo_begin(struct xti_halo *halo, int num_fields, const struct Xt_halo_field *fields,
                     const struct Xt_halo_spec *spec);
 
+/* Refuses an invalid stagger and, if rules depend on it, one that contradicts the layout. */
+int xti_check_stagger(const struct Xt_halo_field *field, bool is_used);
+
 /* The rule by which every ghost of `field` that lies in the grid takes its owner's value. It
  * includes coordinate -1 where the layout is symmetric. Others start as a copy of it. */
 struct xti_rule xti_rule_plain(const struct xti_halo *halo, int field);

@@ -65,7 +65,7 @@ function alternatives(type) {
   if (type == "datatype") return has["crosstide"] && has["mpi_f08"] ? "int MPI_Datatype" : "int"
   if (type == "handle")
     return "xt_idxlist xt_xmap xt_xmap_iter xt_redist xt_request xt_config xt_mesh xt_distribution " \
-           "xt_decomp xt_registry xt_layout xt_tree xt_weights xt_context"
+           "xt_decomp xt_registry xt_layout xt_tree xt_weights xt_mosaic xt_context"
   if (type == "data" && has["yaxt"]) return "int16 int int64 float double logical"
   gsub(/\|/, " ", type)
   return type

@@ -236,7 +236,7 @@ static void refuse_halos(Xt_layout layout, bool last) {
     const char *text;
   } cases[] = {{{.depth = {3}}, "depth 3 for dimension 0, whose border is 2"},
                {{.depth = {-1}}, "negative depth"},
-               {{.fold = 3}, "3 for the fold"},
+               {{.fold = 5}, "5 for the fold"},
                {{.stagger = {0, 2}}, "2 for sy"},
                {{.fold = XT_FOLD_T_PIVOT, .periodic = {1, 1}}, "periodic y"},
                {{.periodic = {1}}, "periodic 1,0"}};

@@ -282,6 +282,32 @@ static void coupling(void) {
   xt_idxlist_delete(list);
 }
 
+static void tiles(void) {
+  /* One tile, whose eastern edge meets its northern. */
+  const struct Xt_contact contact = {.edges = {XT_EDGE_EAST, XT_EDGE_NORTH}};
+  Xt_mosaic mosaic = NULL;
+  Xt_decomp decomp = NULL;
+  Xt_layout layout = NULL;
+  Xt_xmap map = NULL;
+  int signs[POINTS];
+  for (int i = 0; i < POINTS; i++) {
+    signs[i] = -1;
+    src[i] = 1;
+  }
+  if (ok(mosaic = xt_mosaic_new(1, (int[]){3, 3}, 1, &contact)) &&
+      ok(decomp = xt_mosaic_decomp_new(mosaic, test_comm)) &&
+      ok(layout = xt_layout_new(decomp, MPI_DOUBLE, (int[]){1, 1, 0})) &&
+      run(xt_mosaic_halo_new(mosaic, 1, &(struct Xt_halo_field){layout, .stagger = {1, 1}}, NULL),
+          src, src) &&
+      ok(map = xt_xmap_decomp_new(decomp, decomp)) &&
+      run(xt_redist_signed_new(map, 1, signs, MPI_DOUBLE, NULL), src, dst))
+    ck_assert(xt_decomp_get_num_points(decomp) == 0 || dst[0] == -1);
+  xt_xmap_delete(map);
+  xt_layout_delete(layout);
+  xt_decomp_delete(decomp);
+  xt_mosaic_delete(mosaic);
+}
+
 static void registry(void) {
   Xt_decomp blocks = NULL, listed = NULL;
   Xt_idxlist list = NULL;
@@ -367,6 +393,7 @@ const struct job jobs[] = {{"lists", lists, false},
                            {"remap", remap, false},
                            {"bordered arrays", bordered_arrays, false},
                            {"own boxes", own_boxes, false},
+                           {"tiles", tiles, false},
                            {"registry", registry, false},
                            {"context", context, false},
                            {NULL, NULL, false}};

@@ -23,8 +23,8 @@ fortran_programs += tests/fortran/test_crosstide
 fortran_checks = tests/fortran/collectives.f90 tests/fortran/contradictions.f90 \
   tests/fortran/exchanges.f90 tests/fortran/grids.f90 tests/fortran/lists.f90
 fortran_checks += tests/fortran/remaps.f90
-fortran_checks += tests/fortran/models.f90
 fortran_checks += tests/fortran/coupling.f90
+fortran_checks += tests/fortran/models.f90 tests/fortran/tiles.f90
 tests_fortran_test_crosstide_SOURCES = tests/fortran/test_crosstide.f90 $(fortran_checks)
 tests_fortran_test_crosstide_LDADD = $(fortran_test_libs)
 $(fortran_checks:.f90=.$(OBJEXT)): tests/fortran/checks.lo

@@ -9,6 +9,7 @@ program test_crosstide
   use remap_checks
   use model_checks
   use coupling_checks
+  use tile_checks
   use collective_checks
   use contradiction_checks
   implicit none
@@ -25,6 +26,7 @@ program test_crosstide
   call check_decomps()
   call check_arrays()
   call check_models()
+  call check_tiles()
   call check_registry()
   call check_coupling()
   call check_mesh()
@@ -40,6 +42,7 @@ program test_crosstide
   call expect_no_error()
   call check_contradictions()
   call check_model_mistakes()
+  call check_tile_mistakes()
   call check_grid_mistakes()
   call xt_set_error_handler()
   call xt_context_finish(context)

@@ -1,5 +1,5 @@
 /* The C side of api/array.api. */
-#include "fortran/glue/call.h"
+#include "fortran/glue/array.h"
 
 Xt_layout f_xt_layout_new(Xt_decomp decomp, Handle datatype, Array borders, Array order,
                           Array allocated, const Xt_config *config) {
@@ -127,21 +127,19 @@ static Array entry_of(Array entries, int index) {
   return entries && entries[index].shape.ndims > 0 ? &entries[index] : NULL;
 }
 
-Xt_redist f_xt_halo_fields_new(Array layouts, Array periodic, Array depth, Array skip_corners,
-                               const int *fold, Array stagger, Array is_vector, const int *seam,
-                               Array masks, const int *mask_ndims, Array fills) {
-  BINDING;
+const struct Xt_halo_field *xtf_halo_fields(struct call *call, Array layouts, Array stagger,
+                                            Array is_vector, Array masks, const int *mask_ndims,
+                                            Array fills, struct Xt_halo_field *spare) {
   const int count = COUNT(layouts, NULL);
   const Xt_layout *each = DATA(layouts, count);
-  if (!each || count < 1) return xt_halo_fields_new(count, NULL, NULL);
-  const struct Xt_halo_spec spec =
-      take_spec(call, *each, periodic, depth, skip_corners, fold, seam);
+  if (!each || count < 1) return NULL;
   const int *staggers = INTS(stagger, 2 * (int64_t)count);
   const int *are_vectors = INTS(is_vector, count);
   Array each_mask = DATA(masks, count);
   Array each_fill = DATA(fills, count);
   struct Xt_halo_field *fields = xtf_scratch(call, count, sizeof *fields);
-  if (!fields) return xt_halo_new(*each, NULL);
+  *spare = (struct Xt_halo_field){.layout = *each};
+  if (!fields) return spare;
   for (int f = 0; f < count; f++) {
     struct Xt_halo_field *field = &fields[f];
     *field = (struct Xt_halo_field){each[f], .is_vector = are_vectors && are_vectors[f]};
@@ -149,6 +147,20 @@ Xt_redist f_xt_halo_fields_new(Array layouts, Array periodic, Array depth, Array
     field->mask = take_mask(call, each[f], entry_of(each_mask, f), mask_ndims, &field->mask_ndims);
     field->fill = take_fill(call, each[f], entry_of(each_fill, f));
   }
+  return fields;
+}
+
+Xt_redist f_xt_halo_fields_new(Array layouts, Array periodic, Array depth, Array skip_corners,
+                               const int *fold, Array stagger, Array is_vector, const int *seam,
+                               Array masks, const int *mask_ndims, Array fills) {
+  BINDING;
+  struct Xt_halo_field spare;
+  const struct Xt_halo_field *fields =
+      xtf_halo_fields(call, layouts, stagger, is_vector, masks, mask_ndims, fills, &spare);
+  const int count = fields == &spare ? 1 : COUNT(layouts, NULL);
+  if (!fields) return xt_halo_fields_new(count, NULL, NULL);
+  const struct Xt_halo_spec spec =
+      take_spec(call, fields->layout, periodic, depth, skip_corners, fold, seam);
   return xt_halo_fields_new(count, fields, &spec);
 }
 

@@ -10,7 +10,7 @@ module ways_fixture
   private
   public :: rank, mix, is_null, note, set_up, finish, of_list, of_bounds, of_map, of_redist, &
     of_collection, of_halo, of_distribution, of_decomp, of_layout, of_mesh, of_field, of_object, &
-    started, of_remap, of_turned
+    started, of_remap, of_turned, of_mosaic, of_tiled
 
   ! These are variables so that no compiler works out pack and reshape while it compiles.
   logical, public :: every(4) = .true., odd(8) = reshape(spread([.true., .false.], 2, 4), [8])
@@ -36,7 +36,8 @@ module ways_fixture
   type(xt_request), public :: request
   type(xt_distribution), public :: distribution
   type(xt_decomp), public :: grid
-  type(xt_layout), public :: bordered, line
+  type(xt_layout), public :: bordered, line, tiled
+  type(xt_mosaic), public :: folded
   type(xt_tree), public :: gather, scatter
   type(xt_mesh), public :: mesh
   type(xt_weights), public :: weights, diagonal
@@ -84,6 +85,8 @@ contains
     bordered = xt_layout_new(grid, doubles, ones)
     points = xt_decomp_new([8], "block", comm)
     line = xt_layout_new(points, doubles)
+    folded = xt_mosaic_new([2, 2], [xt_contact([0, 0], [xt_edge_east, xt_edge_north])])
+    tiled = xt_layout_new(xt_mosaic_decomp_new(folded, comm), doubles, [1, 1, 0])
     gather = xt_tree_gather_new(line, xt_all_ranks)
     scatter = xt_tree_scatter_new(line, 0)
     mesh = xt_mesh_new(2*rank + [0, 1], [1, 1], 2*after + [1, 0], 1, doubles, comm)
@@ -201,6 +204,22 @@ contains
     dst = 0
     call xt_redist_s_exchange(made, [(c_loc(values), k=1, 4)], [(c_loc(dst(1, k)), k=1, 4)])
     of_collection = mix([dst])
+    call xt_redist_delete(made)
+  end function
+
+  integer function of_mosaic(made)
+    type(xt_mosaic), value :: made
+    of_mosaic = of_decomp(xt_mosaic_decomp_new(made, comm))
+    call xt_mosaic_delete(made)
+  end function
+
+  integer function of_tiled(made)
+    type(xt_redist), value :: made
+    real(real64), target :: points(16, 4)
+    integer :: k
+    points = reshape([(k, k=1, size(points))], shape(points))
+    call xt_redist_s_exchange(made, [(c_loc(points(1, k)), k=1, 4)], [(c_loc(points(1, k)), k=1, 4)])
+    of_tiled = mix([points])
     call xt_redist_delete(made)
   end function
 
