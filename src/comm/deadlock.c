@@ -59,6 +59,7 @@ static void send_for(const struct xti_need *need, struct xti_control_message *me
     message->serial = connection->peer_serial;
   }
   xti_control_send(need->comm, need->rank, message);
+  xti_expect_answer();
 }
 
 static void send_to_needed(const struct xti_needs *needs, struct xti_control_message *message) {

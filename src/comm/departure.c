@@ -1,11 +1,18 @@
 #include "comm/departure.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "base/arith.h"
 #include "base/error.h"
 
 enum { RADIX = 8 };
+
+/* An answer to a probe must not reach a twin that its rank has freed meanwhile. So only a probe
+ * that has just arrived is answered, and a rank keeps its twins for a while after sending one. */
+static const double FRESH_SECONDS = 0.1;
+static const double ANSWER_SECONDS = 0.5;
+static double answers_due;
 
 static int64_t distance_in(int round) {
   int64_t distance = 1;
@@ -40,13 +47,18 @@ void xti_announce_finalize(const struct xti_comm *comm) {
 
 bool xti_tell_if_departed(const struct xti_comm *comm, int rank) {
   if (xti_running && !comm->has_left) return false;
-  tell(comm, rank, -1);
+  if (!comm->has_left || MPI_Wtime() < comm->read_at + FRESH_SECONDS) tell(comm, rank, -1);
   return true;
 }
+
+void xti_expect_answer(void) { answers_due = MPI_Wtime() + ANSWER_SECONDS; }
+
+bool xti_answer_may_come(void) { return answers_due > 0 && MPI_Wtime() < answers_due; }
 
 void xti_leave(struct xti_comm *comm) {
   if (comm->has_left) return;
   comm->has_left = true;
+  comm->read_at = -DBL_MAX;
   tell_partners(comm, 0);
 }
 

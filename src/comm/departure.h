@@ -25,6 +25,10 @@ void xti_announce_finalize(const struct xti_comm *comm);
 /* Tells a rank that waits for this one, if this one has finalised or left. Returns whether so. */
 bool xti_tell_if_departed(const struct xti_comm *comm, int rank);
 
+/* Call the first after sending a probe. No twin should end while the second holds. */
+void xti_expect_answer(void);
+bool xti_answer_may_come(void);
+
 void xti_leave(struct xti_comm *comm);
 
 /* Takes the barrier as far as it can go, or to its end without waiting if `forced`. Returns whether

@@ -240,8 +240,10 @@ static void tell_peer(struct xti_connection *connection, int kind, enum xti_clos
 static void close_connection(struct xti_connection *connection, enum xti_close_reason reason) {
   if (connection->state == XTI_CONNECTING || connection->state == XTI_DEFERRED) {
     tell_peer(connection, XTI_CONTROL_WITHDRAWN, reason);
-    connection->endpoint->keeps_tag = true;
-    connection->state = XTI_UNUSED;
+    /* A late peer will still answer and then close, as any other does. */
+    const bool will_close = connection->state == XTI_DEFERRED && reason == XTI_DELETED;
+    connection->endpoint->keeps_tag |= !will_close;
+    connection->state = will_close ? XTI_CLOSED : XTI_UNUSED;
   } else if (connection->state == XTI_CONNECTED) {
     tell_peer(connection, XTI_CONTROL_CLOSED, reason);
     connection->endpoint->comm->has_unmatched_sends |= connection->has_abandoned_send;
@@ -357,6 +359,21 @@ void xti_endpoints_handle(struct xti_comm *comm, int rank,
     return;
   settle(connection);
   retire_if_settled(endpoint);
+}
+
+void xti_endpoints_forget_unanswered(struct xti_comm *comm) {
+  for (int slot = 0; slot < comm->num_tags; slot++) {
+    struct xti_endpoint *endpoint = comm->endpoints[slot];
+    if (!endpoint) continue;
+    for (int i = 0; i < endpoint->count; i++) {
+      struct xti_connection *connection = &endpoint->connections[i];
+      if (connection->state != XTI_CLOSED || connection->peer_serial) continue;
+      comm->has_unmatched_sends = true;
+      connection->state = XTI_UNUSED;
+      settle(connection);
+    }
+    retire_if_settled(endpoint);
+  }
 }
 
 void xti_endpoints_pause(struct xti_comm *comm) {

@@ -102,6 +102,9 @@ bool xti_hello_is_answered(const struct xti_comm *comm, int rank, int hello_tag,
 void xti_endpoints_handle(struct xti_comm *comm, int rank,
                           const struct xti_control_message *message);
 
+/* Once all ranks have left: stops waiting for late peers that never made their side. */
+void xti_endpoints_forget_unanswered(struct xti_comm *comm);
+
 /* For xt_finalize, and for MPI_Finalize. */
 void xti_endpoints_pause(struct xti_comm *comm);
 void xti_endpoints_close(struct xti_comm *comm);

@@ -21,12 +21,14 @@ static void read_messages(struct xti_comm *comm, struct xti_deadlock_search *sea
     else
       xti_endpoints_handle(comm, rank, &message);
   }
+  if (comm->has_left) comm->read_at = MPI_Wtime();
 }
 
 /* Returns whether it has ended. */
 static bool try_to_end(struct xti_comm *comm, bool forced) {
-  if (!comm->has_left || !xti_advance_barrier(comm, forced) || comm->num_endpoints > 0)
-    return false;
+  if (!comm->has_left || !xti_advance_barrier(comm, forced)) return false;
+  if (comm->num_endpoints > 0) xti_endpoints_forget_unanswered(comm);
+  if (comm->num_endpoints > 0 || (!forced && xti_answer_may_come())) return false;
   for (const struct xti_memo *memo = comm->withdrawn_hellos; memo; memo = memo->next)
     xti_warn("never made its side of a redist in which rank %d has a message with it",
              xti_world_rank(comm, memo->rank));

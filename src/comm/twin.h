@@ -71,6 +71,7 @@ struct xti_comm {
 
   struct xti_memo *departures;
   bool has_left, has_ended;
+  double read_at;           /* when its control messages were last read, once it has left */
   bool has_unmatched_sends; /* so MPI must never reuse its context */
   int barrier_round, barrier_arrivals[XTI_MAX_BARRIER_ROUNDS];
 };

@@ -18,13 +18,12 @@ static bool same_parent(const struct xti_redist_identity *a, const struct xti_re
          (!b->peer_parent_serial || b->peer_parent_serial == a->parent_serial);
 }
 
-/* Both ends come to the same answer. What either does not know matches anything. */
+/* Both ends come to the same answer. A redist with a parent may meet one without. */
 static bool may_be_same(const struct xti_hello *own, const struct xti_hello *heard) {
   const struct xti_redist_identity *a = &own->identity;
   const struct xti_redist_identity *b = &heard->identity;
   if (own->failed || heard->failed || a->turn) return true;
-  return (!a->map_id || !b->map_id || a->map_id == b->map_id) &&
-         (!a->parent_serial || !b->parent_serial || same_parent(a, b));
+  return a->map_id == b->map_id && (!a->parent_serial || !b->parent_serial || same_parent(a, b));
 }
 
 static bool is_same(const struct xti_redist_identity *a, const struct xti_redist_identity *b) {

@@ -8,11 +8,24 @@
 #include "comm/wait.h"
 #include "redist/match_check.h"
 
+/* A late peer's answer is left pending until an exchange needs it. */
+static bool is_awaited(const struct xti_peers *peers, const struct xti_peer *peer, int direction) {
+  return peer->state != XTI_PEER_LATE || direction == XTI_OUT || peers->redist->late;
+}
+
+/* The wait tests one request at a time, so any other may be complete already. */
+static bool is_pending(MPI_Request request) {
+  int done = 1;
+  if (request != MPI_REQUEST_NULL) MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
+  return !done;
+}
+
 static bool get_need(const struct xti_needs *needs, int index, struct xti_need *need) {
-  const struct xti_peer *peer = &((const struct xti_peers *)needs)->list[index / 2];
+  const struct xti_peers *peers = (const struct xti_peers *)needs;
+  const struct xti_peer *peer = &peers->list[index / 2];
   const struct xti_connection *connection = peer->connection;
   const int direction = index % 2;
-  if (peer->requests[direction] == MPI_REQUEST_NULL) return false;
+  if (!is_awaited(peers, peer, direction) || !is_pending(peer->requests[direction])) return false;
   if (connection->state == XTI_CONNECTING || connection->state == XTI_DEFERRED)
     *need = xti_need_of(connection, XTI_NEED_HELLO, 0);
   else
@@ -130,11 +143,6 @@ static void give_up_lost(struct xti_peers *peers, const struct xti_wait *wait) {
   for (int i = 0; i < peers->needs.count; i++)
     if (get_need(&peers->needs, i, &need) && xti_wait_is_lost(wait, &need))
       give_up(peers, &peers->list[i / 2], XTI_PEER_LOST);
-}
-
-/* A late peer's answer is left pending until an exchange needs it. */
-static bool is_awaited(const struct xti_peers *peers, const struct xti_peer *peer, int direction) {
-  return peer->state != XTI_PEER_LATE || direction == XTI_OUT || peers->redist->late;
 }
 
 void xti_peers_wait(struct xti_peers *peers) {

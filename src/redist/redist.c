@@ -54,6 +54,8 @@ void xti_redist_release(Xt_redist redist) {
   xti_variants_free(redist->variants);
   xti_schedule_release(redist->schedule);
   xti_endpoint_release(redist->endpoint);
+  /* Peers' unread closings would slow down MPI's matching of every later message. */
+  xti_service(redist->comm);
   xti_comm_release(redist->comm);
   free(redist->name);
   free(redist);

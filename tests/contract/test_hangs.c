@@ -38,8 +38,11 @@ double MPI_Wtime(void) {
   return fast;
 }
 
+static int control_messages;
+
 int MPI_Isend(const void *data, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
               MPI_Request *request) {
+  control_messages += tag == XTI_TAG_CONTROL;
   if (rank != held.to || tag < XTI_TAG_CHECKED_HELLO || tag >= XTI_TAG_FIRST_FREE)
     return PMPI_Isend(data, count, type, rank, tag, comm, request);
   held.until = MPI_Wtime() + 6;
@@ -248,6 +251,72 @@ START_TEST(a_slow_peer_is_no_error) {
 }
 END_TEST
 
+/* Rank 0 gets a value from each rank that `sources` names. */
+static Xt_xmap map_to_first(const Xt_int *sources, int count, MPI_Comm comm) {
+  Xt_idxlist src = xt_idxvec_new(&(Xt_int){test_rank}, 1);
+  Xt_idxlist dst = xt_idxvec_new(sources, test_rank == 0 ? count : 0);
+  Xt_xmap map = xt_xmap_dist_dir_new(src, dst, comm);
+  xt_idxlist_delete(src);
+  xt_idxlist_delete(dst);
+  return map;
+}
+
+/* Rank 2 has done its part and finalised, while rank 0 still waits for rank 1. */
+START_TEST(a_slow_peer_makes_no_other_seem_lost) {
+  Xt_xmap map = map_to_first((Xt_int[]){1, 2}, 2, test_comm);
+  xt_redist_delete(xt_redist_p2p_new(map, MPI_INT));
+  if (test_rank == 1) usleep(400000);
+  Xt_redist redist = xt_redist_p2p_new(map, MPI_INT);
+  int got[2] = {0};
+  ck_assert_int_eq(xt_redist_s_exchange1(redist, &test_rank, got), 0);
+  ck_assert_int_eq(got[1], test_rank == 0 ? 2 : 0);
+  xt_redist_delete(redist);
+  xt_xmap_delete(map);
+  xt_finalize();
+  MPI_Barrier(test_comm);
+  xt_initialize(test_comm);
+}
+END_TEST
+
+/* Rank 2 takes two maps in the other order, and waits in an exchange for rank 0. */
+START_TEST(a_slow_peer_makes_no_circle) {
+  Xt_xmap maps[] = {map_to_first((Xt_int[]){1, 2}, 2, test_comm),
+                    map_to_first((Xt_int[]){2}, 1, test_comm)};
+  Xt_redist redists[2];
+  int got[2][2] = {{0}};
+  if (test_rank == 1) usleep(500000);
+  for (int n = 0; n < 2; n++) {
+    const int i = test_rank == 2 ? 1 - n : n;
+    redists[i] = xt_redist_p2p_new(maps[i], MPI_INT);
+    if (test_rank == 2) xt_redist_s_exchange1(redists[i], &test_rank, NULL);
+  }
+  for (int i = 1; i >= 0; i--) {
+    if (test_rank != 2) xt_redist_s_exchange1(redists[i], &test_rank, got[i]);
+    if (test_rank == 0) ck_assert_int_eq(got[i][0], 1 + i);
+    xt_redist_delete(redists[i]);
+    xt_xmap_delete(maps[i]);
+  }
+}
+END_TEST
+
+/* An answer could arrive after the prober had freed its twin, in a context that MPI has reused. */
+START_TEST(an_old_probe_gets_no_answer) {
+  MPI_Comm comm;
+  MPI_Comm_dup(test_comm, &comm);
+  Xt_xmap map = map_to_first((Xt_int[]){1}, 1, comm);
+  Xt_redist redist = xt_redist_p2p_new(map, MPI_INT);
+  int got;
+  xt_xmap_delete(map);
+  MPI_Comm_free(&comm);
+  if (test_rank == 1) usleep(300000);
+  xt_redist_s_exchange1(redist, &test_rank, &got);
+  MPI_Barrier(test_comm);
+  control_messages = 0;
+  xt_redist_delete(redist);
+  ck_assert_int_eq(control_messages, (test_rank < 2) + test_size - 1);
+}
+END_TEST
+
 START_TEST(messages_that_nobody_gets_are_reported) {
   struct ring ring = ring_new(LARGE, false);
   Xt_redist redist = xt_redist_copy(ring.redist);
@@ -294,7 +363,9 @@ int main(int argc, char **argv) {
       (struct test_plan){TESTS(a_peer_that_has_deleted_the_redist, a_large_send_to_a_deleted_redist,
                                a_peer_that_has_finalised, a_circle_of_exchanges,
                                a_circle_through_a_collective_call, a_circle_through_a_constructor,
-                               a_slow_peer_is_no_error, messages_that_nobody_gets_are_reported,
+                               a_slow_peer_is_no_error, a_slow_peer_makes_no_other_seem_lost,
+                               a_slow_peer_makes_no_circle, an_old_probe_gets_no_answer,
+                               messages_that_nobody_gets_are_reported,
                                a_rank_that_is_given_up_is_told),
                          .each_transport = true});
 }

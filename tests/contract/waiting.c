@@ -1,6 +1,7 @@
 /* Who waits, and who makes progress. Each test hangs if the promise is broken. */
 #include <unistd.h>
 
+#include "redist/redist.h"
 #include "topics.h"
 
 START_TEST(starting_ending_and_deleting_are_local) {
@@ -200,6 +201,49 @@ START_TEST(redists_made_in_opposite_orders) {
 }
 END_TEST
 
+/* One is made from a map, and the other from a redist that has none. */
+START_TEST(unrelated_redists_made_in_opposite_orders) {
+  struct ring ring = ring_new(1, false);
+  Xt_redist parent = xt_redist_single_array_base_new(
+      1, 1, &(struct Xt_redist_msg){rank_after(), MPI_DOUBLE},
+      &(struct Xt_redist_msg){rank_before(), MPI_DOUBLE}, test_comm);
+  Xt_redist made[2];
+  Xt_request requests[2];
+  double values[2];
+  for (int n = 0; n < 2; n++) {
+    const int i = (n + test_rank) % 2;
+    made[i] = i ? xt_redist_repeat_new(parent, 8, 8, 1, (int[]){0})
+                : xt_redist_p2p_new(ring.map, MPI_DOUBLE);
+  }
+  for (int i = 0; i < 2; i++) {
+    ring_fill(&ring, &values[i], i);
+    xt_redist_a_exchange1(made[i], &values[i], &values[i], &requests[i]);
+  }
+  xt_request_wait_all(2, requests);
+  for (int i = 0; i < 2; i++) {
+    ring_check(&ring, &values[i], i);
+    xt_redist_delete(made[i]);
+  }
+  xt_redist_delete(parent);
+  ring_free(&ring);
+}
+END_TEST
+
+START_TEST(unused_redists_made_in_opposite_orders_return_their_tags) {
+  enum { ROUNDS = 40 };
+  struct ring rings[] = {ring_new(SMALL, false), ring_new(SMALL, true)};
+  const struct xti_comm *twin = rings[0].redist->comm;
+  const int before = twin->num_tags;
+  for (int n = 0; n < 2 * ROUNDS; n++)
+    xt_redist_delete(xt_redist_p2p_new(rings[(n + test_rank) % 2].map, MPI_DOUBLE));
+  ck_assert_int_lt(twin->num_tags - before, ROUNDS / 2);
+  for (int i = 0; i < 2; i++) {
+    ring_round(&rings[i], rings[i].redist);
+    ring_free(&rings[i]);
+  }
+}
+END_TEST
+
 static int fail_to_combine(const void *in, void *inout, int count, MPI_Datatype type, void *data) {
   (void)in;
   (void)inout;
@@ -301,7 +345,8 @@ void add_waiting(void) {
   add_tests(TESTS(starting_ending_and_deleting_are_local, constructors_wait_only_for_peers,
                   deleting_in_opposite_orders, peers_finish_while_a_rank_is_away,
                   puts_and_gets_meet_in_order, a_put_never_waits_for_its_get,
-                  redists_made_in_opposite_orders, a_local_failure_makes_no_call_wait,
-                  live_requests_cost_no_more_each, a_rank_puts_to_itself,
-                  waiting_keeps_mpi_progressing));
+                  redists_made_in_opposite_orders, unrelated_redists_made_in_opposite_orders,
+                  unused_redists_made_in_opposite_orders_return_their_tags,
+                  a_local_failure_makes_no_call_wait, live_requests_cost_no_more_each,
+                  a_rank_puts_to_itself, waiting_keeps_mpi_progressing));
 }
