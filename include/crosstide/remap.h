@@ -8,7 +8,7 @@
 #ifndef CROSSTIDE_REMAP_H
 #define CROSSTIDE_REMAP_H
 
-#include "array.h"
+#include "registry.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -111,6 +111,11 @@ Xt_redist xt_remap_custom_new(Xt_weights weights, Xt_idxlist src_idxlist, Xt_idx
  * \param comm has the ranks of both layouts, and may be an intercommunicator */
 Xt_redist xt_remap_layouts_new(Xt_weights weights, Xt_layout src, Xt_layout dst,
                                const struct Xt_remap_spec *spec, MPI_Comm comm);
+
+/** xt_remap_layouts_new() for two names from xt_registry_add_layout(). The caller owns the redist.
+ * *Collective* over the registry's ranks. */
+Xt_redist xt_registry_remap_new(Xt_registry registry, Xt_weights weights, const char *src,
+                                const char *dst, const struct Xt_remap_spec *spec);
 
 /** The two datatypes of a remap, or of the first remap in a collection. *Local.* */
 int xt_remap_get_datatypes(Xt_redist remap, MPI_Datatype *src_datatype, MPI_Datatype *dst_datatype);

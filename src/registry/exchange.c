@@ -19,14 +19,6 @@ struct coupling {
   struct xti_builder builder;
 };
 
-static const struct xti_named_decomp *require_layout(Xt_registry registry, const char *name) {
-  const struct xti_named_decomp *named = xti_names_require(&registry->names, name);
-  if (!named || named->has_layout) return named;
-  xti_record(XT_ERR_ARGUMENT, "asked for \"%s\", which has no layout; see xt_registry_add_layout",
-             name);
-  return NULL;
-}
-
 static bool is_wider(enum xti_number a, enum xti_number b) {
   return (a == XTI_DOUBLE && b == XTI_FLOAT) || (a == XTI_COMPLEX_DOUBLE && b == XTI_COMPLEX_FLOAT);
 }
@@ -169,7 +161,8 @@ Xt_redist xt_registry_exchange_new(Xt_registry registry, const char *src, const 
   if (xti_check_running() || xti_check_registry(registry)) return NULL;
   MPI_Comm wire = registry->comm->wire;
   struct coupling coupling = {
-      .sides = {require_layout(registry, src), require_layout(registry, dst)},
+      .sides = {xti_names_require_layout(&registry->names, src),
+                xti_names_require_layout(&registry->names, dst)},
       .spec = spec ? spec : &strict,
       .builder = {.comm = registry->comm, .kind = "coupling", .start = xti_usage_setup_start()}};
   struct xti_arguments arguments = {0};

@@ -99,3 +99,12 @@ struct xti_named_decomp *xti_names_at(const struct xti_names *names, int number)
     }
   return names->slots[skipped + 1].named;
 }
+
+const struct xti_named_decomp *xti_names_require_layout(const struct xti_names *names,
+                                                        const char *name) {
+  const struct xti_named_decomp *named = xti_names_require(names, name);
+  if (!named || named->has_layout) return named;
+  xti_record(XT_ERR_ARGUMENT, "asked for \"%s\", which has no layout; see xt_registry_add_layout",
+             name);
+  return NULL;
+}

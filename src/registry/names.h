@@ -49,6 +49,9 @@ void xti_names_clear(struct xti_names *names);
 struct xti_named_decomp *xti_names_find(const struct xti_names *names, const char *name);
 /* The same for a name from the user, where NULL is a failure. */
 struct xti_named_decomp *xti_names_require(const struct xti_names *names, const char *name);
+/* The same, where a name without a layout is a failure too. */
+const struct xti_named_decomp *xti_names_require_layout(const struct xti_names *names,
+                                                        const char *name);
 /* `number` is from 0 to `count` - 1. */
 struct xti_named_decomp *xti_names_at(const struct xti_names *names, int number);
 

@@ -7,8 +7,10 @@
 
 #include "array/layout.h"
 #include "base/alloc.h"
+#include "comm/agree.h"
 #include "comm/collective.h"
 #include "op/number.h"
+#include "registry/registry.h"
 #include "remap/remap.h"
 
 /* What a rank without a layout must learn from the others. Each is the greatest on any rank. */
@@ -76,8 +78,12 @@ static struct xti_pattern *find_origins(const struct summary *summary, Xt_layout
   return origins;
 }
 
-static Xt_redist between_layouts(struct xti_remap_request request, const Xt_layout layouts[2],
-                                 struct xti_comm *comm) {
+static Xt_redist between_layouts(Xt_weights weights, const Xt_layout layouts[2],
+                                 const struct Xt_remap_spec *spec, struct xti_comm *comm,
+                                 Xt_config config) {
+  struct xti_remap_request request = {weights, .datatypes = {MPI_DOUBLE, MPI_DOUBLE},
+                                      .config = config};
+  if (spec) request.spec = *spec;
   struct summary summary = {0};
   for (int side = XTI_OUT; side <= XTI_IN; side++)
     if (layouts[side]) summarise(&summary, layouts[side], side);
@@ -119,10 +125,23 @@ Xt_redist xt_remap_layouts_new(Xt_weights weights, Xt_layout src, Xt_layout dst,
   XTI_API;
   struct xti_comm *twin = xti_comm_acquire(comm);
   if (!twin) return NULL;
-  struct xti_remap_request request = {.weights = weights, .datatypes = {MPI_DOUBLE, MPI_DOUBLE}};
-  if (spec) request.spec = *spec;
-  if (src || dst) request.config = &(src ? src : dst)->config;
-  Xt_redist redist = between_layouts(request, (Xt_layout[]){src, dst}, twin);
+  Xt_layout own = src ? src : dst;
+  Xt_redist redist =
+      between_layouts(weights, (Xt_layout[]){src, dst}, spec, twin, own ? &own->config : NULL);
   xti_comm_release(twin);
   return redist;
+}
+
+Xt_redist xt_registry_remap_new(Xt_registry registry, Xt_weights weights, const char *src,
+                                const char *dst, const struct Xt_remap_spec *spec) {
+  XTI_API;
+  if (xti_check_running() || xti_check_registry(registry)) return NULL;
+  const struct xti_named_decomp *from = xti_names_require_layout(&registry->names, src);
+  const struct xti_named_decomp *to = xti_names_require_layout(&registry->names, dst);
+  struct xti_arguments arguments = {0};
+  if (from && to) xti_arguments_add(&arguments, "a remap from \"%s\" to \"%s\"", src, dst);
+  if (xti_agree_on(registry->comm->wire, &arguments) || !from || !to) return NULL;
+  Xt_redist redist = between_layouts(weights, (Xt_layout[]){from->layout, to->layout}, spec,
+                                     registry->comm, &registry->config);
+  return xti_registry_finish_redist(registry, redist, src, dst);
 }

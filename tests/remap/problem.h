@@ -46,10 +46,10 @@ double *problem_oracle(const struct problem *problem, int level, int num_gradien
 /* Remaps one level of doubles, and compares the bits. */
 void problem_check(const struct problem *problem, Xt_redist remap);
 
-#define assert_same_bits(a, b)                                                                     \
-  do {                                                                                             \
-    const double both[] = {a, b};                                                                  \
-    if (memcmp(both, both + 1, sizeof *both)) ck_abort_msg("%a is not %a", both[0], both[1]);      \
-  } while (0)
+static inline void assert_same_bits(double a, double b) {
+  uint64_t bits[2];
+  memcpy(bits, (double[]){a, b}, sizeof bits);
+  if (bits[0] != bits[1]) ck_abort_msg("%a is not %a", a, b);
+}
 
 #endif

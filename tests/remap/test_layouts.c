@@ -110,6 +110,30 @@ START_TEST(extra_dimensions_anywhere) {
 }
 END_TEST
 
+START_TEST(names_in_the_registry) {
+  test_seed(4);
+  const struct component src = component_new(SRC, orders[1]);
+  const struct component dst = component_new(DST, orders[3]);
+  Xt_registry registry = xt_registry_new(test_comm);
+  xt_registry_add_layout(registry, "air", src.layout);
+  xt_registry_add_layout(registry, "sea", dst.layout);
+  xt_registry_add(registry, "bare", dst.decomp);
+  struct problem problem;
+  Xt_weights weights = random_weights(&problem);
+  Xt_redist remap = xt_registry_remap_new(registry, weights, "air", "sea", NULL);
+  test_catch_errors();
+  ck_assert_ptr_null(xt_registry_remap_new(registry, weights, "air", "bare", NULL));
+  test_expect_error("has no layout");
+  xt_registry_delete(registry);
+  check(remap, src, dst, &problem);
+  xt_redist_delete(remap);
+  xt_weights_delete(weights);
+  problem_free(&problem);
+  component_free(src);
+  component_free(dst);
+}
+END_TEST
+
 START_TEST(unlike_layouts_are_refused) {
   const struct component src = component_new(SRC, orders[0]);
   const struct component dst = component_new(DST, orders[0]);
@@ -129,6 +153,7 @@ END_TEST
 
 int main(int argc, char **argv) {
   return test_main(argc, argv,
-                   (struct test_plan){TESTS(extra_dimensions_anywhere, unlike_layouts_are_refused),
+                   (struct test_plan){TESTS(extra_dimensions_anywhere, names_in_the_registry,
+                                            unlike_layouts_are_refused),
                                       SIZES(1, 2, 5)});
 }

@@ -74,6 +74,14 @@ static struct Xt_vector_frame frame_of(struct call *call, Array longitudes, Arra
                                   DATA(angles, count)};
 }
 
+/* Each side has its longitudes, latitudes and angles. */
+static void set_frames(struct call *call, struct Xt_remap_spec *spec, const Array src[3],
+                       const Array dst[3]) {
+  spec->is_vector = src[0] || dst[0];
+  spec->src_frame = frame_of(call, src[0], src[1], src[2]);
+  spec->dst_frame = frame_of(call, dst[0], dst[1], dst[2]);
+}
+
 static struct Xt_remap_spec spec_of(struct call *call, Array has_masked_sources,
                                     const int *num_gradients, const double *fallback,
                                     const int *missing, const double *missing_value) {
@@ -101,9 +109,8 @@ Xt_redist f_xt_remap_new(Xt_weights weights, Xt_idxlist src_idxlist, Xt_idxlist 
   const int num_dst = dst_idxlist ? xt_idxlist_get_num_indices(dst_idxlist) : 0;
   struct Xt_remap_spec spec =
       spec_of(call, has_masked_sources, num_gradients, fallback, missing, missing_value);
-  spec.is_vector = src_longitudes || dst_longitudes;
-  spec.src_frame = frame_of(call, src_longitudes, src_latitudes, src_angles);
-  spec.dst_frame = frame_of(call, dst_longitudes, dst_latitudes, dst_angles);
+  set_frames(call, &spec, (Array[]){src_longitudes, src_latitudes, src_angles},
+             (Array[]){dst_longitudes, dst_latitudes, dst_angles});
   spec.src_offsets = INTS(src_offsets, num_src);
   spec.dst_offsets = INTS(dst_offsets, num_dst);
   return xt_remap_custom_new(weights, src_idxlist, dst_idxlist, DATATYPE(datatype),
@@ -120,10 +127,23 @@ Xt_redist f_xt_remap_layouts_new(Xt_weights weights, Xt_layout src, Xt_layout ds
   BINDING;
   struct Xt_remap_spec spec =
       spec_of(call, has_masked_sources, num_gradients, fallback, missing, missing_value);
-  spec.is_vector = src_longitudes || dst_longitudes;
-  spec.src_frame = frame_of(call, src_longitudes, src_latitudes, src_angles);
-  spec.dst_frame = frame_of(call, dst_longitudes, dst_latitudes, dst_angles);
+  set_frames(call, &spec, (Array[]){src_longitudes, src_latitudes, src_angles},
+             (Array[]){dst_longitudes, dst_latitudes, dst_angles});
   return xt_remap_layouts_new(weights, src, dst, &spec, COMM(comm));
+}
+
+Xt_redist f_xt_registry_remap_new(Xt_registry registry, Xt_weights weights, Array src, Array dst,
+                                  Array has_masked_sources, const int *num_gradients,
+                                  const double *fallback, const int *missing,
+                                  const double *missing_value, Array src_longitudes,
+                                  Array src_latitudes, Array src_angles, Array dst_longitudes,
+                                  Array dst_latitudes, Array dst_angles) {
+  BINDING;
+  struct Xt_remap_spec spec =
+      spec_of(call, has_masked_sources, num_gradients, fallback, missing, missing_value);
+  set_frames(call, &spec, (Array[]){src_longitudes, src_latitudes, src_angles},
+             (Array[]){dst_longitudes, dst_latitudes, dst_angles});
+  return xt_registry_remap_new(registry, weights, STRING(src), STRING(dst), &spec);
 }
 
 static void check_field(struct call *call, Array data, int count, MPI_Datatype datatype,

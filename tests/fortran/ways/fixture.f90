@@ -42,6 +42,7 @@ module ways_fixture
   type(xt_mesh), public :: mesh
   type(xt_weights), public :: weights, diagonal
   type(xt_redist), public :: remap
+  type(xt_registry), public :: lines
   integer(int64), public :: ends(4, 2)
 
   character(len=60), public :: current_way
@@ -91,6 +92,8 @@ contains
     scatter = xt_tree_scatter_new(line, 0)
     mesh = xt_mesh_new(2*rank + [0, 1], [1, 1], 2*after + [1, 0], 1, doubles, comm)
     diagonal = xt_weights_new(4*rank + positions, 4*rank + positions, values)
+    lines = xt_registry_new(comm)
+    call xt_registry_add_layout(lines, "line", line)
     remap = xt_remap_new(diagonal, own, own, doubles, comm)
   end subroutine
 
