@@ -72,8 +72,7 @@ static void set_up(const struct job *described) {
     wanted[slot] = offset;
     in.offsets[slot] = job.dst.offsets[i];
   }
-  MPI_Alltoallv(wanted, in.counts, in.starts, MPI_INT, out.offsets, out.counts, out.starts, MPI_INT,
-                MPI_COMM_WORLD);
+  simulated_alltoallv(wanted, in.counts, in.starts, out.offsets, out.counts, out.starts, MPI_INT);
   free(wanted);
   free(filled);
   find_runs(&in);
@@ -137,8 +136,8 @@ static void exchange_by_isend(const double *src, double *dst) {
 
 static void exchange_by_alltoallv(const double *src, double *dst) {
   for (int rank = 0; rank < job.ranks; rank++) pack(rank, src);
-  MPI_Alltoallv(out.buffer, out.sizes, out.places, MPI_DOUBLE, in.buffer, in.sizes, in.places,
-                MPI_DOUBLE, MPI_COMM_WORLD);
+  simulated_alltoallv(out.buffer, out.sizes, out.places, in.buffer, in.sizes, in.places,
+                      MPI_DOUBLE);
   for (int rank = 0; rank < job.ranks; rank++) unpack(rank, dst);
 }
 

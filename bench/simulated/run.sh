@@ -36,6 +36,6 @@ END
     --cfg=smpi/send-is-detached-thresh:16384 --cfg=smpi/async-small-thresh:16384 \
     --cfg=smpi/os:0:2e-7:0 --cfg=smpi/ois:0:2e-7:0 --cfg=smpi/or:0:2e-7:0 \
     --cfg=smpi/test:0 --cfg=smpi/iprobe:0 --cfg=smpi/wtime:0 \
-    --cfg=smpi/coll-selector:mpich --cfg=smpi/alltoallv:ompi_basic_linear \
+    --cfg=smpi/coll-selector:mpich \
     --cfg=contexts/stack-size:512 "$program" "$@"
 done

@@ -2,6 +2,7 @@
 #ifndef BENCH_SIMULATED_SIMULATED_H
 #define BENCH_SIMULATED_SIMULATED_H
 
+#include <mpi.h>
 #include <time.h>
 
 #include "../timing.h"
@@ -38,7 +39,9 @@ struct method {
 
 extern const struct method by_crosstide, by_isend, by_alltoallv;
 
-/* In place of MPI_Finalize. */
+/* In place of MPI_Alltoallv on MPI_COMM_WORLD, and of MPI_Finalize. */
+void simulated_alltoallv(const void *from, const int *from_counts, const int *from_starts, void *to,
+                         const int *to_counts, const int *to_starts, MPI_Datatype datatype);
 void simulated_finalize(void);
 
 /* In simulated time. */

@@ -1,4 +1,4 @@
-/* What the library needs of MPI and SimGrid lacks, or simulates too slowly.
+/* What the library and its rivals need of MPI and SimGrid lacks, or simulates too slowly.
  *
  * The library waits by polling, and SimGrid would take an event for every poll. So a rank that
  * finds nothing to do blocks in MPI_Waitany, on the requests that it has just tested. It wakes when
@@ -96,4 +96,28 @@ int simulated_set_attr(MPI_Comm comm, int key, void *value) {
 void simulated_finalize(void) {
   MPI_Comm_delete_attr(MPI_COMM_SELF, finalize_key);
   MPI_Finalize();
+}
+
+/* SimGrid's own also sends the empty messages, which MPICH's leaves out. */
+void simulated_alltoallv(const void *from, const int *from_counts, const int *from_starts, void *to,
+                         const int *to_counts, const int *to_starts, MPI_Datatype datatype) {
+  static MPI_Request requests[MAX_POLLED];
+  int rank;
+  int ranks;
+  int size;
+  int posted = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  MPI_Type_size(datatype, &size);
+  for (int peer = 0; peer < ranks; peer++)
+    if (to_counts[peer] > 0)
+      MPI_Irecv((char *)to + (size_t)to_starts[peer] * (size_t)size, to_counts[peer], datatype,
+                peer, 0, MPI_COMM_WORLD, &requests[posted++]);
+  for (int distance = 0; distance < ranks; distance++) {
+    const int peer = (rank + distance) % ranks;
+    if (from_counts[peer] > 0)
+      MPI_Isend((const char *)from + (size_t)from_starts[peer] * (size_t)size, from_counts[peer],
+                datatype, peer, 0, MPI_COMM_WORLD, &requests[posted++]);
+  }
+  MPI_Waitall(posted, requests, MPI_STATUSES_IGNORE);
 }
