@@ -48,7 +48,7 @@ $(configured): %: %.in Makefile
 	  -e 's|@includedir[@]|$(includedir)|' -e 's|@yaxt_prefix[@]|$(yaxt_prefix)|' \
 	  -e 's|@CC[@]|$(firstword $(CC))|' -e 's|@FC[@]|$(firstword $(FC))|' \
 	  -e 's|@netcdf_libs[@]|$(NETCDF_LIBS)|' \
-	  -e 's|@VERSION[@]|$(VERSION)|' -e 's|@private_libs[@]|$(OPENMP_CFLAGS) $(LIBS)|' $< >$@
+	  -e 's|@VERSION[@]|$(VERSION)|g' -e 's|@private_libs[@]|$(OPENMP_CFLAGS) $(LIBS)|' $< >$@
 
 yaxt_links = $(SHELL) $(srcdir)/pkg/yaxt-links.sh
 install-data-local: $(lib_LTLIBRARIES)
