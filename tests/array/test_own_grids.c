@@ -481,7 +481,7 @@ START_TEST(points_are_found_in_own_boxes) {
     if (!is_own) continue;
     ck_assert_int_eq(local[1], global[1] - grid.boxes[grid.box_of[i]].start[1]);
     xt_decomp_local_to_global(grid.decomp, block, local, back);
-    ck_assert_mem_eq(back, global, sizeof back);
+    ck_assert(back[0] == global[0] && back[1] == global[1]);
   }
   own_grid_free(&grid);
 }
