@@ -72,12 +72,14 @@ static bool suits_distance(const struct xti_transfer *send, int64_t remote_run, 
 }
 
 /* Whole lines that are written past the caches need not be fetched, however short their runs. A
- * line that is written in part may go back and forth, as the receiver fills the rest of it. */
+ * line that is written in part may go back and forth, as the receiver fills the rest of it; that is
+ * worth it only to relieve a receiver that is much the busier. */
 static bool runs_suit_arena_write(const struct xti_transfer *send, int64_t remote_run,
                                   bool whole_lines) {
   if (whole_lines && xti_receiver_is_far(send)) return true;
   return runs_suit_arena(send->view.message, remote_run) &&
-         (whole_lines || remote_run >= MIN_PART_LINE_RUN);
+         (whole_lines || remote_run >= MIN_PART_LINE_RUN ||
+          -senders_extra_work(send) > send->size / 2);
 }
 
 bool xti_choose_direct_write(const struct xti_transfer *send, unsigned flags) {
