@@ -57,6 +57,11 @@ int main(int argc, char **argv) {
   exchange(&ring, ring.redist, strcmp(how, "skipped") != 0);
   if (test_rank == 1 && strcmp(how, "unfinalised") == 0)
     xt_redist_put(ring.redist, 1, (const void *[]){ring.src}, NULL);
+  if (strcmp(how, "unanswered") == 0) {
+    Xt_xmap other = ring_map(SMALL, false, test_comm);
+    xt_redist_delete(xt_redist_p2p_new(test_rank ? other : ring.map, MPI_DOUBLE));
+    xt_xmap_delete(other);
+  }
   static struct ring kept;
   kept = ring;
   if (strcmp(how, "unfinalised") != 0) {
