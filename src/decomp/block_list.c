@@ -14,7 +14,7 @@ struct xti_tree_node {
 };
 
 static int by_owner(const void *left, const void *right) {
-  const struct xti_block *a = left, *b = right;
+  const struct xti_owned_block *a = left, *b = right;
   if (a->rank != b->rank) return a->rank < b->rank ? -1 : 1;
   return (a->id > b->id) - (a->id < b->id);
 }
@@ -52,7 +52,7 @@ static void build_tree(const struct xti_block_list *list, struct xti_tree_node *
 }
 
 struct xti_block_list *xti_block_list_new(int ndims, int64_t count,
-                                          const struct xti_block *blocks) {
+                                          const struct xti_owned_block *blocks) {
   if (count > INT_MAX) {
     xti_record(XT_ERR_RANGE, "needs %" PRId64 " boxes, which overflows an int", count);
     return NULL;

@@ -6,7 +6,7 @@
 #include "decomp/region.h"
 
 /* Plain data, so that it can be sent. */
-struct xti_block {
+struct xti_owned_block {
   int rank;
   int id; /* in its owner's geometry */
   struct xti_region region;
@@ -14,7 +14,7 @@ struct xti_block {
 
 struct xti_block_list {
   int ndims, count;
-  struct xti_block *blocks; /* by rank, then by id */
+  struct xti_owned_block *blocks; /* by rank, then by id */
   struct xti_tree_node *nodes;
 };
 
@@ -25,7 +25,8 @@ struct xti_block_ids {
 };
 
 /* Copies and sorts the blocks, and drops those that occur again. */
-struct xti_block_list *xti_block_list_new(int ndims, int64_t count, const struct xti_block *blocks);
+struct xti_block_list *xti_block_list_new(int ndims, int64_t count,
+                                          const struct xti_owned_block *blocks);
 void xti_block_list_free(struct xti_block_list *list);
 
 /* Sets `found` to the places in the list of the blocks that share a point with `region`. */

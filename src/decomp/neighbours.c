@@ -52,12 +52,12 @@ static void post(const struct bins *bins, const struct xti_region *region,
 }
 
 static struct xti_block_list *list_boxes(int ndims, const struct xti_sparse_list *in) {
-  struct xti_block *blocks = xti_alloc(in->count, sizeof *blocks);
+  struct xti_owned_block *blocks = xti_alloc(in->count, sizeof *blocks);
   if (!blocks) return NULL;
   int64_t count = 0;
   for (int64_t i = 0; i < in->count; i++)
     if (in->messages[i].label == BOX)
-      blocks[count++] = *(const struct xti_block *)in->messages[i].data;
+      blocks[count++] = *(const struct xti_owned_block *)in->messages[i].data;
   struct xti_block_list *list = xti_block_list_new(ndims, count, blocks);
   free(blocks);
   return list;
@@ -95,7 +95,7 @@ int xti_geometry_learn(const struct xti_geometry *geometry, const struct xti_com
   const struct bins bins = cut_into_bins(geometry, comm->size);
   struct xti_sparse_list out = {0};
   struct xti_sparse_list in = {0};
-  for (const struct xti_block *box = own->blocks; box < own->blocks + own->count; box++)
+  for (const struct xti_owned_block *box = own->blocks; box < own->blocks + own->count; box++)
     post(&bins, &box->region,
          (struct xti_sparse_message){.label = BOX, .bytes = sizeof *box, .data = box}, &out);
   for (int64_t i = 0; i < regions->count; i++) {
@@ -141,7 +141,7 @@ static int find_in_list(const struct xti_block_list *list, const struct xti_regi
 static int find_in_product(const struct xti_geometry *geometry, const struct xti_region *region,
                            int dim, struct xti_holding *holding, int *parts,
                            struct xti_holdings *found) {
-  struct xti_block *block = &holding->block;
+  struct xti_owned_block *block = &holding->block;
   if (dim < 0) {
     block->id = xti_geometry_block_id(geometry, parts);
     block->rank = xti_geometry_owner(geometry, block->id);

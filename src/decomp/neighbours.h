@@ -21,8 +21,8 @@ static inline void xti_geometry_forget(struct xti_geometry *known) {
 
 /* The points of a region that one block has at consecutive local coordinates. */
 struct xti_holding {
-  struct xti_block block;      /* with just those points as its region */
-  int64_t origin[XT_MAX_DIMS]; /* a point's global coordinates less its local ones */
+  struct xti_owned_block block; /* with just those points as its region */
+  int64_t origin[XT_MAX_DIMS];  /* a point's global coordinates less its local ones */
 };
 
 /* Start from zero, and free `list`. */

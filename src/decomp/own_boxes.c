@@ -5,7 +5,7 @@
 #include "decomp/decomp.h"
 #include "decomp/neighbours.h"
 
-static int read_box(struct xti_block *box, const struct xti_geometry *geometry,
+static int read_box(struct xti_owned_block *box, const struct xti_geometry *geometry,
                     const Xt_int *starts, const int *extents) {
   for (int d = 0; d < geometry->ndims; d++) {
     const int64_t size = geometry->axes[d].size;
@@ -30,9 +30,9 @@ static void read_boxes(struct Xt_decomp_ *pending, int ndims, const Xt_int *size
     return;
   geometry->ndims = ndims;
   for (int d = 0; d < ndims; d++) geometry->axes[d] = xti_axis_whole(sizes[d]);
-  struct xti_block *boxes = xti_alloc(num_boxes, sizeof *boxes);
+  struct xti_owned_block *boxes = xti_alloc(num_boxes, sizeof *boxes);
   for (int64_t b = 0; boxes && b < num_boxes && !xti_status(); b++) {
-    boxes[b] = (struct xti_block){pending->comm->rank, .id = (int)b};
+    boxes[b] = (struct xti_owned_block){pending->comm->rank, .id = (int)b};
     read_box(&boxes[b], geometry, starts + b * ndims, extents + b * ndims);
   }
   if (!xti_status()) geometry->listed = xti_block_list_new(ndims, num_boxes, boxes);
@@ -47,8 +47,8 @@ static void describe_box(struct xti_arguments *words, int ndims, const struct xt
                       box->high[d] - 1);
 }
 
-static void refuse_overlap(const struct Xt_decomp_ *pending, const struct xti_block *mine,
-                           const struct xti_block *other) {
+static void refuse_overlap(const struct Xt_decomp_ *pending, const struct xti_owned_block *mine,
+                           const struct xti_owned_block *other) {
   struct xti_arguments words[2] = {{0}};
   describe_box(&words[0], pending->geometry.ndims, &mine->region);
   describe_box(&words[1], pending->geometry.ndims, &other->region);
@@ -70,7 +70,7 @@ static void check_overlaps(const struct Xt_decomp_ *pending) {
   for (int b = 0; b < own->count && !xti_status(); b++) {
     xti_block_list_find(known.listed, &own->blocks[b].region, &found);
     for (int64_t i = 0; i < found.count && !xti_status(); i++) {
-      const struct xti_block *other = &known.listed->blocks[found.list[i]];
+      const struct xti_owned_block *other = &known.listed->blocks[found.list[i]];
       if (other->rank != pending->comm->rank || other->id != b)
         refuse_overlap(pending, &own->blocks[b], other);
     }
@@ -84,7 +84,7 @@ static void check_overlaps(const struct Xt_decomp_ *pending) {
 static uint64_t hash_all_boxes(const struct Xt_decomp_ *pending) {
   const struct xti_block_list *own = pending->geometry.listed;
   uint64_t hash = xti_hash(0, (uint64_t)pending->comm->rank);
-  for (const struct xti_block *box = own->blocks; box < own->blocks + own->count; box++)
+  for (const struct xti_owned_block *box = own->blocks; box < own->blocks + own->count; box++)
     for (int d = 0; d < own->ndims; d++)
       hash = xti_hash(xti_hash(hash, (uint64_t)box->region.low[d]), (uint64_t)box->region.high[d]);
   xti_allreduce(pending->comm->wire, &hash, 1, MPI_UINT64_T, MPI_BXOR);

@@ -32,17 +32,17 @@ enum {
   MAX_OVERFLOW = 16 << 20
 };
 
-struct xti_block {
+struct xti_shared_block {
   char *data;
   int64_t size;
   int size_class;     /* -1 for overflow memory */
   int64_t filled;     /* bytes of overflow memory that have been lent */
   uint64_t last_cell; /* that refers to it */
-  STAILQ_ENTRY(xti_block) entry;
+  STAILQ_ENTRY(xti_shared_block) entry;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static STAILQ_HEAD(, xti_block) free_blocks[NUM_SIZES];
+static STAILQ_HEAD(, xti_shared_block) free_blocks[NUM_SIZES];
 static int64_t num_blocks[NUM_SIZES]; /* free or lent */
 static int64_t pool_bytes;
 static int64_t bound = USUAL_BOUND;
@@ -55,17 +55,17 @@ static int size_class_of(int64_t bytes) {
 }
 
 static int64_t cost_of(int size_class) {
-  return ((int64_t)MIN_BLOCK << size_class) + (int64_t)sizeof(struct xti_block);
+  return ((int64_t)MIN_BLOCK << size_class) + (int64_t)sizeof(struct xti_shared_block);
 }
 
-static struct xti_block *new_block(int64_t size, int size_class) {
-  struct xti_block *block = malloc(sizeof *block);
+static struct xti_shared_block *new_block(int64_t size, int size_class) {
+  struct xti_shared_block *block = malloc(sizeof *block);
   char *data = block ? xti_arena_alloc(size, XTI_ANY_READER) : NULL;
   if (!data) {
     free(block);
     return NULL;
   }
-  *block = (struct xti_block){.data = data, .size = size, .size_class = size_class};
+  *block = (struct xti_shared_block){.data = data, .size = size, .size_class = size_class};
   if (size_class >= 0) {
     num_blocks[size_class]++;
     pool_bytes += cost_of(size_class);
@@ -73,7 +73,7 @@ static struct xti_block *new_block(int64_t size, int size_class) {
   return block;
 }
 
-static void delete_block(struct xti_block *block) {
+static void delete_block(struct xti_shared_block *block) {
   if (block->size_class >= 0) {
     num_blocks[block->size_class]--;
     pool_bytes -= cost_of(block->size_class);
@@ -82,8 +82,8 @@ static void delete_block(struct xti_block *block) {
   free(block);
 }
 
-static struct xti_block *pop_free(int size_class) {
-  struct xti_block *block = STAILQ_FIRST(&free_blocks[size_class]);
+static struct xti_shared_block *pop_free(int size_class) {
+  struct xti_shared_block *block = STAILQ_FIRST(&free_blocks[size_class]);
   if (block) STAILQ_REMOVE_HEAD(&free_blocks[size_class], entry);
   return block;
 }
@@ -98,7 +98,7 @@ static bool shrink_to(int64_t bytes) {
 
 /* Taking blocks back. */
 
-static void take_back(struct xti_borrower *borrower, struct xti_block *block) {
+static void take_back(struct xti_borrower *borrower, struct xti_shared_block *block) {
   if (block->size_class >= 0) {
     STAILQ_INSERT_HEAD(&free_blocks[block->size_class], block, entry);
     return;
@@ -108,7 +108,7 @@ static void take_back(struct xti_borrower *borrower, struct xti_block *block) {
 }
 
 static void take_back_consumed(struct xti_borrower *borrower, uint64_t consumed) {
-  struct xti_block *block;
+  struct xti_shared_block *block;
   while ((block = STAILQ_FIRST(&borrower->loans)) && block->last_cell <= consumed) {
     STAILQ_REMOVE_HEAD(&borrower->loans, entry);
     borrower->num_loans--;
@@ -146,11 +146,11 @@ static bool may_add_spare(int size_class) {
          num_blocks[size_class] * size < SPARE_SMALL_BYTES;
 }
 
-__attribute__((noinline)) static struct xti_block *reclaim_or_add(struct xti_borrower *borrower,
-                                                                  int size_class) {
+__attribute__((noinline)) static struct xti_shared_block *
+reclaim_or_add(struct xti_borrower *borrower, int size_class) {
   if (!may_add_spare(size_class)) {
     take_back_consumed(borrower, read_count(borrower));
-    struct xti_block *block = pop_free(size_class);
+    struct xti_shared_block *block = pop_free(size_class);
     for (int i = 0; !block && i < BORROWERS_VISITED && !TAILQ_EMPTY(&borrowers); i++) {
       struct xti_borrower *other = TAILQ_FIRST(&borrowers);
       visit(other, read_count(other));
@@ -164,14 +164,14 @@ __attribute__((noinline)) static struct xti_block *reclaim_or_add(struct xti_bor
 }
 
 /* A block of the pool, or NULL at its bound. */
-static struct xti_block *find_block(struct xti_borrower *borrower, int size_class) {
-  struct xti_block *block = pop_free(size_class);
+static struct xti_shared_block *find_block(struct xti_borrower *borrower, int size_class) {
+  struct xti_shared_block *block = pop_free(size_class);
   return block ? block : reclaim_or_add(borrower, size_class);
 }
 
 /* Loans follow one another without gaps, so the receiver can free every page behind it. */
 static struct xti_loan lend_overflow(struct xti_borrower *borrower, int64_t bytes) {
-  struct xti_block *block = borrower->overflow;
+  struct xti_shared_block *block = borrower->overflow;
   borrower->overflow = NULL; /* nobody may take it back while it is written */
   if (!block) {
     block = new_block(xti_max(MIN_OVERFLOW, xti_min(borrower->overflow_bytes, MAX_OVERFLOW)), -1);
@@ -194,7 +194,7 @@ struct xti_loan xti_blocks_borrow(struct xti_borrower *borrower, int64_t bytes,
   }
   if (borrower->reserved && borrower->reserved->size_class != size_class)
     cancel_reservation(borrower);
-  struct xti_block *block =
+  struct xti_shared_block *block =
       borrower->reserved ? borrower->reserved : find_block(borrower, size_class);
   borrower->reserved = NULL;
   const struct xti_loan loan =
@@ -205,7 +205,7 @@ struct xti_loan xti_blocks_borrow(struct xti_borrower *borrower, int64_t bytes,
 
 void xti_blocks_record(struct xti_borrower *borrower, const struct xti_loan *loan, uint64_t cell,
                        uint64_t consumed) {
-  struct xti_block *block = loan->block;
+  struct xti_shared_block *block = loan->block;
   block->last_cell = cell;
   xti_lock(&lock);
   if (loan->is_overflow && block->filled < block->size) {

@@ -16,12 +16,12 @@ enum { XTI_SMALL_BLOCK = 8 * 1024 };
 
 /* A channel's account with the pool. Any thread's call may take blocks back from it. */
 struct xti_borrower {
-  const _Atomic uint64_t *consumed; /* the receiver's count */
-  STAILQ_HEAD(, xti_block) loans;   /* by ascending cell */
+  const _Atomic uint64_t *consumed;      /* the receiver's count */
+  STAILQ_HEAD(, xti_shared_block) loans; /* by ascending cell */
   int64_t num_loans;
-  struct xti_block *reserved; /* for its next small message */
-  struct xti_block *overflow; /* partly filled */
-  int64_t overflow_bytes;     /* in all the overflow blocks that it holds */
+  struct xti_shared_block *reserved; /* for its next small message */
+  struct xti_shared_block *overflow; /* partly filled */
+  int64_t overflow_bytes;            /* in all the overflow blocks that it holds */
   TAILQ_ENTRY(xti_borrower) entry;
   bool is_listed;
 };
@@ -31,7 +31,7 @@ struct xti_loan {
   char *data; /* NULL if the arena is full */
   int64_t size;
   bool is_overflow;
-  struct xti_block *block;
+  struct xti_shared_block *block;
 };
 
 void xti_borrower_init(struct xti_borrower *borrower, const _Atomic uint64_t *consumed);
