@@ -20,6 +20,10 @@ benchmarks += bench/short_lived
 bench_short_lived_SOURCES = bench/short_lived.c
 bench_short_lived_LDADD = $(bench_libs)
 
+benchmarks += bench/output
+bench_output_SOURCES = bench/output.c
+bench_output_LDADD = $(bench_libs)
+
 benchmarks += bench/decomp_maps
 bench_decomp_maps_SOURCES = bench/decomp_maps.c
 bench_decomp_maps_LDADD = $(bench_libs)

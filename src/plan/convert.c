@@ -79,15 +79,17 @@ static void pack_part(char *packed, const struct piece *piece) {
   memcpy(packed, rounded + piece->skipped, (size_t)piece->bytes);
 }
 
-void xti_pack_floats(char *packed, const struct xti_cursor *from, int64_t bytes) {
+void xti_pack_floats(char *packed, const struct xti_cursor *from, int64_t bytes, bool past_cache) {
   _Alignas(XTI_CACHE_LINE) double buffer[BATCH];
+  _Alignas(XTI_CACHE_LINE) char rounded[BATCH * FLOAT_SIZE];
   for (int64_t done = 0; done < bytes;) {
     const struct piece piece = piece_at(from, done, bytes);
     if (piece.count == 0) {
       pack_part(packed + done, &piece);
     } else {
       xti_pack((char *)buffer, &piece.doubles, piece.count * DOUBLE_SIZE, false);
-      narrow(packed + done, buffer, piece.count);
+      narrow(past_cache ? rounded : packed + done, buffer, piece.count);
+      if (past_cache) xti_copy_bytes(packed + done, rounded, piece.bytes, true);
     }
     done += piece.bytes;
   }

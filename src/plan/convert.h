@@ -9,8 +9,8 @@
 
 #include "plan/copy.h"
 
-/* A range may start and end inside a float. */
-void xti_pack_floats(char *packed, const struct xti_cursor *from, int64_t bytes);
+/* A range may start and end inside a float. `past_cache` is as for xti_pack. */
+void xti_pack_floats(char *packed, const struct xti_cursor *from, int64_t bytes, bool past_cache);
 /* So may this, provided that the parts of such a float are unpacked in order. */
 void xti_unpack_floats(const struct xti_cursor *to, const char *packed, int64_t bytes);
 

@@ -146,7 +146,7 @@ static void convert_segments(const struct xti_view *to, const struct xti_view *f
     if (!segment_at(arrays->message, begin)->weight.converts)
       copy_range(to, from, begin, stop);
     else if (to->flat)
-      xti_pack_floats(flat_at(to, begin), &cursor, stop - begin);
+      xti_pack_floats(flat_at(to, begin), &cursor, stop - begin, to->past_cache);
     else
       xti_unpack_floats(&cursor, flat_at(from, begin), stop - begin);
   }

@@ -41,8 +41,12 @@ static struct xti_pattern *pattern_of(const struct xti_route *route) {
 }
 
 static bool has_one_plain_segment(const struct xti_route *route) {
-  return route->message.num_segments == 1 && !xti_is_weighted(route->message.segments->weight) &&
-         !route->message.segments->weight.converts;
+  return route->message.num_segments == 1 && !xti_is_weighted(route->message.segments->weight);
+}
+
+/* Bytes in memory for each on the wire. Traits count the latter, which both ends have alike. */
+static int widening_of(const struct xti_route *route) {
+  return route->message.segments->weight.converts ? 2 : 1;
 }
 
 static int64_t mean_run_of(const struct xti_pattern *pattern) {
@@ -86,10 +90,12 @@ void xti_order_describe(const struct xti_route *route, struct xti_order_traits *
   const struct xti_element *element = pattern->element;
   if (!element || !element->dense || xti_pattern_common_divisor(pattern) % element->size != 0)
     return;
-  traits->unit = element->size;
+  const int widening = widening_of(route);
+  traits->unit = element->size / widening;
   traits->count = pattern->size / element->size;
   traits->ndims = list_loops(pattern, element->size, traits->loops);
-  traits->mean_run = mean_run_of(pattern);
+  for (int d = 0; d < traits->ndims; d++) traits->loops[d].stride /= widening;
+  traits->mean_run = mean_run_of(pattern) / widening;
   traits->ascending = is_ascending(pattern);
   bool fits = traits->count <= INT_MAX && (pattern->high - pattern->low) / element->size <= INT_MAX;
   traits->entries = fits ? pattern->entries : -1;
@@ -97,7 +103,7 @@ void xti_order_describe(const struct xti_route *route, struct xti_order_traits *
 
 void xti_order_describe_levels(const struct xti_route *route, struct xti_order_traits *traits) {
   *traits = (struct xti_order_traits){0};
-  if (!has_one_plain_segment(route)) return;
+  if (!has_one_plain_segment(route) || widening_of(route) > 1) return;
   const struct xti_pattern *pattern = pattern_of(route);
   const struct xti_pattern *level = pattern->child;
   if (pattern->kind != XTI_LOOP || pattern->is_item || !pattern->element ||
@@ -171,7 +177,7 @@ static void replace(struct xti_route *route, struct xti_pattern *pattern, uint64
 static struct xti_place_table *list_places(const struct xti_pattern *pattern,
                                            const struct xti_order_traits *traits) {
   struct xti_place_table *places = xti_place_table_new(traits->count);
-  if (places) xti_pattern_to_units(pattern, pattern->low, traits->unit, places->values);
+  if (places) xti_pattern_to_units(pattern, pattern->low, pattern->element->size, places->values);
   return places;
 }
 
@@ -181,10 +187,11 @@ static void set_places(struct xti_route *route, const struct xti_order_traits *t
                        struct xti_place_table *places, uint64_t order) {
   const struct xti_pattern *old = pattern_of(route);
   const int64_t low = traits->levels ? old->offset + old->child->low : old->low;
-  struct xti_pattern *item = xti_pattern_element_run(0, traits->unit, old->element);
+  const int64_t unit = old->element->size;
+  struct xti_pattern *item = xti_pattern_element_run(0, unit, old->element);
   if (traits->levels) item = xti_pattern_loop(traits->levels, traits->level_stride, item);
   struct xti_pattern *bytes =
-      xti_pattern_expand(xti_pattern_from_table(traits->count, places), traits->unit, item);
+      xti_pattern_expand(xti_pattern_from_table(traits->count, places), unit, item);
   replace(route, xti_pattern_shift(bytes, low), order);
 }
 
@@ -214,9 +221,9 @@ static struct xti_pattern *nest(const struct joint_loop *loops, int count, int e
 
 /* Cuts the long rows of a transpose into tiles, and what is left over into a last, narrower one. */
 static struct xti_pattern *nest_tiles(struct joint_loop *loops, int count, int end, int64_t start,
-                                      struct xti_element *element) {
+                                      struct xti_element *element, int64_t unit) {
   const struct joint_loop row = loops[0];
-  int64_t width = xti_max(TILE_ROW / element->size, 1);
+  int64_t width = xti_max(TILE_ROW / unit, 1);
   int64_t tiles = row.count / width;
   loops[0].count = row.count % width;
   struct xti_pattern *rest =
@@ -233,7 +240,7 @@ void xti_order_loops(struct xti_route *route, enum xti_direction direction,
   struct joint_loop loops[MAX_JOINT_LOOPS];
   const int count = split_to_match(ends, loops);
   const struct xti_pattern *old = pattern_of(route);
-  const int64_t unit = old->element->size;
+  const int64_t unit = ends[direction]->unit;
   int64_t start = 0;
   for (const struct xti_pattern *node = old; node; node = node->child) start += node->offset;
 
@@ -252,9 +259,10 @@ void xti_order_loops(struct xti_route *route, enum xti_direction direction,
   uint64_t order = 0;
   for (int i = 0; i < count; i++)
     order = xti_hash(xti_hash(order, (uint64_t)loops[i].strides[0]), (uint64_t)loops[i].strides[1]);
+  for (int i = 0; i < count; i++) loops[i].strides[direction] *= widening_of(route);
   bool tiled = transposes && loops[0].count * unit > 2 * TILE_ROW;
   replace(route,
-          (tiled ? nest_tiles(loops, count, (int)direction, start, old->element)
+          (tiled ? nest_tiles(loops, count, (int)direction, start, old->element, unit)
                  : nest(loops, count, (int)direction, start, old->element)),
           order);
 }

@@ -3,6 +3,7 @@
 #include <fenv.h>
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/fpenv.h"
@@ -97,6 +98,45 @@ START_TEST(there_and_back) {
 }
 END_TEST
 
+/* The place of value `i` in a transposed matrix, or in a shuffled list. */
+static int reordered(int i, int rows, int columns, bool transposes) {
+  return transposes ? i % columns * rows + i / columns
+                    : (int)(i * INT64_C(7919) % (rows * columns));
+}
+
+/* Constructors reorder these messages, which both ends must do alike. */
+START_TEST(reordered_messages) {
+  enum { ROWS = 23, COLUMNS = 601, COUNT = ROWS * COLUMNS };
+  static int places[COUNT];
+  static double wide[COUNT];
+  static float narrow[COUNT];
+  for (int variant = 0; variant < 4; variant++) {
+    const bool narrows = variant % 2;
+    for (int i = 0; i < COUNT; i++) {
+      places[i] = reordered(i, ROWS, COLUMNS, variant / 2);
+      wide[i] = narrow[i] = (float)value_of(test_rank, i);
+    }
+    MPI_Datatype types[] = {MPI_FLOAT, MPI_DOUBLE};
+    struct xti_builder builder = {.comm = xti_comm_acquire(test_comm)};
+    xti_builder_add(&builder, XTI_OUT, next_rank(), elements(types[narrows], 0, COUNT, 1))
+        ->weight.converts = narrows;
+    xti_builder_add(&builder, XTI_IN, previous_rank(),
+                    xti_pattern_expand(xti_pattern_from_ints(COUNT, places), narrows ? 4 : 8,
+                                       elements(types[!narrows], 0, 1, 1)))
+        ->weight.converts = !narrows;
+    Xt_redist redist = finish(&builder);
+    void *arrays[] = {narrow, wide};
+    xt_redist_s_exchange1(redist, arrays[narrows], arrays[!narrows]);
+    int wrong = 0;
+    for (int i = 0; i < COUNT; i++)
+      wrong +=
+          (narrows ? narrow[places[i]] : wide[places[i]]) != (float)value_of(previous_rank(), i);
+    ck_assert_int_eq(wrong, 0);
+    xt_redist_delete(redist);
+  }
+}
+END_TEST
+
 /* Three characters put every float across the cuts between chunks. A weight stages the message. */
 START_TEST(among_other_members) {
   enum { COUNT = 70001 };
@@ -159,7 +199,7 @@ END_TEST
 
 int main(int argc, char **argv) {
   return test_main(argc, argv,
-                   (struct test_plan){TESTS(there_and_back, among_other_members,
+                   (struct test_plan){TESTS(there_and_back, reordered_messages, among_other_members,
                                             the_programs_modes_change_nothing),
                                       .each_transport = true});
 }
