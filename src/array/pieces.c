@@ -76,10 +76,18 @@ static struct xti_pattern *at_flags(struct walk walk, const unsigned char *flags
   return xti_pattern_expand(points, divisor * unit, item);
 }
 
-/* The bytes of the selected points, on the side that `corner` describes. */
-static struct xti_pattern *bytes_of(const struct Xt_halo_field *fields,
-                                    const struct request *request, const struct xti_corner *corner,
-                                    int block) {
+/* One end of a request. */
+struct box {
+  const struct request *request;
+  const struct xti_corner *corner;
+  int block;
+};
+
+/* The bytes of the selected points, in the `ndims` fastest dimensions of the destination. */
+static struct xti_pattern *bytes_of(const struct Xt_halo_field *fields, const struct box *box,
+                                    int ndims) {
+  const struct request *request = box->request;
+  const struct xti_corner *corner = box->corner;
   const struct selection *selection = &request->selection;
   const struct Xt_layout_ *layout = fields[corner->field].layout;
   const struct Xt_layout_ *destination = fields[selection->field].layout;
@@ -90,7 +98,7 @@ static struct xti_pattern *bytes_of(const struct Xt_halo_field *fields,
 
   struct xti_pattern *bytes = xti_pattern_retain(layout->item);
   bool has_flags = false;
-  for (int k = 0; k < layout->ndims; k++) {
+  for (int k = 0; k < ndims; k++) {
     const int d = destination->storage.order[k];
     if (d >= selection->mask_ndims) {
       bytes = xti_pattern_loop(selection->extents[d], steps[d] * unit, bytes);
@@ -101,7 +109,36 @@ static struct xti_pattern *bytes_of(const struct Xt_halo_field *fields,
     }
   }
   return xti_pattern_shift(
-      bytes, offset_of(layout, corner, block, layout->strides, layout->block_size) * unit);
+      bytes, offset_of(layout, corner, box->block, layout->strides, layout->block_size) * unit);
+}
+
+/* Whether the boxes all have the same levels in this dimension. Rules turn only x and y. */
+static bool share_levels(const struct box *boxes, int64_t count, int dim) {
+  bool do_share = dim >= 2;
+  for (int64_t i = 0; do_share && i < count; i++)
+    do_share = boxes[i].request->selection.mask_ndims <= dim &&
+               boxes[i].request->selection.extents[dim] == boxes->request->selection.extents[dim];
+  return do_share;
+}
+
+/* The bytes of one segment. It goes level by level through all its boxes, which share cache lines
+ * and pages: the eastern end of one row lies beside the western end of the next. */
+static struct xti_pattern *join_boxes(const struct Xt_halo_field *fields, const struct box *boxes,
+                                      int64_t count) {
+  struct xti_pattern **parts = xti_alloc(count, sizeof *parts);
+  if (!parts) return NULL;
+  const struct selection *first = &boxes->request->selection;
+  const struct Xt_layout_ *layout = fields[boxes->corner->field].layout;
+  const int *order = fields[first->field].layout->storage.order;
+  int inner = layout->ndims;
+  while (inner > 2 && share_levels(boxes, count, order[inner - 1])) inner--;
+  for (int64_t i = 0; i < count; i++) parts[i] = bytes_of(fields, &boxes[i], inner);
+  struct xti_pattern *bytes = xti_pattern_concat(count, parts);
+  free(parts);
+  for (int k = inner; k < layout->ndims; k++)
+    bytes = xti_pattern_loop(first->extents[order[k]],
+                             layout->strides[order[k]] * layout->storage.unit, bytes);
+  return bytes;
 }
 
 /* Sets the flags, and returns how many points the mask leaves. */
@@ -192,14 +229,14 @@ static int by_segment(const void *left, const void *right) {
 
 static struct xti_pattern *join_targets(const struct segments *segments,
                                         const struct selected *list, int64_t count) {
-  struct xti_pattern **parts = xti_alloc(count, sizeof *parts);
-  if (!parts) return NULL;
+  struct box *boxes = xti_alloc(count, sizeof *boxes);
+  if (!boxes) return NULL;
   for (int64_t i = 0; i < count; i++) {
     const struct xti_corner *target = &list[i].piece->target;
-    parts[i] = bytes_of(segments->fields, list[i].points, target, target->block);
+    boxes[i] = (struct box){list[i].points, target, target->block};
   }
-  struct xti_pattern *bytes = xti_pattern_concat(count, parts);
-  free(parts);
+  struct xti_pattern *bytes = join_boxes(segments->fields, boxes, count);
+  free(boxes);
   return bytes;
 }
 
@@ -291,17 +328,17 @@ static void receive_pieces(struct segments *segments, const struct xti_pieces *p
 static void send_segment(const struct segments *segments, const struct xti_sparse_message *messages,
                          int64_t count) {
   const struct xti_geometry *geometry = &segments->fields->layout->geometry;
-  struct xti_pattern **parts = xti_alloc(count, sizeof *parts);
-  for (int64_t i = 0; parts && i < count; i++) {
+  struct box *boxes = xti_alloc(count, sizeof *boxes);
+  for (int64_t i = 0; boxes && i < count; i++) {
     const struct request *request = messages[i].data;
     const int block =
         xti_lower_bound_int(geometry->held, geometry->num_held, request->source.block);
-    parts[i] = bytes_of(segments->fields, request, &request->source, block);
+    boxes[i] = (struct box){request, &request->source, block};
   }
   const struct request *first = messages->data;
   add_segment(segments, XTI_OUT, messages->rank, first->source.field, first->factor,
-              parts ? xti_pattern_concat(count, parts) : NULL);
-  free(parts);
+              boxes ? join_boxes(segments->fields, boxes, count) : NULL);
+  free(boxes);
 }
 
 bool xti_pieces_request(struct xti_pieces *pieces, const struct Xt_halo_field *fields,
