@@ -248,6 +248,7 @@ contains
   integer function of_decomp(made)
     type(xt_decomp), value :: made
     integer :: sizes(4)
+    sizes = 0
     call xt_decomp_get_sizes(made, sizes)
     of_decomp = mix(sizes)
     call xt_decomp_delete(made)
