@@ -37,6 +37,23 @@ static bool has_source(const struct globe *globe, Xt_int row) {
          sin(latitude_of(globe, row)) > -1 + 1e-9;
 }
 
+/* The dot-product test, in small whole numbers. */
+static void check_reverse(Xt_redist halo, int64_t size) {
+  double *x = calloc(3 * (size_t)size + 1, sizeof *x);
+  double *halo_x = x + size;
+  double *back = halo_x + size;
+  for (int64_t i = 0; i < size; i++) x[i] = (double)((7 * i + test_rank) % 31);
+  Xt_redist reverse = xt_redist_reverse(halo);
+  xt_redist_s_exchange1(halo, x, halo_x);
+  xt_redist_accumulate(reverse, 1, (const void *[]){halo_x}, (void *[]){back}, XT_SUM, NULL);
+  double difference = 0;
+  for (int64_t i = 0; i < size; i++) difference += halo_x[i] * halo_x[i] - x[i] * back[i];
+  MPI_Allreduce(MPI_IN_PLACE, &difference, 1, MPI_DOUBLE, MPI_SUM, test_comm);
+  ck_assert_double_eq(difference, 0);
+  xt_redist_delete(reverse);
+  free(x);
+}
+
 static void check_globe(const struct globe *globe) {
   const int border = globe->border;
   Xt_decomp decomp = xt_decomp_new(2, globe->sizes, "balanced,block", NULL, test_comm);
@@ -66,6 +83,7 @@ static void check_globe(const struct globe *globe) {
     if (!is_done) xt_redist_s_exchange1(halo, field, field);
   }
   free(field);
+  check_reverse(halo, xt_layout_get_size(layout));
   xt_redist_delete(halo);
   xt_layout_delete(layout);
   xt_decomp_delete(decomp);

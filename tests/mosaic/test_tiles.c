@@ -283,6 +283,38 @@ START_TEST(random_mosaics) {
 }
 END_TEST
 
+/* The same halo in two independent ways, for a scalar on the corners and a pair on the C grid. */
+START_TEST(a_contact_can_be_the_tripolar_fold) {
+  const struct Xt_contact contacts[] = {
+      {.edges = {XT_EDGE_EAST, XT_EDGE_WEST}},
+      {.edges = {XT_EDGE_NORTH, XT_EDGE_NORTH}, .starts = {0, 5}, .length = 5, .reversed = 1}};
+  const struct Xt_halo_spec fold = {.periodic = {1}, .fold = XT_FOLD_F_PIVOT, .seam = XT_SEAM_COPY};
+  test_seed((uint64_t)test_size);
+  job.mosaic = xt_mosaic_new(1, (int[]){10, 6}, 2, contacts);
+  job.decomp = xt_mosaic_decomp_new(job.mosaic, test_comm);
+  job.border = 3;
+  job.levels = 2;
+  add_field(1, 1, false);
+  add_field(1, 0, true);
+  add_field(0, 1, true);
+  Xt_redist halos[] = {xt_mosaic_halo_new(job.mosaic, MAX_FIELDS, job.fields, NULL),
+                       xt_halo_fields_new(MAX_FIELDS, job.fields, &fold)};
+  const size_t size = (size_t)xt_layout_get_size(job.fields->layout);
+  double *values = calloc(size * 2 * MAX_FIELDS + 1, sizeof *values);
+  for (size_t way = 0; way < 2; way++) {
+    double *first = values + way * MAX_FIELDS * size;
+    void *arrays[] = {first, first + size, first + 2 * size};
+    for (size_t i = 0; i < MAX_FIELDS * size; i++) first[i] = (double)(1 + i) * 16 + test_rank;
+    xt_redist_s_exchange(halos[way], MAX_FIELDS, (const void **)arrays, arrays);
+    xt_redist_delete(halos[way]);
+  }
+  for (size_t i = 0; i < MAX_FIELDS * size; i++)
+    if (values[i] != values[MAX_FIELDS * size + i]) ck_abort_msg("element %zu differs", i);
+  free(values);
+  free_job();
+}
+END_TEST
+
 START_TEST(ranks_get_equal_shares) {
   enum { SIZE = 96, CELLS = 6 * SIZE * SIZE };
   job.mosaic = xt_mosaic_cubed_sphere_new(SIZE);
@@ -351,6 +383,7 @@ END_TEST
 int main(int argc, char **argv) {
   return test_main(
       argc, argv,
-      (struct test_plan){TESTS(cubed_sphere, random_mosaics, ranks_get_equal_shares, mistakes),
+      (struct test_plan){TESTS(cubed_sphere, random_mosaics, a_contact_can_be_the_tripolar_fold,
+                               ranks_get_equal_shares, mistakes),
                          SIZES(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13)});
 }
