@@ -221,7 +221,8 @@ contains
     real(real64), target :: points(16, 4)
     integer :: k
     points = reshape([(k, k=1, size(points))], shape(points))
-    call xt_redist_s_exchange(made, [(c_loc(points(1, k)), k=1, 4)], [(c_loc(points(1, k)), k=1, 4)])
+    call xt_redist_s_exchange(made, [(c_loc(points(1, k)), k=1, 4)], &
+                              [(c_loc(points(1, k)), k=1, 4)])
     of_tiled = mix([points])
     call xt_redist_delete(made)
   end function
