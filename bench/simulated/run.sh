@@ -5,6 +5,7 @@
 # from node to node. Its own ranks reach each other at 10 GB/s a message, in 0.3 us. A send or a
 # receive takes 0.2 us of the core, and messages of 16 KiB or more wait for their receive. Code
 # between MPI calls takes the CPU time that it takes on this machine, unless that is under 2 us.
+# RANKS_PER_NODE and LINK_GB_PER_S in the environment change the node.
 set -eu
 program=$1
 sizes=$2

@@ -15,13 +15,13 @@ static const struct shape {
 
 static struct sent { int64_t messages, bytes; } sent;
 
-int MPI_Isend(const void *data, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
+int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request *request) {
   int size;
-  MPI_Type_size(type, &size);
+  MPI_Type_size(datatype, &size);
   sent.messages++;
   sent.bytes += (int64_t)count * size;
-  return PMPI_Isend(data, count, type, rank, tag, comm, request);
+  return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
 struct job {
