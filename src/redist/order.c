@@ -240,6 +240,7 @@ void xti_order_loops(struct xti_route *route, enum xti_direction direction,
   struct joint_loop loops[MAX_JOINT_LOOPS];
   const int count = split_to_match(ends, loops);
   const struct xti_pattern *old = pattern_of(route);
+  struct xti_element *element = old->element;
   const int64_t unit = ends[direction]->unit;
   int64_t start = 0;
   for (const struct xti_pattern *node = old; node; node = node->child) start += node->offset;
@@ -262,8 +263,8 @@ void xti_order_loops(struct xti_route *route, enum xti_direction direction,
   for (int i = 0; i < count; i++) loops[i].strides[direction] *= widening_of(route);
   bool tiled = transposes && loops[0].count * unit > 2 * TILE_ROW;
   replace(route,
-          (tiled ? nest_tiles(loops, count, (int)direction, start, old->element, unit)
-                 : nest(loops, count, (int)direction, start, old->element)),
+          (tiled ? nest_tiles(loops, count, (int)direction, start, element, unit)
+                 : nest(loops, count, (int)direction, start, element)),
           order);
 }
 
