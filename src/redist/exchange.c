@@ -10,21 +10,11 @@
 #include "comm/wait.h"
 #include "op/combine.h"
 #include "plan/weigh.h"
+#include "redist/give_up.h"
 #include "redist/usage.h"
 #include "transport/pool.h"
 
 enum { MAX_SPARE = 8, STATE_ALIGNMENT = 16, SMALL_MESSAGE = 4096 };
-
-static const struct xti_problem given_up = {XT_ERR_PEER, "has given up its link with rank",
-                                            ", after waiting for it in vain"};
-
-static int count_of(const struct xti_exchange *exchange, int direction) {
-  return exchange->runs[direction] ? exchange->schedule->count[direction] : 0;
-}
-
-static struct xti_transfer *transfers_of(struct xti_exchange *exchange, int direction) {
-  return exchange->transfers + (direction == XTI_OUT ? 0 : exchange->schedule->count[XTI_OUT]);
-}
 
 static bool is_complete(const struct xti_exchange *exchange) {
   return exchange->open_sends == 0 && !exchange->is_receiving;
@@ -104,8 +94,8 @@ static void stop_receiving(Xt_redist redist) {
 void xti_exchanges_free(Xt_redist redist) {
   while (redist->first_receiving) {
     struct xti_exchange *refused = redist->first_receiving;
-    struct xti_transfer *receives = transfers_of(refused, XTI_IN);
-    for (int i = 0; i < count_of(refused, XTI_IN); i++)
+    struct xti_transfer *receives = xti_transfers_of(refused, XTI_IN);
+    for (int i = 0; i < xti_num_transfers(refused, XTI_IN); i++)
       if (!receives[i].complete) receives[i].link->transport->cancel(&receives[i]);
     stop_receiving(redist);
   }
@@ -116,22 +106,12 @@ void xti_exchanges_free(Xt_redist redist) {
   }
 }
 
-/* Moves the call's failure, if it has one, into the exchange. */
-static inline void keep_failure(struct xti_exchange *exchange) {
-  if (!xti_status()) return;
-  if (!exchange->failure) {
-    exchange->failure = xti_resize_vital(NULL, 1, sizeof *exchange->failure);
-    *exchange->failure = *xti_failure();
-  }
-  xti_forget_failure();
-}
-
 /* Starting. */
 
 /* Returns whether there is anything to start. */
 static bool prepare(struct xti_exchange *exchange, int direction, int index, int64_t work) {
   const struct xti_schedule *schedule = exchange->schedule;
-  struct xti_transfer *transfer = &transfers_of(exchange, direction)[index];
+  struct xti_transfer *transfer = &xti_transfers_of(exchange, direction)[index];
   struct xti_message *message = &schedule->routes[direction][index].message;
   const struct xti_problem *problem = transfer->link->problem;
   transfer->view = (struct xti_view){.message = message};
@@ -174,7 +154,7 @@ static bool take_staging(struct xti_exchange *exchange) {
 
 static void stage(struct xti_exchange *exchange, int index) {
   const struct xti_schedule *schedule = exchange->schedule;
-  struct xti_transfer *receive = &transfers_of(exchange, XTI_IN)[index];
+  struct xti_transfer *receive = &xti_transfers_of(exchange, XTI_IN)[index];
   char **bases = exchange->bases + schedule->num_arrays;
   if (!take_staging(exchange)) {
     xti_transfer_fail(receive, NULL);
@@ -184,9 +164,9 @@ static void stage(struct xti_exchange *exchange, int index) {
 }
 
 static void start_receives(struct xti_exchange *exchange, bool is_blocking) {
-  struct xti_transfer *receives = transfers_of(exchange, XTI_IN);
+  struct xti_transfer *receives = xti_transfers_of(exchange, XTI_IN);
   const int64_t work = total_work(exchange);
-  for (int i = 0, count = count_of(exchange, XTI_IN); i < count; i++) {
+  for (int i = 0, count = xti_num_transfers(exchange, XTI_IN); i < count; i++) {
     struct xti_transfer *receive = &receives[i];
     if (!prepare(exchange, XTI_IN, i, work)) continue;
     if (!receive->failed && xti_needs_staging(receive->view.message, exchange->op))
@@ -203,7 +183,7 @@ static inline void start_send(struct xti_exchange *exchange, int index, int64_t 
   struct xti_transfer *send = &exchange->transfers[index];
   if (!prepare(exchange, XTI_OUT, index, work)) return;
   if (index == self[XTI_OUT] && self[XTI_IN] >= 0 && exchange->runs[XTI_IN] && !exchange->overlaps)
-    send->own_receive = &transfers_of(exchange, XTI_IN)[self[XTI_IN]];
+    send->own_receive = &xti_transfers_of(exchange, XTI_IN)[self[XTI_IN]];
   send->link->transport->start[XTI_OUT](send);
   exchange->open_sends += !send->complete;
 }
@@ -212,13 +192,13 @@ static inline void start_send(struct xti_exchange *exchange, int index, int64_t 
 static void start_sends(struct xti_exchange *exchange, int left_out) {
   const int64_t work = total_work(exchange);
   exchange->open_sends = 0;
-  for (int i = 0, count = count_of(exchange, XTI_OUT); i < count; i++)
+  for (int i = 0, count = xti_num_transfers(exchange, XTI_OUT); i < count; i++)
     if (i != left_out) start_send(exchange, i, work);
 }
 
 /* Has every send finish with the arrays. */
 static void read_everything(struct xti_exchange *exchange) {
-  for (int i = 0, count = count_of(exchange, XTI_OUT); i < count; i++) {
+  for (int i = 0, count = xti_num_transfers(exchange, XTI_OUT); i < count; i++) {
     struct xti_transfer *send = &exchange->transfers[i];
     if (!send->complete) send->link->transport->advance[XTI_OUT](send, send->size);
   }
@@ -279,7 +259,7 @@ static void launch(struct xti_exchange *exchange, bool blocking) {
   prepare_pool(exchange);
 
   const bool is_first = !redist->first_receiving;
-  exchange->is_receiving = count_of(exchange, XTI_IN) > 0 || multiplies(exchange);
+  exchange->is_receiving = xti_num_transfers(exchange, XTI_IN) > 0 || multiplies(exchange);
   if (exchange->is_receiving) {
     exchange->next = NULL;
     *(is_first ? &redist->first_receiving : &redist->last_receiving->next) = exchange;
@@ -299,7 +279,7 @@ static int64_t limit_of(const struct xti_exchange *exchange, int64_t size) {
 static bool advance_sends(struct xti_exchange *exchange, bool is_blocking) {
   bool moved = false;
   int open = 0;
-  for (int i = 0, count = count_of(exchange, XTI_OUT); i < count; i++) {
+  for (int i = 0, count = xti_num_transfers(exchange, XTI_OUT); i < count; i++) {
     struct xti_transfer *send = &exchange->transfers[i];
     if (send->complete) continue;
     send->is_blocking = is_blocking;
@@ -312,7 +292,7 @@ static bool advance_sends(struct xti_exchange *exchange, bool is_blocking) {
 
 static void apply_staged(struct xti_exchange *exchange, int index) {
   const struct xti_schedule *schedule = exchange->schedule;
-  struct xti_transfer *receive = &transfers_of(exchange, XTI_IN)[index];
+  struct xti_transfer *receive = &xti_transfers_of(exchange, XTI_IN)[index];
   if (!xti_needs_staging(&schedule->routes[XTI_IN][index].message, exchange->op)) return;
   if (!receive->failed && xti_weighing_apply(schedule->weighing, index, receive->view.bases,
                                              exchange->op, !exchange->staging_failed))
@@ -321,9 +301,10 @@ static void apply_staged(struct xti_exchange *exchange, int index) {
 }
 
 static bool advance_receives(struct xti_exchange *exchange, bool is_blocking) {
-  struct xti_transfer *receives = transfers_of(exchange, XTI_IN);
+  struct xti_transfer *receives = xti_transfers_of(exchange, XTI_IN);
   bool moved = false;
-  for (int i = exchange->receives_applied, count = count_of(exchange, XTI_IN); i < count; i++) {
+  for (int i = exchange->receives_applied, count = xti_num_transfers(exchange, XTI_IN); i < count;
+       i++) {
     struct xti_transfer *receive = &receives[i];
     if (!receive->complete) {
       receive->is_blocking = is_blocking;
@@ -345,7 +326,7 @@ static void multiply(struct xti_exchange *exchange) {
   const struct xti_schedule *schedule = exchange->schedule;
   if (!exchange->staging_failed && take_staging(exchange))
     xti_weighing_multiply(schedule->weighing, exchange->bases + schedule->num_arrays, exchange->op);
-  keep_failure(exchange);
+  xti_keep_failure(exchange);
 }
 
 /* One step of an exchange, and of the receives that come before its own. */
@@ -353,12 +334,12 @@ static bool advance(struct xti_exchange *exchange, bool is_blocking) {
   bool moved = exchange->step < exchange->num_steps;
   exchange->step += moved;
   if (exchange->open_sends > 0) moved |= advance_sends(exchange, is_blocking);
-  keep_failure(exchange);
+  xti_keep_failure(exchange);
   while (exchange->is_receiving) {
     struct xti_exchange *first = exchange->redist->first_receiving;
     moved |= advance_receives(first, is_blocking);
-    keep_failure(first);
-    if (first->receives_applied < count_of(first, XTI_IN)) break;
+    xti_keep_failure(first);
+    if (first->receives_applied < xti_num_transfers(first, XTI_IN)) break;
     if (multiplies(first)) multiply(first);
     stop_receiving(exchange->redist);
   }
@@ -373,7 +354,7 @@ static void advance_freely(struct xti_exchange *exchange) {
 
 static void count_call(const struct xti_exchange *exchange, struct xti_usage *usage) {
   usage->calls++;
-  for (int i = 0; i < count_of(exchange, XTI_OUT); i++) {
+  for (int i = 0; i < xti_num_transfers(exchange, XTI_OUT); i++) {
     const struct xti_link *link = &exchange->redist->links[XTI_OUT][i];
     const struct xti_message *message = &exchange->schedule->routes[XTI_OUT][i].message;
     usage->bytes += message->size;
@@ -385,7 +366,7 @@ static void count_call(const struct xti_exchange *exchange, struct xti_usage *us
 void xti_exchange_start(struct xti_exchange *exchange, bool blocking) {
   if (exchange->redist->usage) count_call(exchange, exchange->redist->usage);
   launch(exchange, blocking);
-  keep_failure(exchange);
+  xti_keep_failure(exchange);
   if (!blocking) advance_freely(exchange);
 }
 
@@ -401,58 +382,6 @@ void xti_exchange_refuse(struct xti_exchange *exchange) {
 
 /* Waiting. */
 
-struct exchange_needs {
-  struct xti_needs needs;
-  struct xti_exchange *exchange;
-};
-
-static bool need_of(const struct xti_transfer *transfer, struct xti_need *need) {
-  const struct xti_link *link = transfer->link;
-  *need = xti_need_of(link->connection, (enum xti_need_kind)link->direction, transfer->number);
-  return !transfer->complete;
-}
-
-static bool get_need(const struct xti_needs *needs, int index, struct xti_need *need) {
-  const struct xti_exchange *exchange = ((const struct exchange_needs *)needs)->exchange;
-  const int direction = index < exchange->schedule->count[XTI_OUT] ? XTI_OUT : XTI_IN;
-  return exchange->runs[direction] && need_of(&exchange->transfers[index], need);
-}
-
-static struct exchange_needs needs_of(struct xti_exchange *exchange) {
-  const int *count = exchange->schedule->count;
-  return (struct exchange_needs){
-      {count[XTI_OUT] + count[XTI_IN], get_need, exchange->redist->endpoint, MPI_COMM_NULL, true},
-      exchange};
-}
-
-static void cancel_lost(struct xti_exchange *exchange, int direction, const struct xti_wait *wait) {
-  struct xti_transfer *transfers = transfers_of(exchange, direction);
-  for (int i = 0; i < count_of(exchange, direction); i++) {
-    struct xti_link *link = transfers[i].link;
-    struct xti_need need;
-    if (!need_of(&transfers[i], &need) || !xti_wait_is_lost(wait, &need) ||
-        !link->transport->cancel(&transfers[i]))
-      continue;
-    xti_transfer_fail(&transfers[i], &given_up);
-    transfers[i].complete = true;
-    link->problem = &given_up;
-    if (link->opposite) link->opposite->problem = &given_up;
-  }
-}
-
-/* Each link on which a transfer is given up is out of step, and broken from then on. */
-static void give_up(struct xti_exchange *exchange, const struct xti_wait *wait) {
-  Xt_redist redist = exchange->redist;
-  keep_failure(exchange);
-  cancel_lost(exchange, XTI_OUT, wait);
-  for (struct xti_exchange *queued = redist->first_receiving; queued; queued = queued->next)
-    cancel_lost(queued, XTI_IN, wait);
-  for (int direction = XTI_OUT; direction <= XTI_IN; direction++)
-    for (int i = 0; i < redist->schedule->count[direction]; i++)
-      if (redist->links[direction][i].problem == &given_up)
-        xti_connection_abort(redist->links[direction][i].connection);
-}
-
 /* For the run report. The wait is put down to the peer whose transfer was the last to complete. */
 struct idle_time {
   double seconds;
@@ -462,7 +391,7 @@ struct idle_time {
 
 static void count_idle_time(struct idle_time *idle, const struct xti_needs *needs, double start) {
   struct xti_need need;
-  while (idle->first_open < needs->count && !get_need(needs, idle->first_open, &need))
+  while (idle->first_open < needs->count && !needs->get(needs, idle->first_open, &need))
     idle->first_open++;
   if (idle->first_open < needs->count) idle->last_awaited = need.connection;
   idle->seconds += MPI_Wtime() - start;
@@ -470,7 +399,7 @@ static void count_idle_time(struct idle_time *idle, const struct xti_needs *need
 
 void xti_exchange_wait(struct xti_exchange *exchange) {
   struct xti_usage *usage = exchange->redist->usage;
-  const struct exchange_needs needs = needs_of(exchange);
+  const struct xti_exchange_needs needs = xti_exchange_needs(exchange);
   struct xti_wait wait;
   wait.needs = &needs.needs;
   struct idle_time idle = {0};
@@ -480,7 +409,7 @@ void xti_exchange_wait(struct xti_exchange *exchange) {
     if (advance(exchange, true)) {
       xti_wait_restart(&wait);
     } else if (!is_complete(exchange)) {
-      if (xti_wait_idle(&wait)) give_up(exchange, &wait);
+      if (xti_wait_idle(&wait)) xti_exchange_give_up(exchange, &wait);
       if (usage) count_idle_time(&idle, &needs.needs, start);
     }
   }
@@ -490,8 +419,9 @@ void xti_exchange_wait(struct xti_exchange *exchange) {
 bool xti_exchange_test(struct xti_exchange *exchange) {
   if (!is_complete(exchange)) advance(exchange, false);
   if (is_complete(exchange)) return true;
-  const struct exchange_needs needs = needs_of(exchange);
-  if (xti_look_for_lost_needs(&needs.needs, &exchange->next_look)) give_up(exchange, NULL);
+  const struct xti_exchange_needs needs = xti_exchange_needs(exchange);
+  if (xti_look_for_lost_needs(&needs.needs, &exchange->next_look))
+    xti_exchange_give_up(exchange, NULL);
   return false;
 }
 
@@ -510,8 +440,8 @@ static void record_problem(const struct xti_transfer *transfer) {
 void xti_exchange_conclude(struct xti_exchange *exchange) {
   if (exchange->failure) xti_fail_like(exchange->failure);
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
-    const struct xti_transfer *transfers = transfers_of(exchange, direction);
-    for (int i = 0, count = count_of(exchange, direction); i < count; i++)
+    const struct xti_transfer *transfers = xti_transfers_of(exchange, direction);
+    for (int i = 0, count = xti_num_transfers(exchange, direction); i < count; i++)
       if (transfers[i].problem) record_problem(&transfers[i]);
   }
   recycle(exchange);

@@ -6,6 +6,7 @@
 #ifndef XTI_REDIST_EXCHANGE_H
 #define XTI_REDIST_EXCHANGE_H
 
+#include "base/alloc.h"
 #include "comm/need.h"
 #include "redist/redist.h"
 #include "redist/request.h"
@@ -35,6 +36,24 @@ struct xti_exchange {
   struct xti_exchange *next;
   struct xti_transfer transfers[]; /* the sends, then the receives, then the transports' state */
 };
+
+static inline int xti_num_transfers(const struct xti_exchange *exchange, int direction) {
+  return exchange->runs[direction] ? exchange->schedule->count[direction] : 0;
+}
+
+static inline struct xti_transfer *xti_transfers_of(struct xti_exchange *exchange, int direction) {
+  return exchange->transfers + (direction == XTI_OUT ? 0 : exchange->schedule->count[XTI_OUT]);
+}
+
+/* Moves the call's failure, if it has one, into the exchange. */
+static inline void xti_keep_failure(struct xti_exchange *exchange) {
+  if (!xti_status()) return;
+  if (!exchange->failure) {
+    exchange->failure = xti_resize_vital(NULL, 1, sizeof *exchange->failure);
+    *exchange->failure = *xti_failure();
+  }
+  xti_forget_failure();
+}
 
 /* Has room for `num_arrays`, unless that fails and is recorded. */
 struct xti_exchange *xti_exchange_take(Xt_redist redist, int num_arrays);
