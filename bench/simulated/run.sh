@@ -18,6 +18,8 @@ printf '%-20s %32s %6s %32s\n' '' 'exchange, us' '' 'set-up, ms'
 printf '%-14s %5s %10s %10s %10s %6s %10s %10s %10s\n' job ranks Crosstide Isend Alltoallv ratio \
   Crosstide Isend Alltoallv
 for ranks in $sizes; do
+  # On 1,024 ranks all messages wait for their receive, as SimGrid is too slow with so many others.
+  eager=$((ranks < 1024 ? 16384 : 0))
   last=$(((ranks - 1) / per_node))
   cat >"$work/cluster.xml" <<END
 <?xml version="1.0"?>
@@ -34,7 +36,7 @@ END
     -hostfile "$work/hosts" --cfg=smpi/tmpdir:"$work" --log=root.thresh:error \
     --cfg=network/model:CM02 --cfg=network/crosstraffic:0 --cfg=network/TCP-gamma:0 \
     --cfg=surf/precision:1e-10 --cfg=smpi/host-speed:1Gf --cfg=smpi/cpu-threshold:2e-6 \
-    --cfg=smpi/send-is-detached-thresh:16384 --cfg=smpi/async-small-thresh:16384 \
+    --cfg=smpi/send-is-detached-thresh:"$eager" --cfg=smpi/async-small-thresh:"$eager" \
     --cfg=smpi/os:0:2e-7:0 --cfg=smpi/ois:0:2e-7:0 --cfg=smpi/or:0:2e-7:0 \
     --cfg=smpi/test:0 --cfg=smpi/iprobe:0 --cfg=smpi/wtime:0 \
     --cfg=smpi/coll-selector:mpich \
