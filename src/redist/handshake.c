@@ -19,7 +19,7 @@ static const struct xti_problem peer_has_no_redist = {XT_ERR_PEER, "has a messag
                                                       ", which failed to make the redist"};
 
 #define FOR_EACH_PEER(peer, peers)                                                                 \
-  for (struct xti_peer *peer = (peers)->list; peer < (peers)->list + (peers)->count; peer++)
+  for (struct xti_peer * (peer) = (peers)->list; (peer) < (peers)->list + (peers)->count; (peer)++)
 
 /* Hellos. */
 
