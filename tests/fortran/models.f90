@@ -75,8 +75,8 @@ contains
                xt_layout_array_new(grid, MPI_REAL8, [0, 1, xt_dim_extra], shape(uu), &
                                    [halo, halo]), &
                xt_layout_array_new(grid, MPI_REAL8, borders=[halo, halo])]
-    call check(xt_layout_get_ndims(layouts(1)) == 4 .and. &
-               xt_layout_get_grid_ndims(layouts(1)) == 2, "extra dimensions are counted")
+    call check(xt_layout_get_ndims(layouts(1)) == 4, "extra dimensions are counted")
+    call check(xt_layout_get_grid_ndims(layouts(1)) == 2, "the grid's dimensions are counted apart")
     zero = 0
     lbc_lnk = xt_halo_fields_new(layouts, [.true., .false.], fold=xt_fold_t_pivot, &
                                  seam=xt_seam_copy, stagger=reshape([0, 0, 1, 0, 0, 1], [2, 3]), &
