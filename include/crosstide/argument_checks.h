@@ -18,6 +18,7 @@
 #include "exchange.h"
 #include "idxlist.h"
 #include "mesh.h"
+#include "remap.h"
 #include "sum.h"
 #include "xmap.h"
 
@@ -123,6 +124,9 @@ XT_CHECKED(int, xt_idxlist_get_bounding_box, Xt_idxlist, unsigned, Xt_indices_in
 XT_CHECKED(int, xt_xmap_find_owners, Xt_idxlist, int, Xt_indices_in, int *, int *, MPI_Comm);
 #define xt_xmap_find_owners xt_xmap_find_owners_checked
 
+XT_CHECKED(Xt_weights, xt_weights_new, int64_t, Xt_indices_in, Xt_indices_in, const double *);
+#define xt_weights_new xt_weights_new_checked
+
 XT_CHECKED(Xt_decomp, xt_decomp_new, int, Xt_indices_in, const char *, const int *, MPI_Comm);
 #define xt_decomp_new xt_decomp_new_checked
 XT_CHECKED(Xt_decomp, xt_decomp_bind_new, Xt_distribution, Xt_indices_in, const int *, const int *,
@@ -130,6 +134,9 @@ XT_CHECKED(Xt_decomp, xt_decomp_bind_new, Xt_distribution, Xt_indices_in, const 
 #define xt_decomp_bind_new xt_decomp_bind_new_checked
 XT_CHECKED(Xt_decomp, xt_decomp_blocks_new, int, Xt_indices_in, const int *, const int *, MPI_Comm);
 #define xt_decomp_blocks_new xt_decomp_blocks_new_checked
+XT_CHECKED(Xt_decomp, xt_decomp_boxes_new, int, Xt_indices_in, int, Xt_indices_in, const int *,
+           MPI_Comm);
+#define xt_decomp_boxes_new xt_decomp_boxes_new_checked
 XT_CHECKED(int, xt_decomp_deal_blocks, int, Xt_indices_in, const int *, const int *, int, int *);
 #define xt_decomp_deal_blocks xt_decomp_deal_blocks_checked
 XT_CHECKED(int, xt_decomp_get_sizes, Xt_decomp, Xt_indices_out);

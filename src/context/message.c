@@ -58,8 +58,8 @@ static int find(Xt_context context, int source, int tag, MPI_Message *claimed,
   if (source == XT_ANY_SOURCE) source = MPI_ANY_SOURCE;
   if (tag == XT_ANY_TAG) tag = MPI_ANY_TAG;
   MPI_Status status;
-  if (xti_probe(context->comm, context->messages, source, tag, claimed, &status))
-    return xti_status();
+  const int failure = xti_probe(context->comm, context->messages, source, tag, claimed, &status);
+  if (failure) return failure;
   int count;
   MPI_Get_count(&status, MPI_BYTE, &count);
   MPI_Count bytes = count;

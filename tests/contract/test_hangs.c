@@ -282,7 +282,7 @@ END_TEST
 START_TEST(a_slow_peer_makes_no_circle) {
   Xt_xmap maps[] = {map_to_first((Xt_int[]){1, 2}, 2, test_comm),
                     map_to_first((Xt_int[]){2}, 1, test_comm)};
-  Xt_redist redists[2];
+  Xt_redist redists[2] = {NULL};
   int got[2][2] = {{0}};
   if (test_rank == 1) usleep(500000);
   for (int n = 0; n < 2; n++) {

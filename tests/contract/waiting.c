@@ -174,7 +174,7 @@ START_TEST(redists_made_in_opposite_orders) {
   enum { MAPS = 3 };
   for (int count = SMALL; count <= LARGE; count += LARGE - SMALL) {
     struct ring rings[MAPS];
-    Xt_redist made[2 * MAPS];
+    Xt_redist made[2 * MAPS] = {NULL};
     Xt_request requests[2 * MAPS];
     double *dst[2 * MAPS];
     for (int i = 0; i < MAPS; i++) rings[i] = ring_new(count, i == 1);
@@ -207,7 +207,7 @@ START_TEST(unrelated_redists_made_in_opposite_orders) {
   Xt_redist parent = xt_redist_single_array_base_new(
       1, 1, &(struct Xt_redist_msg){rank_after(), MPI_DOUBLE},
       &(struct Xt_redist_msg){rank_before(), MPI_DOUBLE}, test_comm);
-  Xt_redist made[2];
+  Xt_redist made[2] = {NULL};
   Xt_request requests[2];
   double values[2];
   for (int n = 0; n < 2; n++) {

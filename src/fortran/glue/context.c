@@ -13,7 +13,7 @@ struct items {
 static MPI_Datatype intrinsic_type(Array array) {
   const struct {
     int code;
-    size_t size;
+    unsigned size;
     MPI_Datatype type;
   } types[] = {{XT_TYPE_INTEGER, 1, MPI_INTEGER1}, {XT_TYPE_INTEGER, 2, MPI_INTEGER2},
                {XT_TYPE_INTEGER, 4, MPI_INTEGER},  {XT_TYPE_INTEGER, 8, MPI_INTEGER8},
