@@ -165,9 +165,10 @@ ALWAYS_INLINE __m256i gather_vector(const struct xti_operand *row, bool listed, 
   __m256i parts[8];
 #pragma GCC unroll 8
   for (int k = 0; k < 32 / size; k++) parts[k] = broadcast(element_at(row, listed, i + k), size);
+  if (size == 4) {
 #pragma GCC unroll 4
-  for (int k = 0; k < 4 && size == 4; k++)
-    parts[k] = _mm256_blend_epi32(parts[2 * k], parts[2 * k + 1], 0xaa);
+    for (int k = 0; k < 4; k++) parts[k] = _mm256_blend_epi32(parts[2 * k], parts[2 * k + 1], 0xaa);
+  }
   return _mm256_blend_epi32(_mm256_blend_epi32(parts[0], parts[1], 0xcc),
                             _mm256_blend_epi32(parts[2], parts[3], 0xcc), 0xf0);
 }
