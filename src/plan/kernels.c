@@ -163,8 +163,9 @@ ALWAYS_INLINE __m256i broadcast(const char *from, int size) {
 ALWAYS_INLINE __m256i gather_vector(const struct xti_operand *row, bool listed, int64_t i,
                                     int size) {
   __m256i parts[8];
+  const int count = 32 / size;
 #pragma GCC unroll 8
-  for (int k = 0; k < 32 / size; k++) parts[k] = broadcast(element_at(row, listed, i + k), size);
+  for (int k = 0; k < count; k++) parts[k] = broadcast(element_at(row, listed, i + k), size);
   if (size == 4) {
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++) parts[k] = _mm256_blend_epi32(parts[2 * k], parts[2 * k + 1], 0xaa);

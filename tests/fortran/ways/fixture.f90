@@ -63,7 +63,8 @@ contains
 
   subroutine set_up(num_calls)
     integer, intent(in) :: num_calls
-    type(xt_decomp) :: points
+    type(xt_decomp) :: points, tiles
+    type(xt_idxlist) :: wanted
     context = xt_context_start()
     call start_checks()
     allocate (expected(num_calls, 2), is_known(num_calls, 2))
@@ -77,7 +78,9 @@ contains
     nothing = xt_idxempty_new()
     own = xt_idxvec_new(4*rank + [0, 1, 2, 3])
     modifiers = [(xt_modifier(xt_idxvec_new([i]), xt_idxvec_new([i + 1]), 2**i), i=1, 4)]
-    map = xt_xmap_dist_dir_new(own, xt_idxvec_new(4*before + [0, 1, 2, 3]), comm)
+    wanted = xt_idxvec_new(4*before + [0, 1, 2, 3])
+    map = xt_xmap_dist_dir_new(own, wanted, comm)
+    call xt_idxlist_delete(wanted)
     ring = xt_redist_p2p_new(map, doubles)
     shuffled_ring = xt_redist_p2p_off_new(map, shuffle - 1, datatype=doubles)
     integer_ring = xt_redist_p2p_new(map, MPI_INTEGER)
@@ -87,7 +90,10 @@ contains
     points = xt_decomp_new([8], "block", comm)
     line = xt_layout_new(points, doubles)
     folded = xt_mosaic_new([2, 2], [xt_contact([0, 0], [xt_edge_east, xt_edge_north])])
-    tiled = xt_layout_new(xt_mosaic_decomp_new(folded, comm), doubles, [1, 1, 0])
+    call xt_decomp_delete(points)
+    tiles = xt_mosaic_decomp_new(folded, comm)
+    tiled = xt_layout_new(tiles, doubles, [1, 1, 0])
+    call xt_decomp_delete(tiles)
     gather = xt_tree_gather_new(line, xt_all_ranks)
     scatter = xt_tree_scatter_new(line, 0)
     mesh = xt_mesh_new(2*rank + [0, 1], [1, 1], 2*after + [1, 0], 1, doubles, comm)
@@ -114,6 +120,17 @@ contains
   subroutine finish()
     if (rank == 0) print '(i0, " results compared")', num_compared
     call check(num_wrong == 0 .and. all(is_known(:, 1)), "every way gives the same")
+    call xt_redist_delete(ring)
+    call xt_redist_delete(shuffled_ring)
+    call xt_redist_delete(integer_ring)
+    call xt_redist_delete(remap)
+    call xt_tree_delete(gather)
+    call xt_tree_delete(scatter)
+    call xt_mesh_delete(mesh)
+    call xt_registry_delete(lines)
+    call xt_layout_delete(bordered)
+    call xt_layout_delete(line)
+    call xt_layout_delete(tiled)
     call xt_context_finish(context)
   end subroutine
 
