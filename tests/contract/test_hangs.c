@@ -24,6 +24,9 @@ static struct {
   char bytes[4096];
 } held = {.to = -1};
 
+/* Rank 0 is told as soon as this rank has written to its captured standard error. */
+static bool tells_of_output;
+
 double MPI_Wtime(void) {
   static double real;
   static double fast;
@@ -34,6 +37,10 @@ double MPI_Wtime(void) {
     PMPI_Send(held.bytes, held.count, MPI_BYTE, held.to, held.tag, held.comm);
     held.count = 0;
     held.to = -1;
+  }
+  if (tells_of_output && lseek(STDERR_FILENO, 0, SEEK_CUR) > 0) {
+    tells_of_output = false;
+    PMPI_Send(NULL, 0, MPI_BYTE, 0, 0, test_comm);
   }
   return fast;
 }
@@ -228,14 +235,16 @@ START_TEST(a_circle_through_a_constructor) {
 }
 END_TEST
 
-/* The others wait in a chain for rank 0, which is busy for a quarter of an hour. */
+/* The others wait in a chain for rank 0, which is busy until each has said so. */
 START_TEST(a_slow_peer_is_no_error) {
   struct ring ring = ring_new(LARGE, false);
   xt_redist_set_name(ring.redist, "runoff");
   capture_stderr();
   MPI_Barrier(test_comm);
   speed = 3000;
-  if (test_rank == 0) usleep(300000);
+  tells_of_output = test_rank != 0;
+  for (int other = 1; test_rank == 0 && other < test_size; other++)
+    MPI_Recv(NULL, 0, MPI_BYTE, other, 0, test_comm, MPI_STATUS_IGNORE);
   if (test_rank == 0) put(&ring, ring.redist);
   get(&ring, ring.redist);
   if (test_rank != 0) put(&ring, ring.redist);
