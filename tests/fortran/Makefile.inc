@@ -45,7 +45,7 @@ ways_objects = $(addsuffix .$(OBJEXT),$(ways_programs))
 # The level comes last, so that it overrides the one in FCFLAGS.
 $(ways_objects): tests/fortran/ways_%.$(OBJEXT): tests/fortran/ways_%.f90 \
   tests/fortran/ways/fixture.lo
-	$(AM_V_FC)$(FC) $(FCFLAGS) -$* -c -o $@ $<
+	$(AM_V_FC)$(FC) $(FCFLAGS) $(WAYS_FCFLAGS) -$* -c -o $@ $<
 endif
 
 if FORTRAN_F08
