@@ -42,7 +42,8 @@ run 3 unfinalised || fail "a run without xt_finalize"
 expect '^crosstide: rank 2 never received 1 message that rank 1 sent on redist 1$'
 
 # The twin is kept for good, since an answer could still come.
-(unset TEST_LEAKS && run 2 unanswered) || fail "a run in which each rank made a redist that the other did not"
+(unset TEST_LEAKS && export ASAN_OPTIONS=detect_leaks=0 && run 2 unanswered) ||
+  fail "a run in which each rank made a redist that the other did not"
 expect '^crosstide: rank 0 never made its side of a redist in which rank 1 has a message'
 
 run 2 quiet || fail "a plain run"
