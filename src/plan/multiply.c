@@ -37,8 +37,13 @@ INLINE void band_of(const struct xti_multiplication *job, const struct xti_matri
   const bool as_float = matrix->dst_size == sizeof(float);
   const int *columns = matrix->columns + matrix->starts[first];
   const double *weights = job->weights + matrix->starts[first];
+  /* icx drops the addition of a zero that it can see, and a lone product of -0 then stays -0. */
+  static const volatile double hidden_zero = 0;
+  const double zero = hidden_zero;
   for (int row = first; row < end; row++, columns += length, weights += length) {
-    double sums[XTI_LANES] = {0};
+    double sums[XTI_LANES];
+    UNROLLED
+    for (int k = 0; k < XTI_LANES; k++) sums[k] = zero;
 #pragma GCC unroll 4
     for (int64_t i = 0; i < length; i++) {
       const double *column = job->operands + columns[i] * job->column_stride;
