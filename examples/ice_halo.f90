@@ -70,4 +70,7 @@ program ice_halo
   call xt_decomp_delete(grid)
   call xt_finalize()
   call MPI_Finalize()
+  ! 48 ghosts lie south of the grid and 76 around the land. 48 lie north of it, and each of the 2
+  ! poles is in two blocks' arrays.
+  if (any(totals /= [48 + 76, 48 + 4, 0])) error stop
 end program

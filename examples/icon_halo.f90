@@ -48,6 +48,7 @@ program icon_halo
   call xt_mesh_delete(edges)
   call xt_finalize()
   call MPI_Finalize()
+  if (wrong > 0) error stop
 
 contains
 

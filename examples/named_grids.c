@@ -1,4 +1,8 @@
-/* An ocean and a sea-ice model on different ranks find each other's grids by name. */
+/* An ocean and a sea-ice model on different ranks find each other's grids by name.
+ * named_grids_fortran.f90 is the same in Fortran.
+ *
+ *     mpiexec -n 4 examples/named_grids
+ */
 #include <crosstide.h>
 #include <stdlib.h>
 

@@ -152,5 +152,5 @@ int main(int argc, char **argv) {
   free(sea.areas);
   xt_finalize();
   MPI_Finalize();
-  return 0;
+  return !(fabs(after[1] / before[0] - 1) < 1e-12);
 }

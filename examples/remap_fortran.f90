@@ -54,4 +54,5 @@ program remap_fortran
   call xt_idxlist_delete(sea)
   call xt_finalize()
   call MPI_Finalize()
+  if (.not. abs(after(2)/before(1) - 1) < 1e-12_real64) error stop "the flux is not conserved"
 end program

@@ -42,6 +42,9 @@ program smoothing
   allocate (whole(nx, merge(ny, 0, rank == 0)))
   call xt_redist_s_exchange(gather, field, whole)
   if (rank == 0) print '("total ", f8.6, ", far corner ", f8.6)', total, whole(nx, ny)
+  ! Of the 4^10 walks of ten steps, 252 * 210 end one step back in both x and y.
+  if (total /= 1) error stop "wrong sum"
+  if (any(whole(nx, ny:size(whole, 2)) /= 252*210/4.0_real64**10)) error stop "wrong corner"
 
   deallocate (field, whole)
   call xt_redist_delete(halo)

@@ -48,7 +48,8 @@ int main(int argc, char **argv) {
   const int tour[] = {X, Y, Z, Y, X};
   long wrong = visit(pencils[X], layouts[X], field, 1);
   for (int leg = 1; leg < 5; leg++) {
-    const int from = tour[leg - 1], to = tour[leg];
+    const int from = tour[leg - 1];
+    const int to = tour[leg];
     Xt_redist transpose = xt_transpose_new(layouts[from], layouts[to]);
     xt_redist_s_exchange1(transpose, field, field);
     xt_redist_delete(transpose);

@@ -1,4 +1,5 @@
 /* The program of docs/tutorial.md: an atmosphere hands two fields of three levels to an ocean.
+ * tutorial_fortran.f90 is the same in Fortran.
  *
  *     mpiexec -n 4 examples/tutorial
  */
@@ -9,8 +10,9 @@ enum { NX = 8, NY = 6, POINTS = NX * NY, LEVELS = 3 };
 
 /* Part `part` of `parts` has a band of whole rows. */
 static Xt_idxlist atmosphere_points(int part, int parts) {
-  const int first = NY * part / parts, end = NY * (part + 1) / parts;
-  const struct Xt_stripe band = {.start = first * NX, .stride = 1, .nstrides = (end - first) * NX};
+  const int first_row = NY * part / parts;
+  const int num_rows = NY * (part + 1) / parts - first_row;
+  const struct Xt_stripe band = {.start = first_row * NX, .stride = 1, .nstrides = num_rows * NX};
   return xt_idxstripes_new(&band, 1);
 }
 
@@ -53,7 +55,8 @@ int main(int argc, char **argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
 
-  const int half = (size + 1) / 2, is_atmosphere = rank < half;
+  const int half = (size + 1) / 2;
+  const int is_atmosphere = rank < half;
   Xt_idxlist has = is_atmosphere ? atmosphere_points(rank, half) : xt_idxempty_new();
   Xt_idxlist wants = is_atmosphere ? xt_idxempty_new() : ocean_points(rank - half, size - half);
   Xt_xmap map = xt_xmap_dist_dir_new(has, wants, MPI_COMM_WORLD);

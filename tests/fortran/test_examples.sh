@@ -21,6 +21,8 @@ for ranks in 1 5; do
 done
 for ranks in 1 5; do expect $ranks icon_halo 'cells and edges have 0 wrong values'; done
 # The land has 16 by 8 points on 3 levels.
-for ranks in 2 5; do expect $ranks output_servers 'have 384 missing and 0 wrong values'; done
+for ranks in 2 5; do
+  expect $ranks output_servers_fortran 'have 384 missing and 0 wrong values'
+done
 # Of the 4^10 walks of ten steps, 252 * 210 end one step back in both x and y.
 for ranks in 1 4; do expect $ranks smoothing 'total 1.000000, far corner 0.050468'; done

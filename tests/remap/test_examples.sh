@@ -1,5 +1,5 @@
 #!/bin/sh
-# The examples conserve their totals, and print the same on any ranks.
+# The examples conserve their totals, and print the same on any ranks. The picture is current.
 set -eu
 cd "${top_builddir:?}"
 work=$(mktemp -d)
@@ -16,6 +16,15 @@ run() {
   awk '/^sent/ { sent = $NF } /^conserved/ { kept = $NF } END { exit !(sent && sent == kept) }' \
     "$work/one"
 }
+
+# The picture is the README's. If the example has changed, "make picture" draws it again.
+for ranks in 1 7; do
+  for program in examples/cube_to_ocean/cube_to_ocean examples/cube_to_ocean/cube_to_ocean_fortran; do
+    case $program in *_fortran) [ -x $program ] || continue ;; esac
+    sh "${top_srcdir:?}/tests/support/mpirun.sh" $ranks $program "$work/picture.svg" </dev/null
+  done
+done
+cmp "$work/picture.svg" "$top_srcdir/docs/cube_to_ocean.svg"
 
 run 5 examples/remap
 grep -q 'define HAVE_NETCDF' config.h && command -v ncgen >/dev/null || exit 0

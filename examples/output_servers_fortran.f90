@@ -1,8 +1,9 @@
 ! Output to servers on an intercommunicator. The model has doubles in bordered blocks, and none on
-! land. The servers get whole rows of floats, with a missing value on land.
+! land. The servers get whole rows of floats, with a missing value on land. output_servers.c is the
+! same in C.
 !
-!     mpiexec -n 4 examples/output_servers
-program output_servers
+!     mpiexec -n 4 examples/output_servers_fortran
+program output_servers_fortran
   use, intrinsic :: iso_fortran_env, only: real32, real64
   use mpi_f08
   use crosstide
@@ -91,6 +92,7 @@ contains
     counts = [count(rows <= missing), count(abs(rows - expected) > 0)]
     call MPI_Allreduce(MPI_IN_PLACE, counts, 2, MPI_INTEGER, MPI_SUM, component)
     if (rank == 0) print '("the servers have ", i0, " missing and ", i0, " wrong values")', counts
+    if (counts(2) > 0) error stop
   end subroutine
 
   pure real(real64) function temperature(i, j, k)
