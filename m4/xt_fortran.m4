@@ -14,7 +14,7 @@ AS_IF([test "x$enable_fortran" = xno], [FC=no],
 #   FORTRAN_2018  module crosstide
 #   FORTRAN_F08   that module takes the handles of mpi_f08
 #   GFORTRAN      it gets its arrays through src/fortran/glue/gfortran.c
-# and FORTRAN_FEATURES, the words that src/fortran/expand.awk tests for.
+# and FORTRAN_FEATURES, the words that src/fortran/template.awk tests for.
 AC_DEFUN([XT_CHECK_FORTRAN],
 [AC_REQUIRE([AC_PROG_AWK])
 xt_fortran=no xt_fortran_2018=no xt_mpi_f08=no xt_gfortran=no

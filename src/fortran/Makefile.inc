@@ -8,12 +8,14 @@ fortran_api = src/fortran/api/array.api src/fortran/api/context.api src/fortran/
 fortran_api += src/fortran/api/mosaic.api src/fortran/api/remap.api
 fortran_expanded = src/fortran/any.f90 src/fortran/procedures.f90 src/fortran/types.f90 \
   src/fortran/yaxt_procedures.f90 src/fortran/netcdf.f90
-EXTRA_DIST += src/fortran/expand.awk $(fortran_api) $(fortran_expanded:.f90=.f90.in)
+fortran_expander = src/fortran/template.awk src/fortran/expand.awk
+EXTRA_DIST += src/fortran/api/README.md $(fortran_expander) $(fortran_api) $(fortran_expanded:.f90=.f90.in)
 CLEANFILES += $(fortran_expanded)
 
 expand_fortran = $(MKDIR_P) $(@D) && $(AWK) -v features='$(FORTRAN_FEATURES)' \
-  -v integer8='$(FORTRAN_INTEGER8)' -f $(srcdir)/src/fortran/expand.awk $< >$@.tmp && mv $@.tmp $@
-$(fortran_expanded): %.f90: %.f90.in src/fortran/expand.awk config.status
+  -v integer8='$(FORTRAN_INTEGER8)' $(addprefix -f $(srcdir)/,$(fortran_expander)) $< >$@.tmp && \
+  mv $@.tmp $@
+$(fortran_expanded): %.f90: %.f90.in $(fortran_expander) config.status
 	$(AM_V_GEN)$(expand_fortran)
 src/fortran/procedures.f90 src/fortran/yaxt_procedures.f90: $(fortran_api)
 
