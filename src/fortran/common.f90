@@ -97,7 +97,11 @@ contains
     xt_finalized = finalized() /= 0
   end function
 
-  !> Without an argument, restores the handler that aborts the job.
+  !> \omit If the handler returns
+  !>
+  !> If the handler returns, constructors give null handles. Subroutines have no status argument, so
+  !> note the status in the handler.
+  !> \param handler leave it out to restore the default
   subroutine xt_set_error_handler(handler)
     procedure(xt_error_handler), optional :: handler
     interface
@@ -127,6 +131,8 @@ contains
     user_data = c_null_ptr ! it is unused
   end subroutine
 
+  !> \instead A pointer to all indices, which is valid as long as the list lives. Do not write to
+  !>   it.
   function xt_idxlist_get_indices_const(idxlist) result(indices)
     type(xt_idxlist), intent(in) :: idxlist
     integer(xt_int_kind), pointer :: indices(:)

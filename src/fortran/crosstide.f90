@@ -1,4 +1,4 @@
-!> All of Crosstide. Each file in api/ lists procedures, and names the header that documents them.
+!> All of Crosstide. The files in api/ list the procedures.
 module crosstide
   use crosstide_types
   use crosstide_common

@@ -6,6 +6,7 @@ module crosstide_legacy
   use crosstide_common, only: xt_set_error_handler
   implicit none
 
+  !> The kind of MPI's integer handles.
   integer, parameter :: xt_mpi_fint_kind = c_int
 
   enum, bind(c)
@@ -25,12 +26,14 @@ module crosstide_legacy
     integer(xt_mpi_fint_kind) :: intra_comm, inter_comm, tag_offset_intra, tag_offset_inter
   end type
 
+  !> An index and its position.
   type, bind(c) :: xt_idxpos
     integer(xt_int_kind) :: idx
     integer(c_int) :: pos
   end type
 
   abstract interface
+    !> It is told the communicator, the message, and where the error arose.
     subroutine abort_handler(comm, msg, source, line)
       integer, intent(in) :: comm, line
       character(len=*), intent(in) :: msg, source
@@ -46,17 +49,20 @@ module crosstide_legacy
       type(c_ptr), value, intent(in) :: init_params
     end function
 
+    !> \from xt_xmdd_bucket_gen_destroy_state
     subroutine bucket_gen_destroy(gen_state) bind(c)
       import
       type(c_ptr), value, intent(in) :: gen_state
     end subroutine
 
+    !> \from xt_xmdd_bucket_gen_get_intersect_max_num
     integer(c_int) function bucket_gen_count(gen_state, bucket_type) bind(c)
       import
       type(c_ptr), value :: gen_state
       integer(c_int), value :: bucket_type
     end function
 
+    !> \from xt_xmdd_bucket_gen_next
     type(xt_com_list) function bucket_gen_next(gen_state, bucket_type) bind(c)
       import
       type(c_ptr), value :: gen_state
@@ -71,6 +77,7 @@ module crosstide_legacy
   procedure(abort_handler), pointer :: user_abort => null()
 
   interface
+    !> The communicator that xt_initialize() was given, or `MPI_COMM_WORLD` before that call.
     integer(c_int) function xt_get_default_comm() bind(c, name="f_xt_get_default_comm")
       import
     end function
@@ -81,10 +88,13 @@ module crosstide_legacy
     end subroutine
   end interface
 
+  !> Calls the handler from xt_set_abort_handler(). Without one, it prints `source`, `line` and
+  !> `msg`, and aborts the job.
   interface xt_abort
     procedure abort_on, abort_on_default
   end interface
 
+  !> A stripe as text, such as `xt_stripe(1, 2, 10)`.
   interface char
     procedure stripe_text
   end interface
@@ -106,7 +116,7 @@ contains
     if (c_associated(address)) call c_f_procpointer(address, init)
   end function
 
-  !> No generator ever runs, so nothing is copied or destroyed, and the procedures are not kept.
+  !> \param destroy,cpy is not kept, since no generator ever runs
   subroutine xt_xmdd_bucket_gen_set_extended_init_params(gen, iparm_size, destroy, cpy)
     type(xt_xmdd_bucket_gen), intent(in) :: gen
     integer(c_size_t), intent(in) :: iparm_size
@@ -148,13 +158,15 @@ contains
     call abort_on(xt_get_default_comm(), msg, source, line)
   end subroutine
 
-  !> The library's errors go to the handler too, with their status in place of the line.
+  !> Sets the handler that xt_abort() calls. The library's errors go to it too, with their status in
+  !> place of the line, and end the job if it returns.
   subroutine xt_set_abort_handler(f)
     procedure(abort_handler) :: f
     user_abort => f
     call xt_set_error_handler(forward_error)
   end subroutine
 
+  !> Undoes xt_set_abort_handler().
   subroutine xt_restore_default_abort_hndl()
     user_abort => null()
     call xt_set_error_handler()

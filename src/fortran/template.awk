@@ -1,4 +1,4 @@
-# Reads the templates of the Fortran modules, for expand.awk and for the reference in docs/reference.
+# Reads the templates of the Fortran modules, for expand.awk and for docs/reference.
 #
 # A template declares each procedure once, as api/README.md describes. Other lines are copied to
 # `output`, apart from these:

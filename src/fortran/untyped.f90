@@ -1,5 +1,6 @@
 ! The procedures of module yaxt that take an array of any type, and so have no explicit interface.
 
+!> Gives the address of an array's first element.
 subroutine crosstide_slice_c_loc(slice, address)
   use, intrinsic :: iso_c_binding, only: c_int8_t, c_loc, c_ptr
   implicit none

@@ -4,6 +4,7 @@ module crosstide_user_xmap
   use crosstide_types
   implicit none
   private
+  !> Extend this to compute a map's messages on demand, and pass it to xt_xmap_user_new().
   public :: xt_user_xmap, keep_user_map, xmap_from_positions
 
   !> Extend this to compute a map's messages on demand.
@@ -14,7 +15,8 @@ module crosstide_user_xmap
   end type
 
   abstract interface
-    !> `direction` is xt_outgoing or xt_incoming.
+    !> The number of this rank's messages in one direction.
+    !> \param direction XT_OUTGOING or XT_INCOMING
     integer function count_messages(map, direction)
       import
       class(xt_user_xmap), intent(in) :: map

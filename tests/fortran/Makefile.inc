@@ -1,9 +1,9 @@
 fortran_scripts = tests/fortran/test_bindings.sh tests/fortran/test_compile.sh \
-  tests/fortran/test_examples.sh tests/fortran/test_ways.sh
+  tests/fortran/test_examples.sh tests/fortran/test_reference.sh tests/fortran/test_ways.sh
 fortran_programs =
 ways_programs =
 ways_tables = tests/fortran/ways/expand.awk tests/fortran/ways/ways.txt tests/fortran/ways/calls.txt
-EXTRA_DIST += $(fortran_scripts) $(ways_tables)
+EXTRA_DIST += $(fortran_scripts) $(ways_tables) tests/fortran/reference.awk
 CLEANFILES += tests/fortran/ways_O0.f90 tests/fortran/ways_O2.f90
 
 if FORTRAN
@@ -59,6 +59,6 @@ check_PROGRAMS += $(fortran_programs) $(ways_programs)
 TESTS += $(fortran_scripts) $(fortran_programs)
 
 .PHONY: check-fortran
-check-fortran: tests/libyield.la $(fortran_programs) $(ways_programs)
+check-fortran: tests/libyield.la $(fortran_programs) $(ways_programs) $(fortran_references)
 	$(MAKE) $(AM_MAKEFLAGS) check-TESTS check_PROGRAMS= check_LTLIBRARIES= \
 	  TESTS='$(filter-out %examples.sh,$(fortran_scripts)) $(fortran_programs)'

@@ -29,6 +29,8 @@ check() {
   [ -z "$(find "$work/stage" ! -type d | tee /dev/stderr)" ]
   [ -z "$(find "$prefix/include" "$prefix/lib" -name '*yaxt*' ! -path '*/lib/crosstide/*' | tee /dev/stderr)" ]
 
+  sh tests/support/test_manual.sh "$prefix/share/doc/crosstide"
+
   mkdir "$work/$1-clients"
   cp examples/coupled.c examples/coupled_fortran.f90 tests/yaxt/client/* tests/fortran/checks.f90 \
     tests/fortran/test_yaxt.f90 examples/remap_fortran.f90 "$work/$1-clients"
