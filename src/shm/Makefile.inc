@@ -5,4 +5,4 @@ libcore_la_SOURCES += src/shm/allocator.c src/shm/allocator.h src/shm/arena.c sr
   src/shm/field.c src/shm/layout.c src/shm/layout.h src/shm/mapping.c src/shm/mapping.h \
   src/shm/neighbour.c src/shm/neighbour.h src/shm/protocol.h src/shm/receiver.c \
   src/shm/receiver.h src/shm/sender.c src/shm/sender.h src/shm/shared.c src/shm/shared.h \
-  src/shm/transfer.h
+  src/shm/transfer.h src/shm/pingpong.c src/shm/pingpong.h

@@ -35,6 +35,7 @@ static bool insert_cell(struct xti_channel *channel) {
   struct xti_cell *cell = xti_arena_alloc(sizeof *cell, channel->rank);
   if (!cell) return false;
   atomic_store_explicit(&cell->number, (uint32_t)channel->cells, memory_order_relaxed);
+  cell->kind = XTI_CELL_PACKED;
   if (channel->ring_size++ == 0)
     channel->cell = cell;
   else
@@ -66,6 +67,21 @@ bool xti_channel_grow(struct xti_channel *channel) {
 
 /* The end of a channel. */
 
+/* The receiver has closed, perhaps with cells unread. */
+static void take_back_pingpongs(const struct xti_channel *channel) {
+  const uint64_t unread = channel->cells - channel->header->consumed;
+  const struct xti_cell *cell = channel->cell;
+  for (int64_t i = 0; unread > 0 && i < channel->ring_size; i++) {
+    if (xti_is_pingpong(cell) && (uint32_t)channel->cells - cell->number < unread) {
+      const bool is_own = cell->kind == XTI_CELL_PING;
+      xti_neighbour_update(channel->neighbour);
+      char *data = xti_at(is_own ? channel->base : channel->neighbour->base, cell->block);
+      xti_pingpong_keep(&channel->neighbour->pingpongs, data, 0, is_own);
+    }
+    cell = xti_at(channel->base, cell->next);
+  }
+}
+
 static void destroy_sending_end(struct xti_channel *channel) {
   xti_borrower_clear(&channel->borrower);
   while (channel->ring_size > 0) remove_cell(channel);
@@ -79,6 +95,7 @@ static void sweep_retired(int64_t limit) {
     struct xti_channel *channel = STAILQ_FIRST(&retired);
     STAILQ_REMOVE_HEAD(&retired, retired);
     if (atomic_load_explicit(&channel->header->closed, memory_order_acquire)) {
+      take_back_pingpongs(channel);
       destroy_sending_end(channel);
       num_retired--;
     } else {

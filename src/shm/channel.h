@@ -16,6 +16,7 @@ struct xti_channel {
   struct xti_cell *cell; /* the next to be written, or read */
   uint64_t cells;        /* written, or read, so far */
   uint64_t messages;     /* started so far */
+  int64_t last_size;     /* of the latest of them */
   struct xti_neighbour *neighbour;
   int rank; /* of the other end, on the wire */
   bool is_sender;

@@ -7,6 +7,7 @@
 #include "shm/choice.h"
 
 #include "base/arith.h"
+#include "plan/copy.h"
 #include "shm/direct.h"
 #include "shm/distance.h"
 
@@ -31,8 +32,13 @@ static bool runs_suit_kernel(int64_t local_run, int64_t remote_run) {
   return remote_run >= MIN_KERNEL_REMOTE_RUN && local_run >= MIN_KERNEL_LOCAL_RUN;
 }
 
+/* Telling the peer where each lies would take longer than the copy that it saves. */
+static bool has_small_fields(const struct xti_message *message) {
+  return message->size < (int64_t)message->num_segments * XTI_SMALL_SEGMENT;
+}
+
 bool xti_is_worth_describing(const struct xti_view *view) {
-  if (view->flat) return false;
+  if (view->flat || has_small_fields(view->message)) return false;
   const int64_t run = view->message->mean_run;
   return runs_suit_kernel(INT64_MAX, run) ||
          ((runs_suit_arena(view->message, run) || view->message->whole_lines) &&
@@ -114,7 +120,9 @@ static int64_t receivers_share(const struct xti_transfer *send) {
 }
 
 int64_t xti_choose_direct_read(const struct xti_transfer *send, unsigned flags) {
-  if (!(flags & XTI_BLOCKING) || send->must_copy || send->view.flat) return 0;
+  if (!(flags & XTI_BLOCKING) || send->must_copy || send->view.flat ||
+      has_small_fields(send->view.message))
+    return 0;
   const bool in_arena = xti_view_is_in_arena(&send->view);
   if (!read_beats_packing(send, flags, in_arena)) return 0;
   const bool can_write = xti_choose_direct_write(send, flags);

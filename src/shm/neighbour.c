@@ -138,6 +138,7 @@ void xti_neighbours_close(void) {
   pthread_mutex_lock(&lock);
   for (struct xti_neighbour *neighbour = neighbours; neighbour; neighbour = neighbour->next) {
     const struct xti_arena_header *header = (const void *)neighbour->base;
+    xti_pingpongs_release(&neighbour->pingpongs);
     set_access(neighbour, XTI_HEADER_EXTENTS, header->top, false);
     neighbour->version = 0;
   }

@@ -6,6 +6,7 @@
 #define XTI_SHM_NEIGHBOUR_H
 
 #include "shm/mapping.h"
+#include "shm/pingpong.h"
 
 struct xti_neighbour {
   struct xti_arena_id id;
@@ -17,6 +18,8 @@ struct xti_neighbour {
   /* For distance.h. */
   atomic_int distance;
   _Atomic uint64_t last_probe;
+
+  struct xti_pingpongs pingpongs;
 
   struct xti_neighbour *next;
   struct xti_extent_set *open; /* what is accessible in this process */
@@ -39,7 +42,8 @@ static inline void xti_neighbour_update(struct xti_neighbour *neighbour) {
  * one that holds `start + bytes`. The neighbour need not take part. */
 void xti_neighbour_drop_pages(char *start, int64_t bytes);
 
-/* Takes away access to all neighbours' arenas, until each is next updated. */
+/* Gives up the ping-pong blocks, and access to all neighbours' arenas until each is next updated.
+ */
 void xti_neighbours_close(void);
 
 #endif

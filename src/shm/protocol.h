@@ -8,7 +8,9 @@
 
 /* Each cell accounts for the next `length` bytes of a message, and says how they travel. */
 enum xti_cell_kind {
-  XTI_CELL_PACKED,  /* they lie in the cell, or in its block */
+  XTI_CELL_PACKED,  /* they lie in the cell, or in its block of the pool */
+  XTI_CELL_PING,    /* they lie in a ping-pong block in the sender's arena */
+  XTI_CELL_PONG,    /* they lie in one in the receiver's arena */
   XTI_CELL_WRITTEN, /* the sender has written them to the receiver's arrays */
   XTI_CELL_TO_READ, /* the receiver is to read them from the sender's arrays */
   XTI_CELL_BY_MPI,  /* the whole message comes as an MPI message; this is its last cell */
@@ -27,6 +29,10 @@ struct xti_cell {
   int64_t total;    /* the size of the message */
   char data[XTI_CUT];
 };
+
+static inline bool xti_is_pingpong(const struct xti_cell *cell) {
+  return cell->kind == XTI_CELL_PING || cell->kind == XTI_CELL_PONG;
+}
 
 /* A smaller message has arrived before a descriptor could be read, so it gets none. */
 enum { XTI_MIN_DESCRIBED = 8 * 1024 };

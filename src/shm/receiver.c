@@ -1,6 +1,7 @@
-/* The receiving side of the shared transport. It posts a descriptor for a message of 8 KiB or more,
- * and then does what each cell says: unpack a chunk, read one from the sender's arrays, or just
- * count one that the sender has written. It makes no choices. Looking for a cell costs one load. */
+/* The receiving side of the shared transport. It posts a descriptor for a message that may go
+ * directly, and then does what each cell says: unpack a chunk, read one from the sender's arrays,
+ * or just count one that the sender has written. It makes no choices. Looking for a cell costs one
+ * load. */
 #include "shm/receiver.h"
 
 #include "base/arith.h"
@@ -8,7 +9,7 @@
 #include "shm/direct.h"
 #include "shm/distance.h"
 
-enum { PREFETCHED_BYTES = 2048 }; /* of a packed chunk; the processor finds the rest itself */
+enum { PREFETCHED_BYTES = 8192 }; /* of a packed chunk; the processor finds the rest itself */
 
 static const struct xti_problem read_refused = {XT_ERR_SYSTEM, "could not read the memory of rank",
                                                 ", as it could before"};
@@ -31,14 +32,17 @@ static unsigned describe_arrays(const struct xti_transfer *receive) {
 
 /* Posts it, or adds that the receiver is now blocking. */
 static void update_descriptor(const struct xti_transfer *receive) {
-  if (receive->size < XTI_MIN_DESCRIBED || xti_is_huge(receive->size) || receive->failed) return;
   struct xti_shared_transfer *state = xti_shared_state(receive);
   const struct xti_channel *channel = xti_channel_of(receive);
   struct xti_descriptor *descriptor = &channel->header->receive;
-  if (!state->is_described) {
-    const unsigned flags = describe_arrays(receive) | (receive->is_blocking ? XTI_BLOCKING : 0);
+  if (state->wants_distance) {
     atomic_store_explicit(&descriptor->probe, xti_distance_write_probe(channel->neighbour),
                           memory_order_relaxed);
+    state->wants_distance = false;
+  }
+  if (!state->may_go_directly || xti_is_huge(receive->size) || receive->failed) return;
+  if (!state->is_described) {
+    const unsigned flags = describe_arrays(receive) | (receive->is_blocking ? XTI_BLOCKING : 0);
     xti_descriptor_publish(descriptor, receive, flags);
     state->is_described = true;
   } else if (receive->is_blocking && !state->is_described_as_blocking) {
@@ -81,12 +85,18 @@ static void cancel_mpi_request(struct xti_transfer *receive) {
 /* Cells. */
 
 static void unpack(struct xti_transfer *receive, struct xti_cell *cell, int64_t end) {
-  char *data = cell->block ? xti_at(xti_channel_of(receive)->base, cell->block) : cell->data;
+  const struct xti_channel *channel = xti_channel_of(receive);
+  const bool is_own = cell->kind == XTI_CELL_PONG;
+  char *data =
+      cell->block ? xti_at(is_own ? xti_arena_base : channel->base, cell->block) : cell->data;
   for (int64_t i = 0; i < xti_min(cell->length, PREFETCHED_BYTES); i += XTI_LINE)
     __builtin_prefetch(data + i);
   const struct xti_view chunk = xti_view_flat(data, xti_shared_state(receive)->cell_start);
   xti_transfer_deliver(receive, &chunk, end);
-  if (cell->overflow) xti_neighbour_drop_pages(data, cell->overflow);
+  if (xti_is_pingpong(cell))
+    xti_pingpong_keep(&channel->neighbour->pingpongs, data, cell->length, is_own);
+  else if (cell->overflow)
+    xti_neighbour_drop_pages(data, cell->overflow);
 }
 
 /* Reads up to about `limit`, and returns whether nothing is left to read before `end`. */
@@ -119,7 +129,7 @@ static bool receive_cell(struct xti_transfer *receive, struct xti_cell *cell, in
   if (has_mpi_request(receive)) cancel_mpi_request(receive);
 
   const int64_t end = state->cell_start + cell->length;
-  if (cell->kind == XTI_CELL_PACKED) unpack(receive, cell, end);
+  if (cell->kind == XTI_CELL_PACKED || xti_is_pingpong(cell)) unpack(receive, cell, end);
   if (cell->kind == XTI_CELL_TO_READ && !receive->failed && !read_directly(receive, end, limit))
     return false;
   receive->done = end;

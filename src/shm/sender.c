@@ -10,10 +10,9 @@
 
 enum {
   MAX_POOLED_PUT = 64 << 20,
-  LONG_RING = 64,     /* cells; such a ring is shrunk as soon as its backlog is over */
-  WINDOW = 4,         /* packed chunks ahead of a blocking receiver; more would leave the caches */
-  MEASURED_EVERY = 4, /* short messages, which would notice the probe's cache miss */
-  SMALL_LEAD = 8      /* small messages by which an exchange may run ahead of its receiver */
+  LONG_RING = 64, /* cells; such a ring is shrunk as soon as its backlog is over */
+  WINDOW = 4,     /* packed chunks ahead of a blocking receiver; more would leave the caches */
+  SMALL_LEAD = 8  /* small messages by which an exchange may run ahead of its receiver */
 };
 
 static bool make_room(struct xti_channel *channel) {
@@ -69,6 +68,33 @@ static int64_t pool_bytes_wanted(const struct xti_transfer *send) {
   return send->never_waits ? xti_min(bytes, MAX_POOLED_PUT) : bytes;
 }
 
+static void pack_to(struct xti_transfer *send, char *data, int64_t end, bool past_cache) {
+  struct xti_view chunk = xti_view_flat(data, send->done);
+  chunk.past_cache = past_cache;
+  xti_view_copy(&chunk, &send->view, send->done, end, send->link->threads);
+  send->done = end;
+}
+
+static bool pack_to_pingpong(struct xti_transfer *send, int64_t end, int64_t grain) {
+  const struct xti_channel *channel = xti_channel_of(send);
+  const int64_t begin = send->done;
+  struct xti_pingpong block;
+  if (end - begin > XTI_PINGPONG_SIZE || !xti_pingpong_take(&channel->neighbour->pingpongs, &block))
+    return false;
+  /* The lines beyond those that were read here are still in the receiver's cache. */
+  const int64_t uncached = end - begin - block.cached;
+  const bool past_cache = uncached > XTI_MIN_DESCRIBED / 2 && xti_receiver_is_far(send);
+  if (past_cache && block.cached >= XTI_MIN_DESCRIBED)
+    pack_to(send, block.data, xti_chunk_end(send, begin + block.cached, grain), false);
+  if (!past_cache && uncached <= XTI_SMALL_BLOCK)
+    xti_prefetch_to_write(block.data + block.cached, uncached);
+  pack_to(send, block.data + (send->done - begin), end, past_cache);
+  const char *base = block.is_own ? channel->base : channel->neighbour->base;
+  channel->cell->block = (xti_offset)((block.data - base) / XTI_LINE);
+  publish(send, block.is_own ? XTI_CELL_PING : XTI_CELL_PONG, begin);
+  return true;
+}
+
 static void pack(struct xti_transfer *send, int64_t limit, int64_t grain) {
   struct xti_channel *channel = xti_channel_of(send);
   struct xti_cell *cell = channel->cell;
@@ -77,16 +103,15 @@ static void pack(struct xti_transfer *send, int64_t limit, int64_t grain) {
   struct xti_loan loan = {.data = cell->data, .size = sizeof cell->data};
   if (limit - begin > loan.size) {
     const int64_t wanted = xti_min(limit - begin, xti_chunk_size(send->link->threads));
+    if (pack_to_pingpong(send, xti_chunk_end(send, begin + wanted, grain), grain)) return;
     loan = xti_blocks_borrow(&channel->borrower, wanted, pool_bytes_wanted(send));
   }
   if (!loan.data) {
     send_copy_by_mpi(send);
     return;
   }
-  struct xti_view chunk = xti_view_flat(loan.data, begin);
-  chunk.past_cache = loan.block && xti_receiver_is_far(send);
-  send->done = xti_chunk_end(send, xti_min(limit, begin + loan.size), grain);
-  xti_view_copy(&chunk, &send->view, begin, send->done, send->link->threads);
+  pack_to(send, loan.data, xti_chunk_end(send, xti_min(limit, begin + loan.size), grain),
+          loan.block && xti_receiver_is_far(send));
   cell->block = loan.block ? xti_offset_of(loan.data) : 0;
   cell->overflow = loan.is_overflow ? (int32_t)loan.size : 0;
   publish(send, XTI_CELL_PACKED, begin);
@@ -137,19 +162,13 @@ static bool ask_for_direct_read(struct xti_transfer *send, unsigned flags, int64
 
 /* The distance. */
 
-static bool wants_distance(const struct xti_transfer *send) {
-  const struct xti_shared_transfer *state = xti_shared_state(send);
-  return send->size >= XTI_MIN_DESCRIBED && !state->has_measured &&
-         (send->size > 4 * XTI_MIN_CHUNK || state->number % MEASURED_EVERY == 0);
-}
-
 /* The receiver must have started this message. */
 static void measure_distance(const struct xti_transfer *send) {
   const struct xti_channel *channel = xti_channel_of(send);
   const xti_offset probe =
       atomic_load_explicit(&channel->header->receive.probe, memory_order_relaxed);
   if (probe) xti_distance_measure(channel->neighbour, probe);
-  xti_shared_state(send)->has_measured = true;
+  xti_shared_state(send)->wants_distance = false;
 }
 
 /* A rank that always starts a little before its receiver has packed a short message before there is
@@ -166,14 +185,14 @@ static void measure_distance_late(const struct xti_transfer *send) {
 /* The flags of the receiver's descriptor, or 0 if it has none for this message. Raises `grain` to
  * the receiver's. */
 static unsigned read_descriptor(struct xti_transfer *send, int64_t *grain) {
-  if (send->size < XTI_MIN_DESCRIBED) return 0;
   struct xti_shared_transfer *state = xti_shared_state(send);
+  if (!state->may_go_directly) return 0;
   const struct xti_channel *channel = xti_channel_of(send);
   const struct xti_descriptor *receive = &channel->header->receive;
   const uint64_t word = atomic_load_explicit(&receive->state, memory_order_acquire);
   if (!xti_state_describes(word, state->number) || receive->size != send->size) return 0;
   *grain = xti_max(*grain, receive->grain);
-  if (wants_distance(send)) measure_distance(send);
+  if (state->wants_distance) measure_distance(send);
   return word % XTI_FLAGS_END;
 }
 
@@ -238,7 +257,7 @@ bool xti_shared_advance_send(struct xti_transfer *send, int64_t limit) {
   if (send->done < send->size) return moved;
   if (!may_complete(send)) xti_channel_refresh(xti_channel_of(send));
   send->complete = may_complete(send);
-  if (send->complete && wants_distance(send)) measure_distance_late(send);
+  if (send->complete && xti_shared_state(send)->wants_distance) measure_distance_late(send);
   return moved || send->complete;
 }
 

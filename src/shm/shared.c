@@ -7,7 +7,7 @@
  * its arrays lie and whether it is blocking. From that the sender (sender.c) chooses, chunk by
  * chunk (choice.c), one of three ways, and the receiver (receiver.c) does as each cell says:
  *
- *   packed        two copies, through a block of the process's pool (blocks.h)
+ *   packed        two copies, through a ping-pong block (pingpong.h) or one of the pool (blocks.h)
  *   direct write  one copy, by the sender into the receiver's arrays (direct.c)
  *   direct read   one copy, by the receiver from the sender's arrays
  *

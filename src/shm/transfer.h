@@ -9,10 +9,11 @@
 struct xti_shared_transfer {
   struct xti_mpi_transfer mpi;
   uint64_t number; /* of the message on its channel */
+  bool may_go_directly;
+  bool wants_distance; /* until the probe has been written, or timed */
 
   /* A send's. */
   uint64_t last_cell;       /* that must be consumed before the arrays are free, or 0 */
-  bool has_measured;        /* the distance to the receiver */
   bool has_considered_read; /* by the receiver */
 
   /* A receive's. */
@@ -29,10 +30,28 @@ static inline struct xti_channel *xti_channel_of(const struct xti_transfer *tran
   return transfer->link->state;
 }
 
+/* A short message for which about as much comes back finds a ping-pong block in its sender's cache.
+ * Packing it then beats any direct copy, which would have to fetch each line. */
+static inline bool xti_has_return_traffic(const struct xti_transfer *transfer) {
+  const struct xti_link *opposite = transfer->link->opposite;
+  if (transfer->size > XTI_PINGPONG_SIZE || !opposite ||
+      opposite->transport != transfer->link->transport)
+    return false;
+  const struct xti_channel *back = opposite->state;
+  return 2 * back->last_size >= transfer->size;
+}
+
 static inline void xti_shared_transfer_init(struct xti_transfer *transfer) {
-  *xti_shared_state(transfer) =
-      (struct xti_shared_transfer){.number = xti_channel_of(transfer)->messages++};
+  enum { LONG_MESSAGE = 64 * 1024, MEASURED_EVERY = 4 };
+  struct xti_channel *channel = xti_channel_of(transfer);
+  struct xti_shared_transfer *state = xti_shared_state(transfer);
+  *state = (struct xti_shared_transfer){.number = channel->messages++};
+  channel->last_size = transfer->size;
   xti_mpi_init(transfer);
+  if (transfer->size < XTI_MIN_DESCRIBED) return;
+  state->may_go_directly = !xti_has_return_traffic(transfer);
+  /* A short message would notice the probe's cache miss. */
+  state->wants_distance = transfer->size > LONG_MESSAGE || state->number % MEASURED_EVERY == 0;
 }
 
 /* Such a message is handed to the datatype transport, which never needs a second copy of it. */

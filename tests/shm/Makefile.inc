@@ -6,6 +6,12 @@ tests_shm_test_arena_SOURCES = tests/shm/test_arena.c $(usage_sources)
 tests_shm_test_arena_CFLAGS = $(test_cflags)
 tests_shm_test_arena_LDADD = $(contract_libs)
 
+check_PROGRAMS += tests/shm/test_pingpong
+TESTS += tests/shm/test_pingpong
+tests_shm_test_pingpong_SOURCES = tests/shm/test_pingpong.c $(usage_sources)
+tests_shm_test_pingpong_CFLAGS = $(test_cflags)
+tests_shm_test_pingpong_LDADD = $(contract_libs)
+
 check_PROGRAMS += tests/shm/test_cancel
 TESTS += tests/shm/test_cancel
 tests_shm_test_cancel_CFLAGS = $(test_cflags)
