@@ -106,6 +106,17 @@ static double set_up(struct entry *entry) {
   return MPI_Wtime() - start;
 }
 
+/* The median of three, since the host may interrupt any one. The entry keeps the last. */
+static double time_set_up(struct entry *entry) {
+  double seconds[3];
+  for (int i = 0; i < 3; i++) {
+    if (entry->state) finish(entry);
+    entry->step = 0;
+    seconds[i] = set_up(entry);
+  }
+  return fmax(fmin(seconds[0], seconds[1]), fmin(fmax(seconds[0], seconds[1]), seconds[2]));
+}
+
 static double least(const double *seconds, int first) {
   double best = INFINITY;
   for (int m = first; m < NUM_MOVERS; m++) best = fmin(best, seconds[m]);
@@ -126,7 +137,7 @@ static void run(const struct job *job, const struct options *options, struct sum
   int count = 0;
   for (int m = 0; m < NUM_MOVERS; m++) {
     entries[m] = (struct entry){.job = job, .mover = movers[m]};
-    set_ups[m] = options->hand_only && m > HAND ? INFINITY : set_up(&entries[m]);
+    set_ups[m] = options->hand_only && m > HAND ? INFINITY : time_set_up(&entries[m]);
     if (entries[m].state)
       contenders[count++] = (struct contender){movers[m]->name, move, compute, &entries[m], 0};
   }
