@@ -201,7 +201,8 @@ static Xt_weights make_weights(const struct reader *reader) {
                                                   .needs_gradients = reader->needs_gradients,
                                                   .src_grid_size = (Xt_int)reader->grid_sizes[SRC],
                                                   .dst_grid_size = (Xt_int)reader->grid_sizes[DST],
-                                                  .name = reader->file.path});
+                                                  .name = reader->file.path,
+                                                  .first_index = reader->first_index});
 }
 
 /* Collective. An exact sum fails on all ranks if any has raised an error. */

@@ -11,6 +11,7 @@
 #include "comm/collective.h"
 #include "op/number.h"
 #include "registry/registry.h"
+#include "remap/links.h"
 #include "remap/remap.h"
 
 /* What a rank without a layout must learn from the others. Each is the greatest on any rank. */
@@ -54,6 +55,15 @@ static int check_against(const struct summary *summary, Xt_layout layout, int di
   return xti_status();
 }
 
+/* With another first index, every link would be shifted, and often without leaving the grid. */
+static void check_first_index(Xt_weights weights, Xt_layout layout) {
+  if (weights && weights->shown.first_index != 0 && !layout->decomp->list)
+    xti_record(XT_ERR_ARGUMENT,
+               "read %s with first_index %" XT_INT_FMT
+               ", but a layout of a structured grid counts its points from 0",
+               weights->shown.name, weights->shown.first_index);
+}
+
 /* Of each position, in columns of `depth` elements. */
 static int *find_offsets(Xt_layout layout, int depth) {
   struct Xt_layout_ one_level = *layout;
@@ -85,8 +95,11 @@ static Xt_redist between_layouts(Xt_weights weights, const Xt_layout layouts[2],
                                       .config = config};
   if (spec) request.spec = *spec;
   struct summary summary = {0};
-  for (int side = XTI_OUT; side <= XTI_IN; side++)
-    if (layouts[side]) summarise(&summary, layouts[side], side);
+  for (int side = XTI_OUT; side <= XTI_IN; side++) {
+    if (!layouts[side]) continue;
+    summarise(&summary, layouts[side], side);
+    check_first_index(weights, layouts[side]);
+  }
   if (request.spec.src_offsets || request.spec.dst_offsets)
     xti_record(XT_ERR_ARGUMENT, "passed offsets, which its layouts already give");
   xti_allreduce(comm->wire, &summary, sizeof summary / sizeof(int64_t), MPI_INT64_T, MPI_MAX);

@@ -117,6 +117,7 @@ static void check_file(const struct problem *problem, const char *file, const ch
   struct Xt_links share;
   xt_weights_get_links(weights, &share);
   ck_assert_int_le(share.num_links, problem->num_links / test_size + 2);
+  ck_assert_int_eq(share.first_index, FIRST_INDEX);
   Xt_redist remap =
       xt_remap_new(weights, problem->lists[SRC], problem->lists[DST], MPI_DOUBLE, test_comm);
   xt_weights_delete(weights);

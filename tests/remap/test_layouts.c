@@ -151,9 +151,30 @@ START_TEST(unlike_layouts_are_refused) {
 }
 END_TEST
 
+START_TEST(only_index_lists_may_count_from_1) {
+  const struct component grid = component_new(SRC, orders[0]);
+  Xt_idxlist own = xt_idxvec_new((Xt_int[]){1 + test_rank}, 1);
+  Xt_decomp points = xt_decomp_idxlist_new(own, test_comm);
+  Xt_layout list = xt_layout_new(points, MPI_DOUBLE, NULL);
+  Xt_weights weights = xt_weights_custom_new(&(struct Xt_links){.first_index = 1});
+  Xt_redist remap = xt_remap_layouts_new(weights, list, list, NULL, test_comm);
+  ck_assert_ptr_nonnull(remap);
+  test_catch_errors();
+  ck_assert_ptr_null(xt_remap_layouts_new(weights, grid.layout, grid.layout, NULL, test_comm));
+  test_expect_error("with first_index 1, but a layout of a structured grid counts");
+  xt_redist_delete(remap);
+  xt_weights_delete(weights);
+  xt_layout_delete(list);
+  xt_decomp_delete(points);
+  xt_idxlist_delete(own);
+  component_free(grid);
+}
+END_TEST
+
 int main(int argc, char **argv) {
-  return test_main(argc, argv,
-                   (struct test_plan){TESTS(extra_dimensions_anywhere, names_in_the_registry,
-                                            unlike_layouts_are_refused),
-                                      SIZES(1, 2, 5)});
+  return test_main(
+      argc, argv,
+      (struct test_plan){TESTS(extra_dimensions_anywhere, names_in_the_registry,
+                               unlike_layouts_are_refused, only_index_lists_may_count_from_1),
+                         SIZES(1, 2, 5)});
 }
