@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/lifecycle.h"
 #include "comm/departure.h"
+#include "comm/label.h"
 
 enum {
   QUICK_ROUNDS = 8,    /* a second apart; the interval then doubles up to a minute */

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/search.h"
+#include "comm/label.h"
 #include "comm/request.h"
 
 enum { LEAST_TAG_BOUND = 32767 };
@@ -61,6 +62,7 @@ struct xti_endpoint *xti_endpoint_new(struct xti_comm *comm, int count, const in
   const size_t size = sizeof(struct xti_endpoint) + (size_t)count * sizeof(struct xti_connection);
   struct xti_endpoint *endpoint = memset(xti_resize_vital(NULL, 1, size), 0, size);
   endpoint->comm = comm;
+  endpoint->kind = "redist";
   endpoint->tag = -1;
   endpoint->count = count;
   for (int i = 0; i < count; i++)
@@ -82,13 +84,6 @@ void xti_endpoint_establish(struct xti_endpoint *endpoint) {
   xti_lock(&xti_twins_lock);
   endpoint->is_established = true;
   xti_unlock(&xti_twins_lock);
-}
-
-void xti_endpoint_label(const struct xti_endpoint *endpoint, char label[XTI_LABEL_SIZE]) {
-  if (endpoint->name[0])
-    snprintf(label, XTI_LABEL_SIZE, "redist \"%s\"", endpoint->name);
-  else
-    snprintf(label, XTI_LABEL_SIZE, "redist %" PRIu64, endpoint->serial);
 }
 
 /* Connecting. */

@@ -43,7 +43,10 @@ struct xti_endpoint {
   int tag;         /* -1 if none could be had */
   int hello_tag;   /* that its constructor used */
   uint64_t serial; /* counts this process's endpoints from 1 */
+  /* For label.h: the user's name or none, a static string such as "halo", and its number. */
   char name[XTI_NAME_SIZE];
+  const char *kind;
+  int64_t number;
   bool is_established;         /* its constructor has succeeded */
   bool is_draining, is_orphan; /* it receives no more; its redist is gone */
   bool keeps_tag;              /* a message may still come, so the tag is never lent again */
@@ -63,9 +66,6 @@ struct xti_connection *xti_connection_to(struct xti_endpoint *endpoint, int rank
  * last requests are finished. Releasing hands the endpoint over, to be freed when it is settled. */
 void xti_endpoint_close(struct xti_endpoint *endpoint);
 void xti_endpoint_release(struct xti_endpoint *endpoint);
-
-/* A name for errors, such as `redist "sst"` or `redist 7`. */
-void xti_endpoint_label(const struct xti_endpoint *endpoint, char label[XTI_LABEL_SIZE]);
 
 void xti_connection_set_state(struct xti_connection *connection, enum xti_connection_state state);
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "comm/departure.h"
+#include "comm/label.h"
 
 /* What a rank sent before it departed has been received by then. */
 static const double DELIVERY_SECONDS = 0.5;

@@ -33,6 +33,11 @@ struct xti_memo {
   uint64_t serial;
 };
 
+/* A communicator's first and last rank, as MPI_COMM_WORLD counts them, and its size. */
+struct xti_rank_span {
+  int first, last, size;
+};
+
 struct xti_comm {
   MPI_Comm handle; /* congruent with the user's, and what the getters hand out */
   /* All traffic runs on this intracommunicator, which returns MPI errors. It is `handle`, or both
@@ -58,6 +63,11 @@ struct xti_comm {
   struct xti_connected_rank {
     int rank, row;
   } connected[XTI_CONNECTED_RANKS_KEPT];
+
+  /* For label.c, from the first redist on. Twins with equal spans share the count. */
+  struct xti_rank_span span;
+  int64_t *num_redists, last_number;
+  uint64_t last_stage_of;
 
   /* The rest is private to this folder, and guarded by xti_twins_lock. */
   atomic_int references;

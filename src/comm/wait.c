@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/lock.h"
+#include "comm/label.h"
 #include "comm/request.h"
 #include "comm/service.h"
 

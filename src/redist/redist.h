@@ -45,7 +45,7 @@ struct xti_redist_origin {
   const struct Xt_redist_ *parent; /* that it is a copy, repeat or reverse of, or NULL */
   int cache_size;                  /* -1 for the default */
 
-  /* For the run report, as in xti_builder. Without a kind it has its parent's. */
+  /* For errors and the run report, as in xti_builder. Without a kind it has its parent's. */
   const char *kind;
   uint64_t stage_of;
   struct xti_setup_start start;

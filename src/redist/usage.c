@@ -10,12 +10,12 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "base/lock.h"
+#include "comm/label.h"
 
 enum { MAX_NUMBERED = 100 /* unnamed redists with a row of their own */ };
 
 struct record {
   struct xti_usage usage;
-  const char *kind;
   struct record *next, **link; /* what points to it */
   int num_peers;
   struct xti_awaited peers[]; /* as the endpoint's connections */
@@ -31,20 +31,13 @@ static pthread_mutex_t records_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct numbered {
   struct xti_usage_key key;
   uint64_t series; /* the id of its map or of its group of stages, or 0 */
-  int number;
 } numbered[MAX_NUMBERED];
 static int num_numbered;
 
 /* Keys. */
 
-static int compare_comms(const struct xti_usage_key *a, const struct xti_usage_key *b) {
-  if (a->first_rank != b->first_rank) return a->first_rank < b->first_rank ? -1 : 1;
-  if (a->last_rank != b->last_rank) return a->last_rank < b->last_rank ? -1 : 1;
-  return (a->comm_size > b->comm_size) - (a->comm_size < b->comm_size);
-}
-
 int xti_usage_compare(const struct xti_usage *a, const struct xti_usage *b) {
-  const int order = compare_comms(&a->key, &b->key);
+  const int order = xti_rank_span_compare(&a->key.span, &b->key.span);
   if (order) return order;
   if (a->key.is_named != b->key.is_named) return a->key.is_named - b->key.is_named;
   if (a->key.id != b->key.id) return a->key.id < b->key.id ? -1 : 1;
@@ -53,35 +46,29 @@ int xti_usage_compare(const struct xti_usage *a, const struct xti_usage *b) {
 
 /* Ranks may make the redists of different maps in different orders, or skip some. So a redist is
  * known by its map and by how many were made from that before, which all ranks see alike. */
-static void give_number(struct xti_usage *usage, uint64_t series, bool is_stage) {
+static void give_id(struct xti_usage *usage, uint64_t series, bool is_stage) {
   uint64_t earlier = 0;
-  usage->number = 1;
   for (const struct numbered *other = numbered; other < numbered + num_numbered; other++) {
-    if (compare_comms(&other->key, &usage->key)) continue;
+    if (xti_rank_span_compare(&other->key.span, &usage->key.span)) continue;
     if (is_stage && other->series == series) {
       usage->key.id = other->key.id;
-      usage->number = other->number;
       return;
     }
-    usage->number++;
     earlier += other->series == series;
   }
   if (num_numbered == MAX_NUMBERED) return;
   usage->key.id = xti_hash(series, earlier) | 1;
-  numbered[num_numbered++] = (struct numbered){usage->key, series, usage->number};
+  numbered[num_numbered++] = (struct numbered){usage->key, series};
 }
 
-static void set_kind(struct record *record, const char *kind) {
-  record->kind = kind;
-  if (!record->usage.key.is_named) snprintf(record->usage.key.name, XTI_NAME_SIZE, "%s", kind);
+static void copy_kind(struct xti_usage *usage, const char *kind) {
+  if (usage && !usage->key.is_named) snprintf(usage->key.name, XTI_NAME_SIZE, "%s", kind);
 }
 
 void xti_usage_set_kind(Xt_redist redist, const char *kind) {
-  if (redist && redist->usage) set_kind((struct record *)redist->usage, kind);
-}
-
-const char *xti_usage_kind(const struct Xt_redist_ *redist) {
-  return redist && redist->usage ? ((const struct record *)redist->usage)->kind : NULL;
+  if (!redist) return;
+  redist->endpoint->kind = kind;
+  copy_kind(redist->usage, kind);
 }
 
 void xti_usage_set_name(struct xti_usage *usage, const char name[XTI_NAME_SIZE]) {
@@ -124,25 +111,22 @@ static void insert(struct record *record, int state) {
 
 struct xti_usage *xti_usage_new(const struct Xt_redist_ *redist,
                                 const struct xti_redist_origin *origin) {
+  struct xti_endpoint *endpoint = redist->endpoint;
+  if (origin->parent) endpoint->kind = origin->parent->endpoint->kind;
+  if (origin->kind) endpoint->kind = origin->kind;
+  xti_endpoint_number(endpoint, origin->stage_of);
   if (!xti_report_wanted) return NULL;
-  const int num_peers = redist->endpoint->count;
+  const int num_peers = endpoint->count;
   struct record *record =
       xti_alloc_zeroed(1, sizeof *record + (size_t)num_peers * sizeof *record->peers);
   if (!record) return NULL;
   record->num_peers = num_peers;
-  const char *kind = origin->kind ? origin->kind : xti_usage_kind(origin->parent);
-  set_kind(record, kind ? kind : "redist");
-  /* The communicators of one rank each count as one, or a large job's report would never end. */
-  const struct xti_comm *comm = redist->comm;
-  struct xti_usage_key *key = &record->usage.key;
-  key->comm_size = comm->size;
-  if (comm->size > 1) {
-    key->first_rank = xti_world_rank(comm, 0);
-    key->last_rank = xti_world_rank(comm, comm->size - 1);
-  }
+  record->usage.key.span = redist->comm->span;
+  record->usage.number = endpoint->number;
+  copy_kind(&record->usage, endpoint->kind);
   xti_lock(&records_lock);
-  give_number(&record->usage, origin->stage_of ? origin->stage_of : redist->map_id,
-              origin->stage_of != 0);
+  give_id(&record->usage, origin->stage_of ? origin->stage_of : redist->map_id,
+          origin->stage_of != 0);
   insert(record, OPEN);
   xti_unlock(&records_lock);
   return &record->usage;

@@ -1,5 +1,5 @@
 /* What each redist has done, kept for the run report that CROSSTIDE_REPORT asks for. Without that
- * variable a redist's `usage` is NULL, and testing it is all that the report costs. */
+ * variable a redist's `usage` is NULL, and testing it is all that the report costs an exchange. */
 #ifndef XTI_REDIST_USAGE_H
 #define XTI_REDIST_USAGE_H
 
@@ -12,8 +12,7 @@ struct xti_usage_key {
   char name[XTI_NAME_SIZE]; /* the user's, or else the redist's kind */
   bool is_named;
   uint64_t id; /* tells unnamed redists apart; 0 for those that come too late for a row each */
-  /* Its communicator, with the first and the last rank as MPI_COMM_WORLD counts them. */
-  int first_rank, last_rank, comm_size;
+  struct xti_rank_span span; /* of its communicator */
 };
 
 struct xti_awaited {
@@ -24,7 +23,7 @@ struct xti_awaited {
 /* Plain data, so that it can be sent. */
 struct xti_usage {
   struct xti_usage_key key;
-  int number;            /* among the redists of its communicator, counted from 1 */
+  int64_t number;        /* as in errors; see comm/label.h */
   int64_t heap;          /* bytes that its constructor left allocated */
   int64_t num_fallbacks; /* links that use MPI although both ends could share memory */
   double setup_seconds;
@@ -39,15 +38,15 @@ struct xti_usage {
 /* The clock and the heap at the start of a constructor. Zeros if no report is wanted. */
 struct xti_setup_start xti_usage_setup_start(void);
 
-/* For a redist that has its endpoint. NULL if no report is wanted, or after a failure. */
+/* Gives a new redist's endpoint its kind and number, and makes its record. That is NULL if no
+ * report is wanted, or after a failure. */
 struct xti_usage *xti_usage_new(const struct Xt_redist_ *redist,
                                 const struct xti_redist_origin *origin);
 void xti_usage_end_setup(struct xti_usage *usage, struct xti_setup_start start);
 
 /* Says what a redist is, such as "halo", for constructors that go through another one. The others
- * set xti_builder's `kind`. The string must be static. Both accept NULL for the redist. */
+ * set xti_builder's `kind`. The string must be static. It accepts NULL for the redist. */
 void xti_usage_set_kind(Xt_redist redist, const char *kind);
-const char *xti_usage_kind(const struct Xt_redist_ *redist);
 
 void xti_usage_set_name(struct xti_usage *usage, const char name[XTI_NAME_SIZE]);
 

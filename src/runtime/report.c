@@ -143,13 +143,13 @@ static int write_label(const struct table *table, int row, char label[LABEL_SIZE
   if (key->is_named)
     length = snprintf(label, LABEL_SIZE, "%s", key->name);
   else if (key->id)
-    length = snprintf(label, LABEL_SIZE, "(%s %d)", key->name, usage->number);
+    length = snprintf(label, LABEL_SIZE, "(%s %" PRId64 ")", key->name, usage->number);
   else
     length = snprintf(label, LABEL_SIZE, "(later %ss)", key->name);
-  if (key->comm_size == table->job_size) return length;
+  if (key->span.size == table->job_size) return length;
   const size_t room = LABEL_SIZE - (size_t)length;
-  if (key->comm_size == 1) return length + snprintf(label + length, room, " on single ranks");
-  return length + snprintf(label + length, room, " on %d..%d", key->first_rank, key->last_rank);
+  if (key->span.size == 1) return length + snprintf(label + length, room, " on single ranks");
+  return length + snprintf(label + length, room, " on %d..%d", key->span.first, key->span.last);
 }
 
 static void print_exchanges(const struct table *table) {

@@ -71,6 +71,22 @@ static void run_two_components(void) {
   xt_xmap_delete(map);
 }
 
+/* After a redist on all ranks, each pair makes two halos. Rank 3 misses a message of the second. */
+static void lose_a_message(void) {
+  Xt_xmap map = shift_map(1);
+  run_and_delete(xt_redist_p2p_new(map, MPI_DOUBLE), 1);
+  xt_xmap_delete(map);
+  MPI_Comm pair;
+  MPI_Comm_split(MPI_COMM_WORLD, rank / 2, rank, &pair);
+  Xt_layout layout = layout_of("*,block", pair);
+  run_and_delete(xt_halo_new(layout, NULL), 1);
+  Xt_redist halo = xt_halo_new(layout, NULL);
+  if (rank == 2) xt_redist_put(halo, 1, (const void *[]){src}, NULL);
+  xt_redist_delete(halo);
+  xt_layout_delete(layout);
+  MPI_Comm_free(&pair);
+}
+
 /* Rank 2 comes late to a map, and then to a gather, whose root has other peers before and after. */
 static void be_late(void) {
   Xt_layout layout = layout_of("*,block", MPI_COMM_WORLD);
@@ -101,6 +117,7 @@ int main(int argc, char **argv) {
   const char *job = argc > 1 ? argv[1] : "";
   if (strcmp(job, "kinds") == 0) use_each_kind();
   if (strcmp(job, "components") == 0) run_two_components();
+  if (strcmp(job, "lost") == 0) lose_a_message();
   if (strcmp(job, "late") == 0) be_late();
   if (strcmp(job, "unshared") == 0) lack_shared_memory();
   xt_finalize();

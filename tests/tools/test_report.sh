@@ -24,6 +24,13 @@ run 4 components
 expect '^\(halo 1\) on 0\.\.1 2 10 ' '^\(halo 1\) on 2\.\.3 2 1000 ' '^tracers on 0\.\.1 2 3 ' \
   '^tracers on 2\.\.3 2 5 ' '^\(gather 3\) on 0\.\.1 2 1 ' '^\(redist 1\) 4 7 '
 
+# Errors call a redist what the report calls it, and do so without a report too.
+lost='rank 3 never received 1 message that rank 2 sent on halo 2 \(ranks 2\.\.3\)$'
+run 4 lost
+expect "$lost" '^\(halo 2\) on 2\.\.3 1 1 '
+(unset CROSSTIDE_REPORT && run 4 lost)
+expect "$lost"
+
 run 4 late
 expect '^\(gather 1\) [0-9.]+ [0-9.]+ [0-9]+ rank 2 \(([5-9][0-9]|100)%\)$' \
   '^making maps ([2-9][0-9]{2}|[0-9]{4,})\.[0-9]+ ms on rank [013]$'
