@@ -6,7 +6,7 @@ module remap_checks
   use checks
   implicit none
   private
-  public :: check_remaps
+  public :: check_remaps, check_remap_mistakes
 
 contains
 
@@ -27,6 +27,7 @@ contains
     call xt_weights_get_grid_sizes(weights, src_size, dst_size)
     call check(xt_weights_get_num_links(weights) == 3 .and. src_size + dst_size == 0, "links")
     call check(xt_weights_get_num_gradients(weights) == 1, "gradients")
+    call check_default_integers(weights)
 
     remap = xt_remap_new(weights, own, own, MPI_REAL8, MPI_COMM_WORLD)
     levels = reshape([(4*(k + rank), k=1, 10)], [2, 5])
@@ -75,6 +76,29 @@ contains
     call xt_weights_delete(weights)
     call xt_idxlist_delete(own)
     call check(xt_is_null(weights), "deleted weights")
+  end subroutine
+
+  !> Queries also write to 32-bit integers.
+  subroutine check_default_integers(weights)
+    type(xt_weights), intent(in) :: weights
+    real(real64) :: values(2, 3)
+    integer :: sizes(2), sources(3), destinations(3)
+    sizes = -1
+    call xt_weights_get_grid_sizes(weights, sizes(1), sizes(2))
+    call check(all(sizes == 0), "grid sizes as default integers")
+    call xt_weights_get_links(weights, sources, destinations, values)
+    call check(all(sources == 2*before + [1, 2, 2]) .and. all(destinations == 2*rank + [1, 1, 2]), &
+               "links as default integers")
+  end subroutine
+
+  subroutine check_remap_mistakes()
+    type(xt_weights) :: weights
+    real(real64) :: values(1)
+    integer :: sources(1), destinations(1)
+    weights = xt_weights_new([2_int64**40], [1], [1.0_real64])
+    call xt_weights_get_links(weights, sources, destinations, values)
+    call expect_error("xt_weights_get_links", "cannot hold 1099511627776")
+    call xt_weights_delete(weights)
   end subroutine
 
 end module

@@ -44,6 +44,7 @@ program test_crosstide
   call check_model_mistakes()
   call check_tile_mistakes()
   call check_grid_mistakes()
+  call check_remap_mistakes()
   call xt_set_error_handler()
   call xt_context_finish(context)
   if (.not. (xt_finalized() .and. xt_is_null(context))) error stop "not finalised"

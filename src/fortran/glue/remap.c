@@ -39,12 +39,14 @@ int f_xt_weights_get_num_gradients(Xt_weights weights) {
   return xt_weights_get_links(weights, &links) ? -1 : links.num_gradients;
 }
 
-void f_xt_weights_get_grid_sizes(Xt_weights weights, int64_t *src_size, int64_t *dst_size) {
+void f_xt_weights_get_grid_sizes(Xt_weights weights, Array src_size, Array dst_size) {
   BINDING;
   struct Xt_links links = {0};
   xt_weights_get_links(weights, &links);
-  *src_size = links.src_grid_size;
-  *dst_size = links.dst_grid_size;
+  Xt_int *src = INDICES_OUT(src_size, 1);
+  Xt_int *dst = INDICES_OUT(dst_size, 1);
+  if (src) *src = links.src_grid_size;
+  if (dst) *dst = links.dst_grid_size;
 }
 
 void f_xt_weights_get_links(Xt_weights weights, Array src_indices, Array dst_indices,
@@ -53,8 +55,8 @@ void f_xt_weights_get_links(Xt_weights weights, Array src_indices, Array dst_ind
   struct Xt_links links;
   if (xt_weights_get_links(weights, &links) || links.num_links == 0) return;
   const int64_t num_values = links.num_links * (1 + links.num_gradients);
-  Xt_int *sources = DATA_OUT(src_indices, links.num_links);
-  Xt_int *destinations = DATA_OUT(dst_indices, links.num_links);
+  Xt_int *sources = INDICES_OUT(src_indices, links.num_links);
+  Xt_int *destinations = INDICES_OUT(dst_indices, links.num_links);
   double *copies = DATA_OUT(values, num_values);
   if (call->failed) return;
   memcpy(sources, links.src_indices, (size_t)links.num_links * sizeof *sources);
