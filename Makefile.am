@@ -56,6 +56,7 @@ include src/fortran/Makefile.inc
 include pkg/Makefile.inc
 include tools/Makefile.inc
 include examples/Makefile.inc
+include examples/recipes/Makefile.inc
 include bench/Makefile.inc
 include docs/Makefile.inc
 include tests/Makefile.inc

@@ -26,3 +26,12 @@ for ranks in 2 5; do
 done
 # Of the 4^10 walks of ten steps, 252 * 210 end one step back in both x and y.
 for ranks in 1 4; do expect $ranks smoothing 'total 1.000000, far corner 0.050468'; done
+
+# The manual's test runs the other recipes on 4 ranks, which make no cubed sphere of FV3's kind.
+run() { expect "$1" "${2#examples/}" 'all values are right'; }
+run 6 examples/recipes/fv3
+run 12 examples/recipes/fv3
+run 2 examples/recipes/oasis
+run 5 examples/recipes/oasis
+run 1 examples/recipes/ocean
+run 6 examples/recipes/ocean
