@@ -103,13 +103,8 @@ INLINE void combine_block(step_function *step, int64_t size, char *base,
   }
 #define KERNEL(name, type, formula) KERNEL_WITH(, name, type, formula)
 
-#define SUM(a, b) ((a) + (b))
-#define PRODUCT(a, b) ((a) * (b))
-
 /* Integers. */
 
-#define LESSER(a, b) ((b) < (a) ? (b) : (a))
-#define GREATER(a, b) ((b) > (a) ? (b) : (a))
 /* Short operands would be promoted to int, whose overflow is undefined. */
 #define WRAPPING_PRODUCT(a, b) (1U * (a) * (b))
 
@@ -137,24 +132,6 @@ UNSIGNED_KERNELS(64)
 INTEGER_KERNELS(128, __int128_t, __uint128_t)
 #endif
 
-/* Minima and maxima of reals. A NaN wins, and -0 is less than +0, so that they commute. Comparing a
- * NaN with < raises "invalid", so floats and doubles are compared as integers. Inverting the
- * magnitude of the negative ones puts all in order, with NaNs at both ends. Adding or subtracting
- * the number of NaNs then wraps one end round to the other. */
-#define EXTREMES_BY_BITS(name, bits, digits)                                                       \
-  INLINE int##bits##_t name##_key(int##bits##_t value, int direction) {                            \
-    const uint##bits##_t nans = (UINT##bits##_C(1) << ((digits)-1)) - 1;                           \
-    const uint##bits##_t ordered =                                                                 \
-        (uint##bits##_t)(value ^ (-(int##bits##_t)(value < 0) & INT##bits##_MAX));                 \
-    return (int##bits##_t)(direction > 0 ? ordered + nans : ordered - nans);                       \
-  }                                                                                                \
-  INLINE int##bits##_t lesser_##name(int##bits##_t a, int##bits##_t b) {                           \
-    return name##_key(b, 1) < name##_key(a, 1) ? b : a;                                            \
-  }                                                                                                \
-  INLINE int##bits##_t greater_##name(int##bits##_t a, int##bits##_t b) {                          \
-    return name##_key(b, -1) > name##_key(a, -1) ? b : a;                                          \
-  }
-
 /* Unlike signbit, this holds where the compiler has been told that zeros have no sign. */
 static bool has_sign(double value) {
   int64_t bits;
@@ -174,21 +151,13 @@ static bool has_sign(double value) {
   INLINE type lesser_##name(type a, type b) { return name##_extreme(a, b, true); }                 \
   INLINE type greater_##name(type a, type b) { return name##_extreme(a, b, false); }
 
-/* The textbook formula, with each product rounded. What C's own complex product does depends on
- * flags, and some compilers fuse it even when told not to. */
 #define COMPLEX_PRODUCT_KERNEL(name, type, barrier)                                                \
   INLINE void name##_step(char *restrict to, const char *restrict from, int64_t bytes) {           \
     typedef type loose __attribute__((aligned(1), may_alias));                                     \
     for (int64_t at = 0; at < bytes; at += 2 * (int64_t)sizeof(type)) {                            \
       loose *a = (loose *)(to + at);                                                               \
       const loose *b = (const loose *)(from + at);                                                 \
-      type re_re = a[0] * b[0], im_im = a[1] * b[1], re_im = a[0] * b[1], im_re = a[1] * b[0];     \
-      barrier(re_re);                                                                              \
-      barrier(im_im);                                                                              \
-      barrier(re_im);                                                                              \
-      barrier(im_re);                                                                              \
-      a[0] = re_re - im_im;                                                                        \
-      a[1] = re_im + im_re;                                                                        \
+      COMPLEX_PRODUCT(type, a, b, barrier);                                                        \
     }                                                                                              \
   }                                                                                                \
   static void name(char *base, const struct xti_block *block, const char *stream) {                \

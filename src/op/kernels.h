@@ -3,11 +3,9 @@
 #define XTI_OP_KERNELS_H
 
 #include "base/fpenv.h"
+#include "op/formulas.h"
 #include "op/number.h"
 #include "pattern/block.h"
-
-/* As in Xt_op_builtin. */
-enum xti_operation { XTI_SUM, XTI_PROD, XTI_MIN, XTI_MAX, XTI_NUM_OPERATIONS };
 
 /* Combines `stream` into the runs of an even `block`, in order. Neither needs to be aligned, and
  * they do not overlap. Call it after xti_fp_keep_subnormals. */

@@ -5,6 +5,7 @@
 
 #include "base/fpenv.h"
 #include "base/lifecycle.h"
+#include "op/formulas.h"
 
 enum { BLOCK = 16 /* values */ };
 
@@ -52,11 +53,7 @@ enum { BLOCK = 16 /* values */ };
   }                                                                                                \
   static const struct xti_scale_kernels set = {set##_negate, set##_halve, set##_average};
 
-/* Integers. The bits that a and b share, plus half of the others, are their mean rounded down. */
-
-#define FLOOR_MEAN(a, b) (((a) & (b)) + (((a) ^ (b)) >> 1))
-#define SIGNED_MEAN(a, b) (FLOOR_MEAN(a, b) + ((FLOOR_MEAN(a, b) >= 0) & ((a) ^ (b))))
-#define UNSIGNED_MEAN(a, b) (FLOOR_MEAN(a, b) + (1 & ((a) ^ (b))))
+/* Integers. */
 
 #define INTEGER(name, type, unsigned_type, mean)                                                   \
   MAP(negate_##name, unsigned_type, -a)                                                            \
@@ -76,17 +73,7 @@ INTEGER(uint64, uint64_t, uint64_t, UNSIGNED_MEAN)
 INTEGER(int128, __int128_t, __uint128_t, SIGNED_MEAN)
 #endif
 
-/* Reals. (a + b) / 2 is correctly rounded unless the sum overflows. Then the halves are added, but
- * a small term is not halved: it hardly counts, and might underflow. The volatile copies keep the
- * compiler from computing a branch that is not taken, which could raise an exception. */
-#define CAREFUL_MEAN(name, type, largest)                                                          \
-  static type careful_mean_##name(type first, type second) {                                       \
-    volatile type a = first, b = second;                                                           \
-    const type limit = (largest) / 2;                                                              \
-    if (a != a || b != b) return a + b;                                                            \
-    if (-limit <= a && a <= limit && -limit <= b && b <= limit) return (a + b) / 2;                \
-    return (-1 < a && a < 1 ? a : a / 2) + (-1 < b && b < 1 ? b : b / 2);                          \
-  }
+/* Reals. */
 
 #define WIDE_REAL(name, type)                                                                      \
   CAREFUL_MEAN(name, type, LDBL_MAX)                                                               \
@@ -97,7 +84,6 @@ INTEGER(int128, __int128_t, __uint128_t, SIGNED_MEAN)
 
 /* Floats and doubles first look at the bits of a whole block. Adding 2 to an exponent carries into
  * the sign just if the value is over half of the largest, or not finite. */
-#define SIGN_BIT(word) ((word)1 << (8 * sizeof(word) - 1))
 #define REAL(name, type, word, digits, largest)                                                    \
   CAREFUL_MEAN(name, type, largest)                                                                \
   MAP(negate_##name, word, a ^ SIGN_BIT(word))                                                     \

@@ -2,7 +2,7 @@
 #ifndef XTI_PATTERN_BLOCK_H
 #define XTI_PATTERN_BLOCK_H
 
-#include <stdint.h>
+#include "base/portable.h"
 
 /* `rows` rows of `count` runs of `run` bytes. Run i of row r starts at
  *
@@ -18,24 +18,24 @@ struct xti_block {
 };
 
 /* The base may be MPI_BOTTOM, on which C allows no pointer arithmetic. */
-static inline char *xti_place(const void *base, int64_t offset) {
+XTI_PORTABLE char *xti_place(const void *base, int64_t offset) {
   return (char *)((uintptr_t)base + (uintptr_t)offset);
 }
 
-static inline int64_t xti_block_row_start(const struct xti_block *block, int64_t row) {
+XTI_PORTABLE int64_t xti_block_row_start(const struct xti_block *block, int64_t row) {
   return block->offset + (block->row_list ? block->row_list[row] : row) * block->row_stride;
 }
 
 /* Relative to the start of its row. */
-static inline int64_t xti_block_run_start(const struct xti_block *block, int64_t i) {
+XTI_PORTABLE int64_t xti_block_run_start(const struct xti_block *block, int64_t i) {
   return (block->list ? block->list[i] : i) * block->stride;
 }
 
-static inline int64_t xti_block_run_length(const struct xti_block *block, int64_t i) {
+XTI_PORTABLE int64_t xti_block_run_length(const struct xti_block *block, int64_t i) {
   return block->totals ? (block->totals[i + 1] - block->totals[i]) * block->stride : block->run;
 }
 
-static inline int64_t xti_block_row_size(const struct xti_block *block) {
+XTI_PORTABLE int64_t xti_block_row_size(const struct xti_block *block) {
   return block->totals ? (block->totals[block->count] - block->totals[0]) * block->stride
                        : block->run * block->count;
 }

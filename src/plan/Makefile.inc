@@ -5,7 +5,7 @@ libcore_la_SOURCES += src/plan/batch.c src/plan/batch.h src/plan/combine.c src/p
   src/plan/serialize.c src/plan/serialize.h src/plan/tiles.h src/plan/view.c src/plan/weigh.c \
   src/plan/weigh.h src/plan/weight.h
 libcore_la_SOURCES += src/plan/matrix.h src/plan/multiply.c src/plan/multiply.h \
-  src/plan/product.c src/plan/product.h
+  src/plan/product.c src/plan/product.h src/plan/step.h
 
 if AVX2
 noinst_LTLIBRARIES += libmultiply_avx2.la

@@ -6,8 +6,7 @@
 #ifndef XTI_PLAN_MATRIX_H
 #define XTI_PLAN_MATRIX_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/portable.h"
 
 struct xti_matrix {
   /* Compressed sparse rows. The entries of a row are in the order in which they are added. */
@@ -38,38 +37,44 @@ struct xti_matrix {
   double missing_value, fallback;
 };
 
-static inline bool xti_matrix_is_linear(const struct xti_matrix *matrix) {
+XTI_PORTABLE bool xti_matrix_is_linear(const struct xti_matrix *matrix) {
   return !matrix->has_fraction && !matrix->has_missing;
 }
 
 /* The number of operands on one level. */
-static inline int64_t xti_matrix_num_operands(const struct xti_matrix *matrix) {
+XTI_PORTABLE int64_t xti_matrix_num_operands(const struct xti_matrix *matrix) {
   return (int64_t)matrix->num_points * (matrix->num_inputs + matrix->has_fraction);
 }
 
-static inline double xti_operand(const struct xti_matrix *matrix, const void *operands,
-                                 int64_t at) {
-  if (matrix->src_size == sizeof(float)) return ((const float *)operands)[at];
-  return ((const double *)operands)[at];
+/* Reads one operand. Code that keeps its operands in another way defines this first, and gives
+ * `operands` and `step` its own meaning. */
+#ifndef XTI_OPERAND
+#define XTI_OPERAND(type, operands, column, step) (((const type *)(operands))[(column) * (step)])
+#endif
+
+XTI_PORTABLE double xti_operand(const struct xti_matrix *matrix, const void *operands,
+                                int64_t column, int64_t step) {
+  if (matrix->src_size == sizeof(float)) return XTI_OPERAND(float, operands, column, step);
+  return XTI_OPERAND(double, operands, column, step);
 }
 
 /* It compares bits, since a signalling NaN would trap in any comparison of numbers. */
-static inline bool xti_is_missing(const struct xti_matrix *matrix, const void *operands,
-                                  int64_t at) {
+XTI_PORTABLE bool xti_is_missing(const struct xti_matrix *matrix, const void *operands,
+                                 int64_t column, int64_t step) {
   if (matrix->src_size == sizeof(float)) {
-    const uint32_t bits = ((const uint32_t *)operands)[at];
+    const uint32_t bits = XTI_OPERAND(uint32_t, operands, column, step);
     if (matrix->missing_is_nan) return bits << 1 > UINT32_C(0xff) << 24;
     return bits == matrix->missing_bits || (bits | (uint32_t)matrix->missing_bits) << 1 == 0;
   }
-  const uint64_t bits = ((const uint64_t *)operands)[at];
+  const uint64_t bits = XTI_OPERAND(uint64_t, operands, column, step);
   if (matrix->missing_is_nan) return bits << 1 > UINT64_C(0x7ff) << 53;
   return bits == matrix->missing_bits || (bits | matrix->missing_bits) << 1 == 0;
 }
 
 /* The result of a row with entries, on the level whose operands lie `step` elements apart. Products
  * must not be fused with sums. */
-static inline double xti_row_value(const struct xti_matrix *matrix, int output, int row,
-                                   const void *operands, int64_t step) {
+XTI_PORTABLE double xti_row_value(const struct xti_matrix *matrix, int output, int row,
+                                  const void *operands, int64_t step) {
   const int inputs = matrix->num_inputs;
   const double *weights = matrix->weights + output * matrix->starts[matrix->num_rows];
   const int64_t fractions = (int64_t)inputs * matrix->num_points;
@@ -84,13 +89,13 @@ static inline double xti_row_value(const struct xti_matrix *matrix, int output, 
     double fraction = 1;
     bool is_missing = false;
     if (matrix->has_fraction) {
-      const int64_t at = (fractions + columns[0]) * step;
-      is_missing = matrix->has_missing && xti_is_missing(matrix, operands, at);
-      if (!is_missing) fraction = xti_operand(matrix, operands, at);
+      const int64_t column = fractions + columns[0];
+      is_missing = matrix->has_missing && xti_is_missing(matrix, operands, column, step);
+      if (!is_missing) fraction = xti_operand(matrix, operands, column, step);
       if (fraction == 0) continue;
     }
     for (int i = 0; matrix->has_missing && i < inputs; i++)
-      is_missing |= xti_is_missing(matrix, operands, columns[i] * step);
+      is_missing |= xti_is_missing(matrix, operands, columns[i], step);
     if (is_missing) {
       if (matrix->passes_missing && weight != 0) return matrix->missing_value;
       lacks_values = true;
@@ -99,7 +104,7 @@ static inline double xti_row_value(const struct xti_matrix *matrix, int output, 
     has_values |= weight != 0;
     if (divides) norm += weight * fraction;
     for (int i = 0; i < inputs; i++)
-      sum += weights[first + i] * fraction * xti_operand(matrix, operands, columns[i] * step);
+      sum += weights[first + i] * fraction * xti_operand(matrix, operands, columns[i], step);
   }
   if (lacks_values && !has_values) return matrix->missing_value;
   if (!divides) return sum;
