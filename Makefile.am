@@ -36,6 +36,7 @@ include src/index/Makefile.inc
 include src/pattern/Makefile.inc
 include src/op/Makefile.inc
 include src/plan/Makefile.inc
+include src/device/Makefile.inc
 include src/sum/Makefile.inc
 include src/comm/Makefile.inc
 include src/xmap/Makefile.inc

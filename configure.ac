@@ -27,6 +27,7 @@ AC_PROG_LN_S
 AC_OPENMP
 
 AC_SEARCH_LIBS([pthread_mutex_lock], [pthread])
+AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pow], [m])
 AC_CHECK_FUNCS([memfd_create process_vm_readv])
 

@@ -10,6 +10,7 @@
 #include "crosstide/context.h"
 #include "crosstide/core.h"
 #include "crosstide/decomp.h"
+#include "crosstide/device.h"
 #include "crosstide/distribution.h"
 #include "crosstide/exchange.h"
 #include "crosstide/field.h"

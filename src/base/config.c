@@ -84,6 +84,11 @@ void xti_config_set_autoconvert_size(Xt_config config, int size) {
   if (size >= MIN_AUTOCONVERT_SIZE) config->idxvec_autoconvert_size = size;
 }
 
+int xti_read_switch(const char *variable, int otherwise) {
+  const char *value = getenv(variable);
+  return value && *value ? strcmp(value, "0") != 0 : otherwise;
+}
+
 int xti_config_read_environment(void) {
   struct Xt_config_ *config = &xti_default_config;
   *config = (struct Xt_config_){.transport = -1,

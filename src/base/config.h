@@ -24,6 +24,9 @@ enum { XTI_STRIPE_ALIGN_AUTO = 2 };
 extern struct Xt_config_ xti_default_config;
 int xti_config_read_environment(void);
 
+/* 0 for a variable that is "0", 1 for any other text, and `otherwise` if it is unset or empty. */
+int xti_read_switch(const char *variable, int otherwise);
+
 static inline Xt_config xti_config_or_default(Xt_config config) {
   return config ? config : &xti_default_config;
 }

@@ -5,7 +5,7 @@ fortran_api = src/fortran/api/array.api src/fortran/api/context.api src/fortran/
   src/fortran/api/decomp.api src/fortran/api/exchange.api src/fortran/api/field.api \
   src/fortran/api/index.api src/fortran/api/legacy.api src/fortran/api/mesh.api \
   src/fortran/api/redist.api src/fortran/api/xmap.api
-fortran_api += src/fortran/api/mosaic.api src/fortran/api/remap.api
+fortran_api += src/fortran/api/device.api src/fortran/api/mosaic.api src/fortran/api/remap.api
 fortran_expanded = src/fortran/any.f90 src/fortran/procedures.f90 src/fortran/types.f90 \
   src/fortran/yaxt_procedures.f90 src/fortran/netcdf.f90
 fortran_expander = src/fortran/template.awk src/fortran/expand.awk
@@ -31,7 +31,7 @@ libcrosstide_fortran_la_SOURCES = src/fortran/common.f90 src/fortran/legacy.f90 
   src/fortran/glue/redist.c src/fortran/glue/registry.c src/fortran/glue/sum.c \
   src/fortran/glue/view.c src/fortran/glue/view.h src/fortran/glue/xmap.c
 libcrosstide_fortran_la_SOURCES += src/fortran/glue/array.h src/fortran/glue/mosaic.c
-libcrosstide_fortran_la_SOURCES += src/fortran/glue/remap.c
+libcrosstide_fortran_la_SOURCES += src/fortran/glue/device.c src/fortran/glue/remap.c
 nodist_libcrosstide_fortran_la_SOURCES = src/fortran/types.f90 src/fortran/yaxt_procedures.f90
 libcrosstide_fortran_la_LIBADD = libcrosstide.la
 libcrosstide_fortran_la_LDFLAGS = -version-info 1:0:0

@@ -1,9 +1,11 @@
 /* The exchange calls: they check their arguments and start an exchange. */
 #include "base/error.h"
+#include "device/memory.h"
 #include "op/combine.h"
 #include "redist/alias.h"
 #include "redist/exchange.h"
 #include "redist/handshake.h"
+#include "redist/offload.h"
 #include "redist/usage.h"
 #include "redist/variant.h"
 
@@ -65,7 +67,8 @@ static int prepare(struct xti_exchange *exchange, const struct Xt_exchange *call
   if (aliases < 0) return xti_status();
   exchange->overlaps = aliases & XTI_READ_MEETS_WRITE;
   exchange->ordered = exchange->runs[XTI_IN] && (schedule->collides || aliases & XTI_WRITES_MEET);
-  if (!exchange->ordered || exchange->op) return 0;
+  if (!exchange->ordered || exchange->op)
+    return xti_may_have_gpu() ? xti_offload_begin(exchange, aliases & XTI_WRITES_MEET) : 0;
   if (schedule->collides && !exchange->redist->schedule->collides && call->num_levels > 1 &&
       call->level_order == XT_LEVELS_SLOWEST)
     return xti_fail(XT_ERR_COLLISION,

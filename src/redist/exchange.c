@@ -11,6 +11,7 @@
 #include "op/combine.h"
 #include "plan/weigh.h"
 #include "redist/give_up.h"
+#include "redist/offload.h"
 #include "redist/usage.h"
 #include "transport/pool.h"
 
@@ -69,6 +70,7 @@ struct xti_exchange *xti_exchange_take(Xt_redist redist, int num_arrays) {
 
 static void recycle(struct xti_exchange *exchange) {
   Xt_redist redist = exchange->redist;
+  if (exchange->offload) xti_offload_end(exchange);
   if (exchange->op) xti_op_release(exchange->op);
   if (exchange->staging) xti_buffer_return(exchange->staging);
   if (exchange->failure) free(exchange->failure);
@@ -128,6 +130,7 @@ static bool prepare(struct xti_exchange *exchange, int direction, int index, int
   transfer->problem = message->size > 0 ? problem : NULL;
   transfer->failed = exchange->refused || transfer->problem;
   transfer->complete = message->size == 0 || problem;
+  if (exchange->offload) xti_offload_redirect(exchange, transfer);
   if (!transfer->complete) transfer->number = transfer->link->connection->started[direction]++;
   return !transfer->complete;
 }
@@ -141,7 +144,12 @@ static int64_t total_work(const struct xti_exchange *exchange) {
 }
 
 static bool multiplies(const struct xti_exchange *exchange) {
-  return exchange->schedule->num_products > 0 && exchange->runs[XTI_IN] && !exchange->refused;
+  return exchange->schedule->num_products > 0 && exchange->runs[XTI_IN] && !exchange->refused &&
+         !exchange->gpu_stores;
+}
+
+static bool needs_staging(const struct xti_exchange *exchange, const struct xti_message *message) {
+  return xti_needs_staging(message, exchange->op) && !exchange->gpu_stores;
 }
 
 static bool take_staging(struct xti_exchange *exchange) {
@@ -169,9 +177,9 @@ static void start_receives(struct xti_exchange *exchange, bool is_blocking) {
   for (int i = 0, count = xti_num_transfers(exchange, XTI_IN); i < count; i++) {
     struct xti_transfer *receive = &receives[i];
     if (!prepare(exchange, XTI_IN, i, work)) continue;
-    if (!receive->failed && xti_needs_staging(receive->view.message, exchange->op))
+    if (!receive->failed && needs_staging(exchange, receive->view.message))
       stage(exchange, i);
-    else
+    else if (!exchange->gpu_stores)
       receive->op = exchange->op;
     receive->is_blocking = is_blocking;
     receive->link->transport->start[XTI_IN](receive);
@@ -243,7 +251,7 @@ static void prepare_pool(const struct xti_exchange *exchange) {
 /* An operator has nothing to combine there, so it leaves those places alone. */
 static void store_fills(const struct xti_exchange *exchange) {
   const struct xti_schedule *schedule = exchange->schedule;
-  if (exchange->runs[XTI_IN] && !exchange->op && !exchange->refused)
+  if (exchange->runs[XTI_IN] && !exchange->op && !exchange->refused && !exchange->gpu_stores)
     xti_fills_store(&schedule->fills, exchange->bases + schedule->num_arrays);
 }
 
@@ -259,7 +267,8 @@ static void launch(struct xti_exchange *exchange, bool blocking) {
   prepare_pool(exchange);
 
   const bool is_first = !redist->first_receiving;
-  exchange->is_receiving = xti_num_transfers(exchange, XTI_IN) > 0 || multiplies(exchange);
+  exchange->is_receiving =
+      xti_num_transfers(exchange, XTI_IN) > 0 || multiplies(exchange) || exchange->gpu_stores;
   if (exchange->is_receiving) {
     exchange->next = NULL;
     *(is_first ? &redist->first_receiving : &redist->last_receiving->next) = exchange;
@@ -293,7 +302,7 @@ static bool advance_sends(struct xti_exchange *exchange, bool is_blocking) {
 static void apply_staged(struct xti_exchange *exchange, int index) {
   const struct xti_schedule *schedule = exchange->schedule;
   struct xti_transfer *receive = &xti_transfers_of(exchange, XTI_IN)[index];
-  if (!xti_needs_staging(&schedule->routes[XTI_IN][index].message, exchange->op)) return;
+  if (!needs_staging(exchange, &schedule->routes[XTI_IN][index].message)) return;
   if (!receive->failed && xti_weighing_apply(schedule->weighing, index, receive->view.bases,
                                              exchange->op, !exchange->staging_failed))
     xti_transfer_fail(receive, NULL);
@@ -341,6 +350,7 @@ static bool advance(struct xti_exchange *exchange, bool is_blocking) {
     xti_keep_failure(first);
     if (first->receives_applied < xti_num_transfers(first, XTI_IN)) break;
     if (multiplies(first)) multiply(first);
+    if (first->gpu_stores) xti_offload_unpack(first);
     stop_receiving(exchange->redist);
   }
   return moved;

@@ -22,6 +22,10 @@ struct xti_exchange {
   bool runs[2];  /* by xti_direction */
   bool overlaps; /* all reads must come before any write */
   bool ordered;  /* senders take turns, as their values may meet */
+  /* Set by xti_offload_begin. With `gpu_stores` the destination is on a GPU, and the transports
+   * only fill buffers. */
+  struct xti_offload *offload;
+  bool gpu_stores;
 
   bool refused;      /* its call failed at once, and it only answers its peers */
   bool is_receiving; /* it is in the redist's queue */

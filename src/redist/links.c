@@ -43,6 +43,16 @@ bool xti_link_packs(const struct xti_link *link) {
   return link->transport == &xti_packed_transport;
 }
 
+bool xti_link_sends_distinct(const struct xti_link *link) {
+  return link->transport == &xti_distinct_transport;
+}
+
+bool xti_link_hands_buffers_to_mpi(const struct xti_link *link) {
+  return (link->transport == &xti_packed_transport || link->transport == &xti_pipelined_transport ||
+          link->transport == &xti_datatype_transport) &&
+         !xti_mpi_may_overrun(link->connection);
+}
+
 bool xti_link_connect(struct xti_link *link, const struct xti_link_offer *own,
                       const struct xti_link_offer *peer) {
   link->both_pack = own->may_pack && peer->may_pack;

@@ -19,6 +19,11 @@ void xti_link_open(struct xti_link *link, int64_t size, struct xti_link_offer *o
 /* Whether what this end has opened packs the messages for MPI, as between nodes. */
 bool xti_link_packs(const struct xti_link *link);
 
+/* For a settled link: whether it carries only the distinct values of a message, and whether the
+ * host leaves a flat view's bytes to MPI, unless its send has to be copied. */
+bool xti_link_sends_distinct(const struct xti_link *link);
+bool xti_link_hands_buffers_to_mpi(const struct xti_link *link);
+
 /* Returns whether this end can use what it has opened, if the other end can too. */
 bool xti_link_connect(struct xti_link *link, const struct xti_link_offer *own,
                       const struct xti_link_offer *peer);

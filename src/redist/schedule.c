@@ -4,6 +4,7 @@
 #include "base/arith.h"
 #include "base/error.h"
 #include "base/search.h"
+#include "device/program.h"
 #include "op/combine.h"
 #include "plan/weigh.h"
 #include "redist/alias.h"
@@ -181,6 +182,7 @@ void xti_schedule_release(struct xti_schedule *schedule) {
   xti_weighing_free(schedule->weighing);
   xti_fills_clear(&schedule->fills);
   xti_products_free(schedule->products, schedule->num_products);
+  xti_programs_free(schedule->programs);
   xti_alias_cache_free(schedule->aliases);
   xti_op_release(schedule->checked_op);
   free(schedule->arrays);

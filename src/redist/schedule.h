@@ -50,7 +50,8 @@ struct xti_schedule {
   int64_t bytes[2], largest;
 
   struct xti_alias_cache *aliases;
-  Xt_op checked_op; /* the last that was found fit for the elements */
+  struct xti_program *programs; /* for arrays on a GPU; see device/program.h */
+  Xt_op checked_op;             /* the last that was found fit for the elements */
 };
 
 /* The steps of making one, in their order. */

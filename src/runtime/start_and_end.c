@@ -1,24 +1,17 @@
 /* xt_initialize and xt_finalize, and what MPI_Finalize does for a program that leaves out the
  * second.
  */
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/config.h"
 #include "base/error.h"
 #include "base/lifecycle.h"
 #include "comm/comm.h"
+#include "device/memory.h"
 #include "runtime/report.h"
 #include "transport/pool.h"
 
 static bool ever_initialized;
 static MPI_Group default_group; /* its communicator may have been freed since */
-
-static bool read_switch(const char *variable, bool otherwise) {
-  const char *value = getenv(variable);
-  return value && *value ? strcmp(value, "0") != 0 : otherwise;
-}
 
 static int check_mpi_running(void) {
   int started;
@@ -60,8 +53,9 @@ int xt_initialize(MPI_Comm default_comm) {
   if (xti_running) return 0;
   if (xti_config_read_environment() || xti_mpi(MPI_Comm_group(default_comm, &default_group)))
     return xti_status();
-  xti_vectors_allowed = read_switch("CROSSTIDE_VECTOR", true);
-  xti_report_wanted = read_switch("CROSSTIDE_REPORT", false);
+  xti_vectors_allowed = xti_read_switch("CROSSTIDE_VECTOR", true);
+  xti_report_wanted = xti_read_switch("CROSSTIDE_REPORT", false);
+  xti_gpu_read_environment();
   xti_refill_reserve();
   if (!ever_initialized) watch_mpi();
   xti_running = ever_initialized = true;

@@ -38,9 +38,7 @@ static void detach(struct xti_transfer *transfer, const void *owner) {
 
 /* Starting. */
 
-/* Within a node, Open MPI copies a message that is too long past the end of a contiguous buffer
- * before it reports that. This matters only if the job may go on afterwards. */
-static bool may_overrun(const struct xti_connection *connection) {
+bool xti_mpi_may_overrun(const struct xti_connection *connection) {
 #ifdef OPEN_MPI
   return xti_comm_may_share(connection->endpoint->comm, connection->rank) && xti_handler_is_set();
 #else
@@ -74,7 +72,8 @@ static int post_receive(struct xti_transfer *receive, void *data, int count,
   const struct xti_connection *connection = receive->link->connection;
   const struct xti_endpoint *endpoint = connection->endpoint;
   MPI_Request *request = &xti_mpi_state(receive)->request;
-  if (may_overrun(connection)) return receive_guarded(data, count, datatype, connection, request);
+  if (xti_mpi_may_overrun(connection))
+    return receive_guarded(data, count, datatype, connection, request);
   return MPI_Irecv(data, count, datatype, connection->rank, endpoint->tag, endpoint->comm->wire,
                    request);
 }

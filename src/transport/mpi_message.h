@@ -28,6 +28,11 @@ static inline int64_t xti_mpi_length(const struct xti_transfer *transfer) {
 /* Gives the transfer a buffer and returns its data. Without memory, it has failed from then on. */
 char *xti_mpi_take_buffer(struct xti_transfer *transfer);
 
+/* Within a node, Open MPI copies a message that is too long past the end of a contiguous buffer
+ * before it reports that. This matters only if the job may go on afterwards. A receive is then
+ * posted with a type that also has bytes on the host. */
+bool xti_mpi_may_overrun(const struct xti_connection *connection);
+
 /* Starts the MPI message. A failed send goes out empty, whatever the arguments. A send from the
  * buffer that never waits is complete at once. */
 void xti_mpi_post(struct xti_transfer *transfer, void *data, int count, MPI_Datatype datatype);

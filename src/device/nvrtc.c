@@ -1,0 +1,94 @@
+/* NVRTC is loaded when the first array in GPU memory arrives, and stays. It is asked for machine
+ * code, since a driver refuses PTX from a newer toolkit than its own. Only an NVRTC that does not
+ * know the GPU is asked for PTX, which the driver then compiles. */
+#include "device/nvrtc.h"
+
+#include <dlfcn.h>
+
+#include "base/alloc.h"
+#include "base/arith.h"
+#include "base/error.h"
+#include "device/cuda_api.h"
+#include "device/driver.h"
+#include "device/source.h"
+
+static struct { XTI_NVRTC_FUNCTIONS(XTI_FUNCTION_POINTER) } nvrtc;
+
+/* A driver cannot load the code of a later major version than its own, and CUDA 13 has dropped the
+ * GPUs before Turing. */
+static void *open_library(int driver_major, int architecture) {
+  enum { OLDEST = 11, LAST_BEFORE_TURING = 12, TURING = 75 };
+  const char *chosen = getenv("CROSSTIDE_NVRTC");
+  if (chosen && *chosen) return dlopen(chosen, RTLD_LAZY);
+  int major = architecture < TURING ? (int)xti_min(driver_major, LAST_BEFORE_TURING) : driver_major;
+  for (; major >= OLDEST; major--) {
+    char name[40];
+    snprintf(name, sizeof name, "libnvrtc.so.%d%s", major, major == OLDEST ? ".2" : "");
+    void *library = dlopen(name, RTLD_LAZY);
+    if (library) return library;
+  }
+  return dlopen("libnvrtc.so", RTLD_LAZY);
+}
+
+static int load(int driver_major, int architecture) {
+  static bool is_loaded;
+  if (is_loaded) return 0;
+  void *library = open_library(driver_major, architecture);
+  is_loaded = library;
+#define FIND(name, parameters)                                                                     \
+  is_loaded = is_loaded && xti_find_function(library, #name, &nvrtc.name);
+  XTI_NVRTC_FUNCTIONS(FIND)
+  if (is_loaded) return 0;
+  const char *why = dlerror();
+  xti_record(XT_ERR_SYSTEM,
+             "passed an array in GPU memory, but cannot load NVRTC, which compiles the kernels "
+             "(%s); add the CUDA toolkit's libraries to LD_LIBRARY_PATH, or set CROSSTIDE_NVRTC to "
+             "the path of libnvrtc.so",
+             why ? why : "no reason is given");
+  if (library) dlclose(library);
+  return XT_ERR_SYSTEM;
+}
+
+/* Fetches a result or the log, by its two functions. Gives NULL if that fails. */
+static char *fetch(void *program, int (*get_size)(void *, size_t *), int (*get)(void *, char *)) {
+  size_t size = 0;
+  char *bytes = get_size(program, &size) || size == 0 ? NULL : xti_alloc((int64_t)size, 1);
+  if (!bytes || !get(program, bytes)) return bytes;
+  free(bytes);
+  return NULL;
+}
+
+static void record_failure(void *program, int result) {
+  char *log =
+      program ? fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog) : NULL;
+  xti_record(XT_ERR_SYSTEM,
+             "could not compile the kernels for its GPU: NVRTC gave error %d. %.700s", result,
+             log ? log : "");
+  free(log);
+}
+
+/* With `architecture` NULL it makes PTX. An unknown architecture gives NULL, but is no failure. */
+static char *compile(const char *architecture) {
+  /* Products are rounded before they are added, as on the host. The defaults keep subnormals, and
+   * round quotients correctly. */
+  const char *const options[] = {"--fmad=false", architecture};
+  void *program = NULL;
+  char *image = NULL;
+  int result = nvrtc.nvrtcCreateProgram(&program, xti_kernel_source, "crosstide.cu", 0, NULL, NULL);
+  if (!result) result = nvrtc.nvrtcCompileProgram(program, architecture ? 2 : 1, options);
+  if (!result)
+    image = architecture ? fetch(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN)
+                         : fetch(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX);
+  if (!image && !(architecture && result == XTI_NVRTC_ERROR_INVALID_OPTION))
+    record_failure(program, result);
+  if (program) nvrtc.nvrtcDestroyProgram(&program);
+  return image;
+}
+
+char *xti_nvrtc_compile(int driver_major, int architecture) {
+  if (load(driver_major, architecture)) return NULL;
+  char option[40];
+  snprintf(option, sizeof option, "--gpu-architecture=sm_%d", architecture);
+  char *image = compile(option);
+  return image || xti_status() ? image : compile(NULL);
+}

@@ -1,0 +1,327 @@
+/* The kernels of src/device do the packing and the unpacking. For a GPU that has none, MPI copies
+ * between the arrays and buffers on the host, through the messages' datatypes.
+ *
+ * The source has been read before anything is sent or stored. So the arrays may overlap, and no
+ * peer needs this rank to call the library again. */
+#include "redist/offload.h"
+
+#include "base/arith.h"
+#include "base/lock.h"
+#include "device/memory.h"
+#include "device/run.h"
+#include "device/self_check.h"
+#include "device/stream.h"
+#include "op/op.h"
+#include "redist/links.h"
+#include "transport/datatype.h"
+
+struct staged_transfer {
+  char *data;                /* NULL if the transport is to use the arrays */
+  struct xti_buffer *buffer; /* that holds the data, where MPI packs */
+};
+
+struct xti_offload {
+  struct xti_location locations[2]; /* by xti_direction */
+  struct xti_gpu_run *runs[2];
+  bool keeps_own; /* the message to this rank is packed straight into its receive's buffer */
+  struct xti_offload *next_abandoned;
+  struct staged_transfer transfers[]; /* as the exchange's */
+};
+
+static char *const *bases_of(const struct xti_exchange *exchange, int direction) {
+  return exchange->bases + direction * exchange->schedule->num_arrays;
+}
+
+static struct staged_transfer *staged_of(const struct xti_exchange *exchange, int direction) {
+  return exchange->offload->transfers +
+         (direction == XTI_OUT ? 0 : exchange->schedule->count[XTI_OUT]);
+}
+
+/* Finding the arrays. */
+
+static bool may_share_launch(const struct xti_location *a, const struct xti_location *b) {
+  return a->driver == b->driver &&
+         (!a->driver || a->is_managed || b->is_managed || a->ordinal == b->ordinal);
+}
+
+static int refuse_mixture(int direction, int array, const struct xti_location *found,
+                          const struct xti_location *side) {
+  const char *name = direction == XTI_OUT ? "source" : "destination";
+  if (found->driver && side->driver)
+    return xti_fail(XT_ERR_ARGUMENT,
+                    "passed %s array %d on GPU %d, and an earlier part of the %s on GPU %d", name,
+                    array + 1, found->ordinal, name, side->ordinal);
+  return xti_fail(
+      XT_ERR_ARGUMENT,
+      "passed %s array %d in %s memory, but not an earlier part of the %s; each side of "
+      "an exchange lies wholly on the host or on one GPU",
+      name, array + 1, found->driver ? "GPU" : "host", name);
+}
+
+/* An array that is given by byte displacements may span allocations, so both its ends are checked.
+ */
+static int locate_side(const struct xti_exchange *exchange, int direction,
+                       struct xti_location *side) {
+  const struct xti_schedule *schedule = exchange->schedule;
+  bool is_first = true;
+  side->driver = NULL;
+  for (int a = 0; exchange->runs[direction] && a < schedule->num_arrays; a++) {
+    const struct xti_pattern *used = schedule->arrays[a].footprint[direction];
+    for (int end = 0; used->size > 0 && end <= schedule->arrays[a].from_bytes; end++) {
+      struct xti_location found;
+      xti_locate(xti_place(bases_of(exchange, direction)[a], end ? used->high - 1 : used->low),
+                 &found);
+      if (!is_first && !may_share_launch(&found, side))
+        return refuse_mixture(direction, a, &found, side);
+      if (is_first || (found.driver && side->is_managed && !found.is_managed)) *side = found;
+      is_first = false;
+    }
+  }
+  return side->driver && side->driver->choose_context ? side->driver->choose_context(side) : 0;
+}
+
+static bool is_same_place(const struct xti_location *a, const struct xti_location *b) {
+  return a->driver == b->driver && a->context == b->context &&
+         (a->context || a->ordinal == b->ordinal);
+}
+
+static int wait_for_earlier_work(const struct xti_location *locations) {
+  if (locations[XTI_OUT].driver && xti_wait_for_earlier_work(&locations[XTI_OUT]))
+    return xti_status();
+  if (!locations[XTI_IN].driver || is_same_place(&locations[XTI_OUT], &locations[XTI_IN])) return 0;
+  return xti_wait_for_earlier_work(&locations[XTI_IN]);
+}
+
+/* With kernels. */
+
+static enum xti_work_kind kind_of(const struct xti_exchange *exchange, int direction) {
+  if (direction == XTI_OUT) return XTI_PACKS;
+  if (!exchange->op) return XTI_STORES;
+  return exchange->ordered ? XTI_COMBINES_IN_ORDER : XTI_COMBINES;
+}
+
+static struct xti_program *program_for(const struct xti_exchange *exchange, int direction,
+                                       struct xti_gpu *gpu, bool arrays_may_meet) {
+  struct xti_schedule *schedule = exchange->schedule;
+  const struct xti_gpu_work work = {
+      .kind = kind_of(exchange, direction),
+      .num_arrays = schedule->num_arrays,
+      .bases = bases_of(exchange, direction),
+      .arrays_may_meet = arrays_may_meet && direction == XTI_IN,
+      .num_messages = schedule->count[direction],
+      .messages = xti_alloc(schedule->count[direction], sizeof *work.messages),
+      .own_message = exchange->redist->self[direction],
+      .fills = &schedule->fills,
+      .products = schedule->products,
+      .num_products = schedule->num_products};
+  if (!work.messages) return NULL;
+  for (int i = 0; i < work.num_messages; i++) {
+    const struct xti_route *route = &schedule->routes[direction][i];
+    const bool leaves_out_repeats =
+        direction == XTI_OUT && xti_link_sends_distinct(&exchange->redist->links[direction][i]);
+    work.messages[i] = leaves_out_repeats ? route->distinct : &route->message;
+  }
+  struct xti_program *program = xti_program_for(&schedule->programs, gpu, &work);
+  free(work.messages);
+  return program;
+}
+
+/* The two transfers must be each other's partners, which a put without its get would upset. */
+static bool can_keep_own(const struct xti_exchange *exchange) {
+  const struct xti_location *locations = exchange->offload->locations;
+  const int *self = exchange->redist->self;
+  if (!locations[XTI_OUT].driver || !locations[XTI_OUT].driver->kernels ||
+      !is_same_place(&locations[XTI_OUT], &locations[XTI_IN]) || self[XTI_OUT] < 0 ||
+      self[XTI_IN] < 0)
+    return false;
+  const struct xti_link *link = &exchange->redist->links[XTI_OUT][self[XTI_OUT]];
+  return !link->problem &&
+         link->connection->started[XTI_OUT] == link->connection->started[XTI_IN] &&
+         exchange->schedule->routes[XTI_OUT][self[XTI_OUT]].message.size ==
+             exchange->schedule->routes[XTI_IN][self[XTI_IN]].message.size;
+}
+
+/* A put may outlive its call, for which the host copies its messages. */
+static int prepare_run(const struct xti_exchange *exchange, int direction, bool arrays_may_meet) {
+  struct xti_offload *offload = exchange->offload;
+  const struct xti_location *location = &offload->locations[direction];
+  if (direction == XTI_IN && exchange->op && exchange->op->function)
+    return xti_fail(XT_ERR_ARGUMENT, "passed an operator of its own for a destination in GPU "
+                                     "memory, where only the built-in ones can run");
+  struct xti_gpu *gpu = xti_gpu_at(location);
+  if (gpu && !xti_check_kernels(gpu))
+    offload->runs[direction] =
+        xti_gpu_run_new(program_for(exchange, direction, gpu, arrays_may_meet));
+  xti_gpu_release(gpu);
+  struct xti_gpu_run *run = offload->runs[direction];
+  if (!run) return xti_status();
+
+  const int count = exchange->schedule->count[direction];
+  const bool may_go_direct = exchange->runs[XTI_IN] && xti_mpi_takes_gpu_memory(location->driver);
+  for (int i = 0; i < count; i++)
+    run->by_host[i] = i == exchange->redist->self[direction]
+                          ? !offload->keeps_own
+                          : !may_go_direct || !xti_link_hands_buffers_to_mpi(
+                                                  &exchange->redist->links[direction][i]);
+  if (xti_gpu_run_prepare(run)) return xti_status();
+  for (int i = 0; i < count; i++)
+    staged_of(exchange, direction)[i].data = xti_gpu_run_message(run, i);
+  return 0;
+}
+
+/* Without kernels. */
+
+static const char *what_needs_kernels(const struct xti_exchange *exchange, int direction) {
+  const struct xti_schedule *schedule = exchange->schedule;
+  if (direction == XTI_IN && exchange->op) return "an operator";
+  if (direction == XTI_IN && schedule->num_products > 0) return "a remap";
+  if (direction == XTI_IN && schedule->fills.count > 0) return "a fill value";
+  for (int i = 0; i < schedule->count[direction]; i++) {
+    const struct xti_message *message = &schedule->routes[direction][i].message;
+    if (message->converts) return "a conversion";
+    if (direction == XTI_IN && message->has_weights) return "a sign or a mean";
+  }
+  return NULL;
+}
+
+/* A link of the datatype transport needs no buffer, as it leaves the arrays to MPI anyway. A user
+ * who asks for that transport vouches for MPI. */
+static int prepare_mpi_copies(const struct xti_exchange *exchange, int direction) {
+  const struct xti_driver *driver = exchange->offload->locations[direction].driver;
+  const char *stage = what_needs_kernels(exchange, direction);
+  if (stage)
+    return xti_fail(XT_ERR_ARGUMENT,
+                    "needs %s in the memory of an %s GPU, where only plain exchanges can run",
+                    stage, driver->vendor);
+  if (exchange->redist->config.transport != XT_TRANSPORT_DATATYPE &&
+      !xti_mpi_takes_gpu_memory(driver))
+    return xti_fail(
+        XT_ERR_ARGUMENT,
+        "passed memory of an %s GPU, which needs an MPI that takes it; if this one does "
+        "without saying so, set CROSSTIDE_GPU_AWARE_MPI=1",
+        driver->vendor);
+  for (int i = 0; i < exchange->schedule->count[direction]; i++) {
+    struct staged_transfer *staged = &staged_of(exchange, direction)[i];
+    const int64_t size = exchange->schedule->routes[direction][i].message.size;
+    if (size == 0 || exchange->redist->links[direction][i].wanted == XT_TRANSPORT_DATATYPE)
+      continue;
+    if (!(staged->buffer = xti_buffer_take(size))) return xti_status();
+    staged->data = staged->buffer->data;
+  }
+  return 0;
+}
+
+static void copy_by_mpi(const struct xti_exchange *exchange, int direction) {
+  for (int i = 0; i < exchange->schedule->count[direction] && !xti_status(); i++) {
+    const struct xti_link *link = &exchange->redist->links[direction][i];
+    struct xti_route *route = &exchange->schedule->routes[direction][i];
+    const struct xti_view flat = xti_view_flat(staged_of(exchange, direction)[i].data, 0);
+    struct xti_view arrays = {.message = &route->message, .bases = bases_of(exchange, direction)};
+    if (!flat.flat) continue;
+    if (direction == XTI_OUT && xti_link_sends_distinct(link)) arrays.message = route->distinct;
+    xti_datatype_copy(link, direction == XTI_OUT ? &flat : &arrays,
+                      direction == XTI_OUT ? &arrays : &flat, arrays.message->size);
+  }
+}
+
+/* The exchange. */
+
+static void pack(const struct xti_exchange *exchange) {
+  const struct xti_offload *offload = exchange->offload;
+  char *own_message =
+      offload->keeps_own ? staged_of(exchange, XTI_IN)[exchange->redist->self[XTI_IN]].data : NULL;
+  if (offload->runs[XTI_OUT])
+    xti_gpu_pack(offload->runs[XTI_OUT], bases_of(exchange, XTI_OUT), own_message);
+  else
+    copy_by_mpi(exchange, XTI_OUT);
+}
+
+int xti_offload_begin(struct xti_exchange *exchange, bool arrays_may_meet) {
+  struct xti_location locations[2];
+  if (locate_side(exchange, XTI_OUT, &locations[XTI_OUT]) ||
+      locate_side(exchange, XTI_IN, &locations[XTI_IN]) ||
+      (!locations[XTI_OUT].driver && !locations[XTI_IN].driver))
+    return xti_status();
+  const int *count = exchange->schedule->count;
+  struct xti_offload *offload =
+      xti_alloc_zeroed(1, sizeof *offload + ((size_t)count[XTI_OUT] + (size_t)count[XTI_IN]) *
+                                                sizeof *offload->transfers);
+  if (!offload) return XT_ERR_MEMORY;
+  memcpy(offload->locations, locations, sizeof locations);
+  exchange->offload = offload;
+  offload->keeps_own = can_keep_own(exchange);
+  for (int direction = XTI_OUT; direction <= XTI_IN && !xti_status(); direction++) {
+    const struct xti_driver *driver = locations[direction].driver;
+    if (driver && driver->kernels)
+      prepare_run(exchange, direction, arrays_may_meet);
+    else if (driver)
+      prepare_mpi_copies(exchange, direction);
+  }
+  if (!xti_status() && !wait_for_earlier_work(locations)) pack(exchange);
+  if (xti_status()) {
+    xti_offload_end(exchange);
+    return xti_status();
+  }
+  exchange->gpu_stores = locations[XTI_IN].driver;
+  if (offload->runs[XTI_OUT]) exchange->overlaps = false;
+  if (exchange->gpu_stores) exchange->ordered = false;
+  return 0;
+}
+
+void xti_offload_redirect(const struct xti_exchange *exchange, struct xti_transfer *transfer) {
+  const struct xti_offload *offload = exchange->offload;
+  const enum xti_direction direction = transfer->link->direction;
+  transfer->view.flat = offload->transfers[transfer - exchange->transfers].data;
+  if (transfer->view.flat) transfer->must_copy = false;
+  if (offload->keeps_own &&
+      transfer->link == &exchange->redist->links[direction][exchange->redist->self[direction]])
+    transfer->complete = true;
+}
+
+void xti_offload_unpack(struct xti_exchange *exchange) {
+  const struct xti_gpu_run *run = exchange->offload->runs[XTI_IN];
+  for (int i = 0; i < xti_num_transfers(exchange, XTI_IN); i++)
+    if (xti_transfers_of(exchange, XTI_IN)[i].failed) return;
+  if (run)
+    xti_gpu_unpack(run, bases_of(exchange, XTI_IN),
+                   exchange->op ? exchange->op->operation : XTI_SUM);
+  else
+    copy_by_mpi(exchange, XTI_IN);
+  xti_keep_failure(exchange);
+}
+
+/* MPI cannot cancel a send whose receiver is gone, and may read its buffer at any time. */
+static bool has_abandoned_send(const struct xti_exchange *exchange) {
+  for (int i = 0; i < xti_num_transfers(exchange, XTI_OUT); i++) {
+    const struct xti_transfer *send = &exchange->transfers[i];
+    if (send->link->connection->has_abandoned_send && send->failed && send->done > 0 &&
+        send->view.flat && send->view.flat == exchange->offload->transfers[i].data)
+      return true;
+  }
+  return false;
+}
+
+static void keep_for_good(struct xti_offload *offload) {
+  static struct xti_offload *abandoned;
+  static pthread_mutex_t abandoned_lock = PTHREAD_MUTEX_INITIALIZER;
+  xti_lock(&abandoned_lock);
+  offload->next_abandoned = abandoned;
+  abandoned = offload;
+  xti_unlock(&abandoned_lock);
+}
+
+void xti_offload_end(struct xti_exchange *exchange) {
+  struct xti_offload *offload = exchange->offload;
+  if (has_abandoned_send(exchange)) {
+    keep_for_good(offload);
+  } else {
+    const int *count = exchange->schedule->count;
+    for (int i = 0; i < count[XTI_OUT] + count[XTI_IN]; i++)
+      xti_buffer_return(offload->transfers[i].buffer);
+    xti_gpu_run_free(offload->runs[XTI_OUT]);
+    xti_gpu_run_free(offload->runs[XTI_IN]);
+    free(offload);
+  }
+  exchange->offload = NULL;
+  exchange->gpu_stores = false;
+}
