@@ -19,6 +19,7 @@
 #include "pattern/node.h"
 
 enum {
+  LANES = 16,
   TINY = 8,             /* nested loops around so few entries take more room than they save */
   MIN_MEAN_RUN = 8,     /* shorter uneven runs copy faster point by point, without branches */
   MIN_MEAN_LATTICE = 64 /* entries that a lattice must replace to be worth its nodes */
@@ -55,11 +56,26 @@ static bool recurs(const struct flat *flat, int64_t i, int64_t period, int64_t s
          (!flat->lengths || flat->lengths[i] == flat->lengths[i + period]);
 }
 
+/* Whether LANES entries all recur; compilers make vector code of this. It gives false for negative
+ * entries, whose differences might wrap. */
+static bool all_recur(const int *starts, int64_t period, unsigned shift) {
+  unsigned differences = 0;
+  for (int j = 0; j < LANES; j++)
+    differences |= ((unsigned)starts[j + period] - (unsigned)starts[j] - shift) |
+                   ((unsigned)(starts[j + period] | starts[j]) & 1U << 31);
+  return differences == 0;
+}
+
 /* How many leading entries repeat the first `period`, moved by one constant step. */
-static int64_t periodic_prefix(struct flat flat, int64_t period) {
-  const int64_t shift = step(&flat, 0, period);
-  int64_t i = 0;
-  while (i + period < flat.count && recurs(&flat, i, period, shift)) i++;
+static inline int64_t periodic_prefix(const struct flat *flat, int64_t period) {
+  const int64_t shift = step(flat, 0, period);
+  const int64_t end = flat->count - period;
+  int64_t i = 1;
+  if (!recurs(flat, 0, period, shift)) return period;
+  while (i < end && i < TINY && recurs(flat, i, period, shift)) i++;
+  if (i == TINY && !flat->lengths && xti_abs(shift) <= INT_MAX)
+    while (i + LANES <= end && all_recur(flat->starts + i, period, (unsigned)shift)) i += LANES;
+  while (i < end && recurs(flat, i, period, shift)) i++;
   return i + period;
 }
 
@@ -67,13 +83,33 @@ static int64_t periodic_prefix(struct flat flat, int64_t period) {
 static bool has_period(const struct flat *flat, int64_t period, int64_t *mismatch) {
   if (*mismatch >= period && !recurs(flat, *mismatch - period, period, step(flat, 0, period)))
     return false;
-  int64_t reach = periodic_prefix(*flat, period);
+  int64_t reach = periodic_prefix(flat, period);
   if (reach < flat->count) *mismatch = reach;
   return reach == flat->count;
 }
 
+static bool seems_to_recur(const struct flat *flat, int64_t period) {
+  const int64_t shift = step(flat, 0, period);
+  const int64_t end = flat->count - period;
+  return recurs(flat, end - 1, period, shift) && recurs(flat, end / 2, period, shift) &&
+         recurs(flat, end / 3, period, shift);
+}
+
+/* A multiple of a period is one too. So a list that has any also has one that is its count over a
+ * prime, and looking at a few entries for those spares most lists the search. */
+static bool may_have_period(const struct flat *flat) {
+  int64_t rest = flat->count;
+  for (int64_t prime = 2; prime * prime <= rest; prime += 1 + (prime > 2)) {
+    if (rest % prime != 0) continue;
+    if (seems_to_recur(flat, flat->count / prime)) return true;
+    while (rest % prime == 0) rest /= prime;
+  }
+  return rest > 1 && seems_to_recur(flat, flat->count / rest);
+}
+
 /* The shortest period that divides the list, or 0. */
 static int64_t shortest_period(struct flat flat) {
+  if (flat.count > TINY && !may_have_period(&flat)) return 0;
   int64_t mismatch = flat.count - 1;
   int64_t divisor = 1;
   for (; divisor * divisor <= flat.count; divisor++)
@@ -92,6 +128,33 @@ static struct xti_pattern *first_run(struct flat flat) {
   return run_of(flat, flat.starts[0], flat.lengths ? flat.lengths[0] : flat.length);
 }
 
+static void find_bounds(const int *starts, int64_t count, struct xti_place_table *table) {
+  int lows[LANES];
+  int lasts[LANES];
+  int low = starts[0];
+  int last = starts[0];
+  int64_t i = 0;
+  if (count >= 2 * LANES) {
+    for (int j = 0; j < LANES; j++) lows[j] = lasts[j] = low;
+    for (; i + LANES <= count; i += LANES)
+#pragma GCC unroll 4
+      for (int j = 0; j < LANES; j++) {
+        lows[j] = starts[i + j] < lows[j] ? starts[i + j] : lows[j];
+        lasts[j] = starts[i + j] > lasts[j] ? starts[i + j] : lasts[j];
+      }
+    for (int j = 0; j < LANES; j++) {
+      low = lows[j] < low ? lows[j] : low;
+      last = lasts[j] > last ? lasts[j] : last;
+    }
+  }
+  for (; i < count; i++) {
+    low = starts[i] < low ? starts[i] : low;
+    last = starts[i] > last ? starts[i] : last;
+  }
+  table->low = low;
+  table->high = (int64_t)last + 1;
+}
+
 static struct xti_pattern *tabulate(struct flat flat) {
   struct xti_place_table *table = xti_place_table_retain(flat.table);
   if (!table) {
@@ -99,14 +162,7 @@ static struct xti_pattern *tabulate(struct flat flat) {
     if (!table) return NULL;
     memcpy(table->values, flat.starts, (size_t)flat.count * sizeof(int));
   }
-  int low = INT_MAX;
-  int last = INT_MIN;
-  for (int64_t i = 0; i < flat.count; i++) {
-    low = flat.starts[i] < low ? flat.starts[i] : low;
-    last = flat.starts[i] > last ? flat.starts[i] : last;
-  }
-  table->low = low;
-  table->high = (int64_t)last + 1;
+  find_bounds(flat.starts, flat.count, table);
   if (!flat.lengths)
     return xti_node_list(table, flat.count, flat.unit, run_of(flat, 0, flat.length));
   int *totals = table->values + flat.count;
@@ -123,7 +179,7 @@ static int64_t leading_lattice(struct flat flat, struct xti_pattern **lattice) {
   if (lattice) *lattice = first_run(flat);
   int64_t covered = 1;
   while (2 * covered <= flat.count) {
-    int64_t count = periodic_prefix(flat, covered) / covered;
+    int64_t count = periodic_prefix(&flat, covered) / covered;
     if (count < 2) break;
     if (lattice) *lattice = xti_pattern_loop(count, step(&flat, 0, covered) * flat.unit, *lattice);
     covered *= count;
@@ -134,8 +190,10 @@ static int64_t leading_lattice(struct flat flat, struct xti_pattern **lattice) {
 /* How many lattices make up the list; 0 as soon as they are clearly too many. */
 static int64_t count_lattices(struct flat flat) {
   int64_t lattices = 0;
+  if (flat.count < MIN_MEAN_LATTICE) return 0;
   for (int64_t done = 0; done < flat.count; lattices++) {
-    if (lattices > 2 * TINY + done / MIN_MEAN_LATTICE) return 0;
+    if (lattices > xti_min(2 * TINY + done / MIN_MEAN_LATTICE, flat.count / MIN_MEAN_LATTICE))
+      return 0;
     done += leading_lattice(slice(flat, done, flat.count - done), NULL);
   }
   return lattices * MIN_MEAN_LATTICE <= flat.count ? lattices : 0;
@@ -190,22 +248,53 @@ static bool looks_scattered(struct flat flat) {
   return consecutive < SAMPLE / 8;
 }
 
+static inline bool starts_run(const int *place) {
+  return ((unsigned)place[0] - (unsigned)place[-1] != 1) | (place[0] == INT_MIN);
+}
+
+static int64_t count_runs(struct flat flat) {
+  int64_t count = 1;
+  int64_t i = 1;
+  for (; i + 4 * LANES <= flat.count; i += 4 * LANES) {
+    int starts = 0;
+    for (int j = 0; j < 4 * LANES; j++) starts += starts_run(flat.starts + i + j);
+    count += starts;
+  }
+  for (; i < flat.count; i++) count += starts_run(flat.starts + i);
+  return count;
+}
+
+/* Whether the first few runs already show that the lengths have no common divisor. */
+static bool has_coprime_runs(struct flat flat) {
+  int64_t common = flat.count;
+  for (int64_t i = 1, runs = 0; i < flat.count && runs < 2 * TINY && common != 1; i++)
+    if (starts_run(flat.starts + i)) {
+      common = xti_gcd(i, common);
+      runs++;
+    }
+  return common == 1;
+}
+
 /* Joins consecutive places into runs, if that at least halves the list. */
 static struct xti_pattern *find_in_places(struct flat flat) {
-  if (looks_scattered(flat)) return lattices_or_table(flat);
-  int64_t count = 1;
-  for (int64_t i = 1; i < flat.count; i++) count += step(&flat, i - 1, 1) != 1;
-  if (2 * count > flat.count) return lattices_or_table(flat);
-  int *starts = xti_alloc(2 * count, sizeof *starts);
+  if (flat.count > INT_MAX || looks_scattered(flat)) return lattices_or_table(flat);
+  const int64_t count = count_runs(flat);
+  /* find_in_runs would cut short, uneven runs into places again. */
+  if (2 * count > flat.count || (flat.count <= MIN_MEAN_RUN * count && has_coprime_runs(flat)))
+    return lattices_or_table(flat);
+  int *starts = xti_alloc(2 * count + 1, sizeof *starts);
   if (!starts) return NULL;
   int *lengths = starts + count;
-  for (int64_t i = 0, n = -1; i < flat.count; i++) {
-    if (i == 0 || step(&flat, i - 1, 1) != 1) {
-      n++;
-      starts[n] = flat.starts[i];
-      lengths[n] = 0;
-    }
-    lengths[n]++;
+  /* First the position at which each run starts. Any other position is overwritten by the next. */
+  lengths[0] = 0;
+  for (int64_t i = 1, n = 1; i < flat.count; i++) {
+    lengths[n] = (int)i;
+    n += starts_run(flat.starts + i);
+  }
+  lengths[count] = (int)flat.count;
+  for (int64_t n = 0; n < count; n++) {
+    starts[n] = flat.starts[lengths[n]];
+    lengths[n] = lengths[n + 1] - lengths[n];
   }
   struct xti_pattern *pattern =
       find_in_runs((struct flat){count, starts, lengths, 0, flat.unit, flat.element, NULL});
