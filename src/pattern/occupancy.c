@@ -16,7 +16,6 @@ struct bitmap {
   int64_t low, high, unit;
 };
 
-/* Whether any run of the access was marked before. Marks its runs if it writes. */
 static bool visit_runs(const struct bitmap *bitmap, const struct xti_access *access) {
   const struct xti_pattern *pattern = access->pattern;
   const bool marks = access->written;
@@ -45,16 +44,50 @@ static bool visit_runs(const struct bitmap *bitmap, const struct xti_access *acc
   return met != 0;
 }
 
+/* The same for a list of single units, without a division or a span for each. */
+static bool visit_list(const struct bitmap *bitmap, const struct xti_access *access) {
+  const struct xti_pattern *list = access->pattern;
+  const int64_t origin = access->base + list->offset + list->child->offset - bitmap->low;
+  const int64_t first = origin / bitmap->unit;
+  const int64_t stride = list->stride / bitmap->unit;
+  const uint64_t num_bits = (uint64_t)((bitmap->high - bitmap->low) / bitmap->unit);
+  const uint64_t marks = access->written ? ~UINT64_C(0) : 0;
+  const int *values = list->table->values;
+  uint64_t *words = bitmap->words;
+  uint64_t met = 0;
+  for (int64_t i = 0, count = list->count; i < count; i++) {
+    const uint64_t number = (uint64_t)(first + values[i] * stride);
+    if (number >= num_bits) continue;
+    const uint64_t bit = UINT64_C(1) << number % 64;
+    met |= words[number / 64] & bit;
+    words[number / 64] |= bit & marks;
+  }
+  return met != 0;
+}
+
+/* Whether any run of the access was marked before. Marks its runs if it writes. */
+static bool visit(const struct bitmap *bitmap, const struct xti_access *access) {
+  const struct xti_pattern *pattern = access->pattern;
+  if (pattern->kind == XTI_LIST && pattern->child->kind == XTI_RUN &&
+      pattern->child->size == bitmap->unit)
+    return visit_list(bitmap, access);
+  if (pattern->kind != XTI_SEQUENCE) return visit_runs(bitmap, access);
+  bool met = false;
+  for (int64_t i = 0; i < pattern->count; i++)
+    met |= visit(bitmap, &(struct xti_access){pattern->parts[i].pattern,
+                                              access->base + pattern->offset, access->written});
+  return met;
+}
+
 static int by_bitmap(const struct xti_access *accesses, int64_t count, struct bitmap bitmap) {
   bitmap.words =
       xti_alloc_zeroed((bitmap.high - bitmap.low) / bitmap.unit / 64 + 1, sizeof(uint64_t));
   if (!bitmap.words) return -1;
   int conflicts = 0;
   for (int64_t i = 0; i < count; i++)
-    if (accesses[i].written && visit_runs(&bitmap, &accesses[i])) conflicts = XTI_WRITES_MEET;
+    if (accesses[i].written && visit(&bitmap, &accesses[i])) conflicts = XTI_WRITES_MEET;
   for (int64_t i = 0; i < count && !(conflicts & XTI_READ_MEETS_WRITE); i++)
-    if (!accesses[i].written && visit_runs(&bitmap, &accesses[i]))
-      conflicts |= XTI_READ_MEETS_WRITE;
+    if (!accesses[i].written && visit(&bitmap, &accesses[i])) conflicts |= XTI_READ_MEETS_WRITE;
   free(bitmap.words);
   return conflicts;
 }

@@ -11,7 +11,7 @@ TESTS += tests/pattern/test_alias
 tests_pattern_test_alias_SOURCES = tests/pattern/test_alias.c
 tests_pattern_test_alias_CFLAGS = $(test_cflags)
 tests_pattern_test_alias_LDADD = $(test_libs)
-tests_pattern_test_alias_LDFLAGS = -Wl,--wrap=xti_pattern_read_spans,--wrap=xti_pattern_intersects
+tests_pattern_test_alias_LDFLAGS = -Wl,--wrap=xti_conflicts_by_runs,--wrap=xti_pattern_intersects
 
 check_PROGRAMS += tests/pattern/test_plan
 TESTS += tests/pattern/test_plan

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "pattern/occupancy.h"
 #include "redist/alias.h"
 #include "support/harness.h"
 
@@ -11,16 +12,15 @@ enum { MAX_ARRAYS = 200, MEMORY = 1 << 14 };
 static int64_t work;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
-int __real_xti_pattern_read_spans(const struct xti_pattern *pattern, int64_t *position, int64_t end,
-                                  struct xti_span *spans, int capacity);
+int __real_xti_conflicts_by_runs(const struct xti_access *accesses, int64_t count, int64_t low,
+                                 int64_t high);
 int __real_xti_pattern_intersects(const struct xti_pattern *a, const struct xti_pattern *b,
                                   int64_t distance);
 
-int __wrap_xti_pattern_read_spans(const struct xti_pattern *pattern, int64_t *position, int64_t end,
-                                  struct xti_span *spans, int capacity) {
-  const int count = __real_xti_pattern_read_spans(pattern, position, end, spans, capacity);
-  work += count;
-  return count;
+int __wrap_xti_conflicts_by_runs(const struct xti_access *accesses, int64_t count, int64_t low,
+                                 int64_t high) {
+  for (int64_t i = 0; i < count; i++) work += xti_pattern_num_runs(accesses[i].pattern);
+  return __real_xti_conflicts_by_runs(accesses, count, low, high);
 }
 
 int __wrap_xti_pattern_intersects(const struct xti_pattern *a, const struct xti_pattern *b,
