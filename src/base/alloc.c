@@ -25,7 +25,7 @@ static void *resize(void *old, int64_t count, size_t size) {
   int64_t bytes;
   void *memory = NULL;
   if (count >= 0 && !__builtin_mul_overflow(count, size, &bytes))
-    memory = realloc(old, bytes ? (size_t)bytes : 1);
+    memory = old ? realloc(old, (size_t)bytes + !bytes) : malloc((size_t)bytes + !bytes);
   if (memory)
     prefer_huge_pages(memory, (size_t)count * size);
   else

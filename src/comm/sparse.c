@@ -1,7 +1,7 @@
 /* The sparse exchange, by Bruck's algorithm. In round k a rank forwards, to the rank 2^k above it,
  * all messages whose remaining distance has bit k set. Each has a header, and the data of a small
  * one travels with it. That of a large one goes directly, once all ranks have agreed that there is
- * room for it. This takes log2(ranks) rounds and one reduction, whoever sends to whom. */
+ * room for it. This takes log2(ranks) rounds and at most one reduction, whoever sends to whom. */
 #include "comm/sparse.h"
 
 #include <limits.h>
@@ -15,6 +15,15 @@
 #include "comm/wait.h"
 
 enum { LARGEST_INLINE = 4096, FIRST_PIECE = 8000, LARGEST_MESSAGE = 1 << 30 };
+
+/* Each round's message starts with this. A rank passes on the news that it has heard, so after the
+ * last round all know what any knew before the first. */
+struct preamble {
+  int words; /* of the message, this one included */
+  int news;
+};
+
+enum { SOME_FAILED = 1, SOME_GO_DIRECTLY = 2 };
 
 struct header {
   int from, to, label, inline_words;
@@ -79,8 +88,7 @@ static void append(const struct xti_comm *comm, const struct xti_sparse_message 
   if (inline_words) memcpy(words + HEADER_WORDS, message->data, (size_t)message->bytes);
 }
 
-/* Moves what this round forwards from `held` to `leaving`, whose first word is its length in words.
- */
+/* Moves what this round forwards from `held` to `leaving`, after a word for the preamble. */
 static void pick_leaving(const struct xti_comm *comm, int64_t distance, struct batch *held,
                          struct batch *leaving) {
   leaving->count = 0;
@@ -101,7 +109,6 @@ static void pick_leaving(const struct xti_comm *comm, int64_t distance, struct b
     }
   }
   held->count = staying;
-  leaving->words[0] = leaving->count;
   if (leaving->count > INT_MAX / WORD)
     xti_record(XT_ERR_RANGE, "would forward more than 2 GiB of small messages at once");
 }
@@ -109,17 +116,23 @@ static void pick_leaving(const struct xti_comm *comm, int64_t distance, struct b
 /* One round. A rank that has failed still takes part, for which it needs no memory: the first piece
  * fits the stack, and the rest is sent only to a rank that is ready for it. */
 static void hop(const struct xti_comm *comm, int64_t distance, const struct batch *leaving,
-                struct batch *held) {
+                struct batch *held, int *news) {
   int to = (int)((comm->rank + distance) % comm->size);
   int from = (int)((comm->rank - distance + comm->size) % comm->size);
-  int64_t nothing = 1, first[FIRST_PIECE / WORD];
-  const int64_t *sent = xti_status() ? &nothing : leaving->words;
-  int sent_bytes = (int)sent[0] * WORD;
-  first[0] = 1;
+  int64_t nothing, first[FIRST_PIECE / WORD];
+  int64_t *sent = xti_status() ? &nothing : leaving->words;
+  if (xti_status()) *news |= SOME_FAILED;
+  struct preamble preamble = {xti_status() ? 1 : (int)leaving->count, *news};
+  const int sent_bytes = preamble.words * WORD;
+  memcpy(sent, &preamble, WORD);
+  preamble.words = 1;
+  memcpy(first, &preamble, WORD);
   xti_sendrecv(comm, XTI_TAG_HOP, to, sent, (int)xti_min(sent_bytes, FIRST_PIECE), from, first,
                FIRST_PIECE);
-  int bytes = (int)first[0] * WORD;
-  char *room = bytes > WORD && !xti_status() ? (char *)extend(held, first[0] - 1) : NULL;
+  memcpy(&preamble, first, WORD);
+  *news |= preamble.news;
+  const int bytes = preamble.words * WORD;
+  char *room = bytes > WORD && !xti_status() ? (char *)extend(held, preamble.words - 1) : NULL;
   if (room) memcpy(room, first + 1, (size_t)xti_min(bytes, FIRST_PIECE) - WORD);
   if (sent_bytes <= FIRST_PIECE && bytes <= FIRST_PIECE) return;
 
@@ -148,7 +161,10 @@ static void list_received(const struct xti_comm *comm, const struct batch *held,
 }
 
 static void sort_by_sender(struct xti_sparse_list *in) {
-  if (in->count < 2 || xti_status()) return;
+  int64_t ascending = 1;
+  while (ascending < in->count && in->messages[ascending - 1].rank <= in->messages[ascending].rank)
+    ascending++;
+  if (ascending >= in->count || xti_status()) return;
   int *senders = xti_alloc(in->count, 2 * sizeof(int));
   struct xti_sparse_message *unsorted = xti_duplicate(in->messages, in->count, sizeof *unsorted);
   if (senders && unsorted) {
@@ -199,12 +215,15 @@ static int agree_and_send_directly(const struct xti_comm *comm, const struct xti
   return xti_status();
 }
 
-int xti_sparse_exchange(const struct xti_comm *comm, const struct xti_sparse_list *out,
-                        struct xti_sparse_list *in) {
+/* Does all but send the large messages, and gives the news. */
+static int forward(const struct xti_comm *comm, const struct xti_sparse_list *out,
+                   struct xti_sparse_list *in) {
   struct batch held = {0}, leaving = {0};
+  int news = 0;
   xti_begin_collective(comm->wire);
   for (int64_t i = 0; i < out->count && !xti_status(); i++) {
     const struct xti_sparse_message *message = &out->messages[i];
+    if (goes_directly(comm, message)) news |= SOME_GO_DIRECTLY;
     if (message->rank == comm->rank)
       xti_sparse_add(in, message->rank, message->label, message->data, message->bytes);
     else
@@ -212,10 +231,24 @@ int xti_sparse_exchange(const struct xti_comm *comm, const struct xti_sparse_lis
   }
   for (int64_t distance = 1; distance < comm->size; distance *= 2) {
     pick_leaving(comm, distance, &held, &leaving);
-    hop(comm, distance, &leaving, &held);
+    hop(comm, distance, &leaving, &held, &news);
   }
   free(leaving.words);
   if (xti_sparse_adopt(in, held.words)) list_received(comm, &held, in);
   sort_by_sender(in);
+  return news;
+}
+
+int xti_sparse_exchange(const struct xti_comm *comm, const struct xti_sparse_list *out,
+                        struct xti_sparse_list *in) {
+  forward(comm, out, in);
   return agree_and_send_directly(comm, out, in);
+}
+
+/* A rank that drops messages says so in every later round, and so to all whom they were for. */
+bool xti_sparse_try_exchange(const struct xti_comm *comm, const struct xti_sparse_list *out,
+                             struct xti_sparse_list *in) {
+  const int news = forward(comm, out, in);
+  if (news & SOME_GO_DIRECTLY) return !agree_and_send_directly(comm, out, in);
+  return !(news & SOME_FAILED) && !xti_status();
 }

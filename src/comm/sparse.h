@@ -36,4 +36,10 @@ void xti_sparse_clear(struct xti_sparse_list *list);
 int xti_sparse_exchange(const struct xti_comm *comm, const struct xti_sparse_list *out,
                         struct xti_sparse_list *in);
 
+/* The same without the reduction, if all messages are small, for a caller that ends with xti_agree.
+ * It gives whether `in` is complete. If not, some rank has recorded a failure, but perhaps not this
+ * one, and other ranks may get another answer. */
+bool xti_sparse_try_exchange(const struct xti_comm *comm, const struct xti_sparse_list *out,
+                             struct xti_sparse_list *in);
+
 #endif

@@ -82,6 +82,11 @@ static bool agrees(const struct xti_peer *peer) {
 static void start_sorting(struct xti_peer *peer, int direction,
                           const struct xti_order_traits *traits) {
   const int count = (int)traits->count;
+  if (xti_peer_is_self(peer)) {
+    if (direction == XTI_IN)
+      peer->permutations[XTI_OUT] = xti_order_sort(peer->routes[XTI_IN], traits);
+    return;
+  }
   int *permutation = direction == XTI_IN ? xti_order_sort(peer->routes[XTI_IN], traits)
                                          : xti_alloc(count, sizeof *permutation);
   if (direction == XTI_OUT && permutation) permutation[0] = -1;

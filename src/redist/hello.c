@@ -1,5 +1,7 @@
 #include "redist/hello.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 #include "redist/match_check.h"
 
@@ -79,6 +81,10 @@ static void listen_to(struct xti_peer *peer) {
 static void greet(struct xti_peer *peer) {
   const struct xti_endpoint *endpoint = peer->connection->endpoint;
   xti_connection_set_state(peer->connection, XTI_CONNECTING);
+  if (xti_peer_is_self(peer)) {
+    memcpy(&peer->heard, &peer->own, (size_t)size_of(&peer->own));
+    return;
+  }
   listen_to(peer);
   xti_mpi(MPI_Isend(&peer->own, size_of(&peer->own), MPI_BYTE, peer->connection->rank,
                     endpoint->hello_tag, endpoint->comm->wire, &peer->requests[XTI_OUT]));

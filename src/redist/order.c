@@ -16,8 +16,8 @@
 
 #include "base/alloc.h"
 #include "base/arith.h"
+#include "base/dense_sort.h"
 #include "base/error.h"
-#include "base/sort.h"
 #include "pattern/element.h"
 
 enum {
@@ -279,8 +279,9 @@ static uint64_t hash_permutation(const int *permutation, int64_t count) {
 int *xti_order_sort(struct xti_route *route, const struct xti_order_traits *traits) {
   int *permutation = xti_alloc(traits->count, sizeof *permutation);
   struct xti_place_table *places = permutation ? list_places(pattern_of(route), traits) : NULL;
-  for (int i = 0; places && i < traits->count; i++) permutation[i] = i;
-  if (places && !xti_sort_int(places->values, permutation, traits->count))
+  const struct xti_pattern *pattern = pattern_of(route);
+  const int high = (int)((pattern->high - pattern->low) / pattern->element->size - 1);
+  if (places && !xti_sort_offsets(places->values, (int)traits->count, high, permutation))
     set_places(route, traits, places, hash_permutation(permutation, traits->count));
   else
     xti_place_table_release(places);

@@ -1,6 +1,4 @@
 /* Redists from a map: each constructor says where the element of each position lies. */
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "base/error.h"
@@ -8,7 +6,10 @@
 #include "pattern/element.h"
 #include "redist/builder.h"
 
-enum { BATCH = 128 };
+enum { BATCH = 128, SPARSEST_INSPECTED = 4 };
+
+/* Of the offsets of the positions that a map uses, and of those between. */
+enum spacing { IRREGULAR, ASCENDING, EVEN };
 
 /* A run of offsets, in bytes. */
 struct extent {
@@ -28,6 +29,8 @@ struct side {
 
   struct extent *extents;
   int64_t *block_starts;
+  enum spacing spacing;
+  int step; /* between EVEN offsets */
 };
 
 struct element {
@@ -81,21 +84,57 @@ static int check_cover(const struct side *side, const struct xti_pattern *positi
                   side->name, side->extents ? "extents" : "blocks", covered, positions->high - 1);
 }
 
+static enum spacing spacing_of(const int *offsets, int64_t count) {
+  if (count < 2) return EVEN;
+  if (offsets[0] < 0) return IRREGULAR;
+  const unsigned step = (unsigned)offsets[1] - (unsigned)offsets[0];
+  unsigned uneven = 0;
+  int descends = 0;
+  int64_t i = 1;
+  for (; i + BATCH <= count && !descends; i += BATCH)
+    for (int j = 0; j < BATCH; j++) {
+      uneven |= (unsigned)offsets[i + j] - (unsigned)offsets[i + j - 1] - step;
+      descends |= offsets[i + j] <= offsets[i + j - 1];
+    }
+  for (; i < count && !descends; i++) {
+    uneven |= (unsigned)offsets[i] - (unsigned)offsets[i - 1] - step;
+    descends |= offsets[i] <= offsets[i - 1];
+  }
+  return descends ? IRREGULAR : uneven ? ASCENDING : EVEN;
+}
+
+/* Ascending offsets cannot repeat, and evenly spaced ones need no looking up. Finding that out pays
+ * unless the map uses only a few positions of their range. */
+static void inspect_offsets(struct side *side, const struct xti_xmap_message *messages, int count) {
+  int64_t low = INT64_MAX;
+  int64_t high = 0;
+  int64_t used = 0;
+  for (int i = 0; i < count; i++) {
+    low = xti_min(low, messages[i].positions->low);
+    high = xti_max(high, messages[i].positions->high);
+    used += messages[i].positions->size;
+  }
+  if (count == 0 || high - low > SPARSEST_INSPECTED * used) return;
+  side->spacing = spacing_of(side->offsets + low, high - low);
+  if (side->spacing == EVEN)
+    side->step = high - low > 1 ? side->offsets[low + 1] - side->offsets[low] : 1;
+}
+
 static struct xti_pattern *look_up_offsets(const struct xti_pattern *positions,
                                            const int *offsets) {
   struct xti_place_table *places = xti_place_table_new(positions->size);
   if (!places) return NULL;
-  int *next = places->values;
-  struct xti_span spans[BATCH];
-  for (int64_t position = 0; position < positions->size;) {
-    int count = xti_pattern_read_spans(positions, &position, positions->size, spans, BATCH);
-    for (const struct xti_span *span = spans; span < spans + count; next += span++->length)
-      if (span->length == 1)
-        *next = offsets[span->start];
-      else
-        memcpy(next, offsets + span->start, (size_t)span->length * sizeof *next);
-  }
+  int *values = places->values;
+  xti_pattern_to_ints(positions, values);
+  for (int64_t i = 0, count = positions->size; i < count; i++) values[i] = offsets[values[i]];
   return xti_pattern_from_table(positions->size, places);
+}
+
+/* Puts `item` at each position, with `stride` bytes between them and the lowest at byte `start`. */
+static struct xti_pattern *space_evenly(const struct xti_pattern *positions, int64_t start,
+                                        int64_t stride, const struct xti_pattern *item) {
+  struct xti_pattern *from_low = xti_pattern_shift(xti_pattern_retain(positions), -positions->low);
+  return xti_pattern_shift(xti_pattern_expand(from_low, stride, xti_pattern_retain(item)), start);
 }
 
 static const struct extent *extent_at(const struct side *side, int64_t position) {
@@ -150,18 +189,21 @@ static int list_blocks(const struct xti_pattern *positions, const struct side *s
 static struct xti_pattern *lower(const struct xti_pattern *positions, const struct side *side,
                                  struct element element, uint64_t *sizes_hash) {
   struct xti_pattern *item = element.pattern;
+  if (side->spacing == EVEN) {
+    bool overflow = false;
+    const int64_t start = xti_mul(side->offsets[positions->low], element.extent, &overflow);
+    const int64_t stride = xti_mul(side->step, element.extent, &overflow);
+    if (!overflow) return space_evenly(positions, start, stride, item);
+  }
   if (!side->extents && !side->block_starts)
     return xti_pattern_expand(side->offsets ? look_up_offsets(positions, side->offsets)
                                             : xti_pattern_retain(positions),
                               element.extent, xti_pattern_retain(item));
   if (check_cover(side, positions)) return NULL;
   const struct extent *extent = side->extents ? extent_at(side, positions->low) : NULL;
-  if (extent && positions->high <= extent->end) {
-    struct xti_pattern *from_low =
-        xti_pattern_shift(xti_pattern_retain(positions), -positions->low);
-    return xti_pattern_shift(xti_pattern_expand(from_low, extent->stride, xti_pattern_retain(item)),
-                             extent_offset(side, extent, positions->low));
-  }
+  if (extent && positions->high <= extent->end)
+    return space_evenly(positions, extent_offset(side, extent, positions->low), extent->stride,
+                        item);
   struct block_list list = {0};
   struct xti_pattern *bytes = NULL;
   if (!list_blocks(positions, side, element.extent, &list, sizes_hash))
@@ -194,10 +236,10 @@ static Xt_redist p2p_new(Xt_xmap xmap, struct side src, struct side dst, MPI_Dat
                                 .start = start,
                                 .unmatched = !map.matched,
                                 .from_bytes = src.byte_extents || dst.byte_extents};
-  builder.distinct = !xti_status() && map.distinct && !dst.offsets && !dst.has_extents &&
-                     elements_lie_apart(element);
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     struct side *side = &sides[direction];
+    if (side->offsets && !side->has_blocks && !xti_status())
+      inspect_offsets(side, map.list[direction], map.count[direction]);
     if (side->has_extents) prepare_extents(side, element.extent);
     if (side->has_blocks) prepare_blocks(side);
     for (int i = 0; i < map.count[direction]; i++) {
@@ -210,6 +252,9 @@ static Xt_redist p2p_new(Xt_xmap xmap, struct side src, struct side dst, MPI_Dat
     free(side->extents);
     free(side->block_starts);
   }
+  builder.distinct = !xti_status() && map.distinct && !dst.has_extents &&
+                     (!dst.offsets || sides[XTI_IN].spacing != IRREGULAR) &&
+                     elements_lie_apart(element);
   xti_pattern_release(element.pattern);
   Xt_redist redist = xti_redist_build(&builder, config);
   xti_xmap_messages_clear(&map);

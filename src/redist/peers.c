@@ -49,7 +49,7 @@ static int count_peers(const struct xti_schedule *schedule) {
 static void add_route(Xt_redist redist, struct xti_peer *peer, enum xti_direction direction,
                       int index) {
   peer->routes[direction] = &redist->schedule->routes[direction][index];
-  if (peer->connection->rank == redist->comm->rank) redist->self[direction] = index;
+  if (xti_peer_is_self(peer)) redist->self[direction] = index;
   if (!redist->links[direction]) return;
   struct xti_link *link = peer->links[direction] = &redist->links[direction][index];
   *link = (struct xti_link){.connection = peer->connection,

@@ -70,6 +70,10 @@ struct xti_peers {
   struct xti_peer list[];
 };
 
+static inline bool xti_peer_is_self(const struct xti_peer *peer) {
+  return peer->connection->rank == peer->connection->endpoint->comm->rank;
+}
+
 /* Lists the peers of the schedule, and gives the redist its endpoint. */
 struct xti_peers *xti_peers_new(Xt_redist redist);
 void xti_peers_free(struct xti_peers *peers);

@@ -105,7 +105,7 @@ static void reply(const struct xti_links *links, const struct xti_sparse_message
 void xti_links_deliver(const struct xti_comm *comm, const struct xti_links *given,
                        const Xt_int *wanted, int num_wanted, struct xti_links *delivered) {
   const struct xti_sorted_list sorted[] = {{.points = given->dst, .num_points = (int)given->count},
-                                           {.points = (Xt_int *)wanted, .num_points = num_wanted}};
+                                           {.points = wanted, .num_points = num_wanted}};
   struct xti_splitters splitters;
   xti_splitters_choose(&splitters, sorted, 0, comm);
 

@@ -8,7 +8,9 @@
  *
  * The parts ascend with the rank, so replies that are joined in rank order ascend by index, as a
  * map must. Time and memory on a rank are linear in its number of index runs, or of indices
- * where there are no runs. The communication is one reduction and two sparse exchanges. */
+ * where there are no runs. The communication is one reduction and two sparse exchanges.
+ *
+ * Sections (sections.c) and short lists (short_lists.h) branch off in step 2. */
 #include "xmap/directory.h"
 
 #include "base/alloc.h"
@@ -111,21 +113,19 @@ static void match_and_reply(const struct xti_comm *comm, const struct xti_splitt
   free(slices);
 }
 
-/* Steps 3 and 4. Gives the status of the exchange, which is the same on all ranks. A failure in the
- * matching is only recorded. */
-static int exchange_and_match(const struct xti_comm *comm, const struct xti_sorted_list sorted[2],
-                              const struct xti_splitters *splitters,
-                              struct xti_sparse_list *replies) {
+/* Steps 3 and 4. A rank that fails here tells all others in the exchange of the replies. */
+static void exchange_and_match(const struct xti_comm *comm, const struct xti_sorted_list sorted[2],
+                               const struct xti_splitters *splitters,
+                               struct xti_sparse_list *replies) {
   struct xti_sparse_list out = {0}, received = {0};
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN && !xti_status(); direction++) {
     post_points(&sorted[direction], direction, splitters, &out);
     post_runs(&sorted[direction].runs, direction, splitters, &out);
   }
-  int status = xti_sparse_exchange(comm, &out, &received);
-  if (!status) match_and_reply(comm, splitters, &received, replies);
+  if (xti_sparse_try_exchange(comm, &out, &received))
+    match_and_reply(comm, splitters, &received, replies);
   xti_sparse_clear(&out);
   xti_sparse_clear(&received);
-  return status;
 }
 
 static void sort_lists(const Xt_idxlist lists[2], struct xti_sorted_list sorted[2]) {
@@ -157,24 +157,34 @@ void xti_directory_resolve(struct xti_xmap_messages *map, const Xt_idxlist lists
   xti_check_pointer(lists[XTI_OUT], "src_idxlist");
   xti_check_pointer(lists[XTI_IN], "dst_idxlist");
 
-  /* A rank with only sections puts off sorting them, in case all can be matched as boxes. The ranks
-   * learn that while they choose the splitters, and choose again if it fails. */
+  /* A rank with short lists or only sections puts off sorting them, in case all have such. The
+   * ranks learn that while they choose the splitters. If sections cannot be matched as boxes, they
+   * choose again. */
   struct xti_sorted_list sorted[2] = {0};
   struct xti_splitters splitters;
   const enum list_kind kind = kind_of(lists);
-  if (kind == OTHER_LISTS) sort_lists(lists, sorted);
-  xti_splitters_choose(&splitters, sorted, kind, map->comm);
+  const int num_words = xti_short_lists_write(lists, map->comm, splitters.words);
+  const bool sorts_first = kind == OTHER_LISTS && num_words == 0;
+  if (sorts_first) sort_lists(lists, sorted);
+  if (num_words > 0)
+    xti_splitters_choose_or_gather(&splitters, num_words, kind, map->comm);
+  else
+    xti_splitters_choose(&splitters, sorted, kind, map->comm);
+  if (splitters.num_words > 0) {
+    xti_short_lists_resolve(map, splitters.words, unowned);
+    return;
+  }
   if (splitters.flags == ONLY_SECTIONS && xti_directory_resolve_sections(map, lists)) return;
-  if (kind == ONLY_SECTIONS) sort_lists(lists, sorted);
+  if (!sorts_first) sort_lists(lists, sorted);
   if (splitters.flags & ONLY_SECTIONS) xti_splitters_choose(&splitters, sorted, 0, map->comm);
 
   struct xti_sparse_list out = {0}, replies = {0};
-  int status = exchange_and_match(map->comm, sorted, &splitters, &out);
+  exchange_and_match(map->comm, sorted, &splitters, &out);
   xti_sorted_list_drop_indices(&sorted[XTI_OUT]);
   xti_sorted_list_drop_indices(&sorted[XTI_IN]);
-  if (!status) xti_sparse_exchange(map->comm, &out, &replies);
+  const bool has_replies = xti_sparse_try_exchange(map->comm, &out, &replies);
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++) {
-    if (!xti_status())
+    if (has_replies && !xti_status())
       xti_directory_read_replies(&replies, direction, sorted[direction].positions, map, unowned);
     free(sorted[direction].positions);
   }

@@ -32,6 +32,10 @@ static inline int xti_reply_label(enum xti_direction direction, int width) {
   return 2 * width + (int)direction;
 }
 
+/* Consumes the positions that have been found for a rank of the wire, or for XTI_NOBODY. */
+void xti_directory_add_found(struct xti_xmap_messages *map, enum xti_direction direction, int peer,
+                             struct xti_pattern *positions, struct xti_pattern **unowned);
+
 /* Turns the replies for one direction into messages. `positions` is that of the sorted list. */
 void xti_directory_read_replies(const struct xti_sparse_list *replies, enum xti_direction direction,
                                 const int *positions, struct xti_xmap_messages *map,

@@ -9,13 +9,16 @@
 #include "base/error.h"
 #include "base/sort.h"
 
+enum { HASTY_STEPS = 32 };
+
 static bool continues(const struct xti_index_run *a, const struct xti_index_run *b) {
   return a->step == 1 && b->step == 1 && a->holder == b->holder && b->first > a->first &&
          b->first - 1 == xti_index_run_last(a) && a->local_id_step == b->local_id_step &&
          b->local_id == a->local_id + (int64_t)a->count * a->local_id_step;
 }
 
-int xti_index_runs_add(struct xti_index_runs *runs, struct xti_index_run run) {
+static inline __attribute__((always_inline)) int add(struct xti_index_runs *runs,
+                                                     struct xti_index_run run) {
   if (run.count == 0) return 0;
   if (run.count == 1) run.step = 1;
   if (runs->count > 0 && continues(&runs->items[runs->count - 1], &run)) {
@@ -29,13 +32,22 @@ int xti_index_runs_add(struct xti_index_runs *runs, struct xti_index_run run) {
   return 0;
 }
 
-int xti_index_runs_add_signed(struct xti_index_runs *runs, int64_t start, int64_t stride, int count,
-                              int local_id) {
+int xti_index_runs_add(struct xti_index_runs *runs, struct xti_index_run run) {
+  return add(runs, run);
+}
+
+static inline __attribute__((always_inline)) int
+add_signed(struct xti_index_runs *runs, int64_t start, int64_t stride, int count, int local_id) {
   struct xti_index_run run = {start, (uint64_t)stride, count, local_id, 1, 0};
   if (stride < 0 && count > 1)
     run = (struct xti_index_run){xti_index_run_last(&run), -run.step, count,
                                  local_id + (count - 1),   -1,        0};
-  return xti_index_runs_add(runs, run);
+  return add(runs, run);
+}
+
+int xti_index_runs_add_signed(struct xti_index_runs *runs, int64_t start, int64_t stride, int count,
+                              int local_id) {
+  return add_signed(runs, start, stride, count, local_id);
 }
 
 /* How many of at least two indices are evenly spaced from the start; -1 if their span overflows. */
@@ -57,14 +69,15 @@ static int even_length(const int64_t *indices, int count, int64_t *stride) {
 }
 
 bool xti_index_runs_find(struct xti_index_runs *runs, const int64_t *indices, int count) {
-  enum { ALLOWANCE = 32 };
+  /* A list may start with a few short runs. */
+  const int allowance = (int)xti_min(32, 2 + count / 4) + count / 256;
   for (int at = 0, length; at < count; at += length) {
     int64_t stride = 1;
     length = count - at > 1 ? even_length(indices + at, count - at, &stride) : 1;
-    if (length < 0 || runs->count > ALLOWANCE + count / 256 + at / XTI_POINTS_PER_RUN) return false;
+    if (length < 0 || runs->count > allowance + at / XTI_POINTS_PER_RUN) return false;
     /* Any two indices are evenly spaced, but such pairs would only make runs that overlap. */
     if ((stride < -1 || stride > 1) && length < XTI_POINTS_PER_RUN) length = 1;
-    if (xti_index_runs_add_signed(runs, indices[at], stride, length, at)) return false;
+    if (add_signed(runs, indices[at], stride, length, at)) return false;
   }
   return true;
 }
@@ -135,7 +148,7 @@ static void take_lowest(struct xti_index_runs *heap, bool unique, struct xti_ind
   sift_down(heap, 0);
 }
 
-bool xti_index_runs_sort(struct xti_index_runs *runs, bool unique) {
+bool xti_index_runs_sort(struct xti_index_runs *runs, bool unique, bool is_hasty) {
   int64_t points = 0;
   for (int64_t i = 0; i < runs->count; i++) {
     struct xti_index_run *run = &runs->items[i];
@@ -152,9 +165,11 @@ bool xti_index_runs_sort(struct xti_index_runs *runs, bool unique) {
    * number of steps is limited. */
   struct xti_index_runs heap = *runs;
   *runs = (struct xti_index_runs){0};
-  for (int64_t budget = 4 * heap.count + points / 64; heap.count && budget && !xti_status();
-       budget--)
+  const int64_t count = heap.count;
+  for (int64_t steps = 0; heap.count && steps < 4 * count + points / 64 && !xti_status(); steps++) {
+    if (is_hasty && steps > HASTY_STEPS + points / 1024 + 4 * (count - heap.count)) break;
     take_lowest(&heap, unique, runs);
+  }
   free(heap.items);
   return heap.count == 0 && !xti_status();
 }

@@ -85,7 +85,8 @@ int xti_index_runs_add_signed(struct xti_index_runs *runs, int64_t start, int64_
 bool xti_index_runs_find(struct xti_index_runs *runs, const int64_t *indices, int count);
 
 /* Sorts the runs, and cuts those that overlap, so that all their indices ascend. With `unique`,
- * each index is kept once. The runs must come by ascending holder and local id. */
-bool xti_index_runs_sort(struct xti_index_runs *runs, bool unique);
+ * each index is kept once. The runs must come by ascending holder and local id. With `is_hasty`
+ * it gives up as soon as runs interleave, for a caller that has the single indices at hand. */
+bool xti_index_runs_sort(struct xti_index_runs *runs, bool unique, bool is_hasty);
 
 #endif

@@ -10,7 +10,7 @@
 #include "base/search.h"
 #include "xmap/match.h"
 
-enum { USUAL_SLOTS = 4096, SLOTS_PER_SLICE = 64, SLOTS_PER_HASHED = 4 };
+enum { USUAL_SLOTS = 1024, SLOTS_PER_SLICE = 64, SLOTS_PER_HASHED = 4 };
 
 struct cursor {
   const int64_t *points;

@@ -64,7 +64,7 @@ static bool gather_held(const struct xti_match *match, struct xti_index_runs *he
       run.holder = h;
       xti_index_runs_add(held, run);
     }
-  return xti_index_runs_sort(held, true);
+  return xti_index_runs_sort(held, true, false);
 }
 
 /* The work that runs save over single indices, in units of one index. It may be negative. */

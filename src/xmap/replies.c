@@ -9,6 +9,8 @@
 #include "xmap/directory.h"
 #include "xmap/match.h"
 
+enum { LONG_RUN = 8 };
+
 struct record {
   const int *entries;
   int count, width;
@@ -19,7 +21,7 @@ struct records_by_peer {
   int *peers, *order; /* sorted by peer */
   int count;
   const int *positions;
-  int *scratch;
+  struct xti_progression *scratch;
   int64_t scratch_capacity;
 };
 
@@ -57,10 +59,14 @@ static int *write_positions(const struct record *record, const int *positions, i
   }
   for (int i = 0; i < count; i++) {
     struct xti_progression local_ids = progression_at(record, i);
-    for (int k = 0; k < local_ids.count; k++) {
-      int local_id = local_ids.start + k * local_ids.step;
-      *to++ = positions ? positions[local_id] : local_id;
-    }
+    if (positions && local_ids.step == 1 && local_ids.count >= LONG_RUN)
+      memcpy(to, positions + local_ids.start, (size_t)local_ids.count * sizeof *to);
+    else
+      for (int k = 0; k < local_ids.count; k++) {
+        const int local_id = local_ids.start + k * local_ids.step;
+        to[k] = positions ? positions[local_id] : local_id;
+      }
+    to += local_ids.count;
   }
   return to;
 }
@@ -74,19 +80,30 @@ static struct xti_pattern *join(struct records_by_peer *all, int first, int end)
     for (int i = 0; record->width == XTI_PROGRESSIONS && i < record->count; i++)
       points += progression_at(record, i).count - 1;
   }
-  bool flat = all->positions || points <= XTI_PROGRESSIONS * entries;
-  if (xti_reserve(&all->scratch, &all->scratch_capacity, flat ? points : XTI_PROGRESSIONS * entries,
-                  sizeof(int)))
+  if (all->positions || points <= XTI_PROGRESSIONS * entries) {
+    struct xti_place_table *table = xti_place_table_new(points);
+    if (!table) return NULL;
+    int *next = table->values;
+    for (int r = first; r < end; r++)
+      next = write_positions(&all->records[all->order[r]], all->positions, next);
+    return xti_pattern_from_table(points, table);
+  }
+  if (xti_reserve(&all->scratch, &all->scratch_capacity, entries, sizeof *all->scratch))
     return NULL;
-  int *next = all->scratch;
-  struct xti_progression *progressions = (struct xti_progression *)next, *to = progressions;
+  struct xti_progression *next = all->scratch;
   for (int r = first; r < end; r++) {
     const struct record *record = &all->records[all->order[r]];
-    if (flat) next = write_positions(record, all->positions, next);
-    for (int i = 0; !flat && i < record->count; i++) *to++ = progression_at(record, i);
+    for (int i = 0; i < record->count; i++) *next++ = progression_at(record, i);
   }
-  return flat ? xti_pattern_from_ints(points, all->scratch)
-              : xti_pattern_from_progressions(entries, progressions);
+  return xti_pattern_from_progressions(entries, all->scratch);
+}
+
+void xti_directory_add_found(struct xti_xmap_messages *map, enum xti_direction direction, int peer,
+                             struct xti_pattern *positions, struct xti_pattern **unowned) {
+  if (peer == XTI_NOBODY)
+    *unowned = positions;
+  else
+    xti_xmap_add_message(map, direction, peer - map->comm->peer_base, positions);
 }
 
 void xti_directory_read_replies(const struct xti_sparse_list *replies, enum xti_direction direction,
@@ -104,11 +121,7 @@ void xti_directory_read_replies(const struct xti_sparse_list *replies, enum xti_
   for (int first = 0, end = 0; first < count && !xti_status(); first = end) {
     int peer = all.peers[first];
     while (end < count && all.peers[end] == peer) end++;
-    struct xti_pattern *joined = join(&all, first, end);
-    if (peer == XTI_NOBODY)
-      *unowned = joined;
-    else
-      xti_xmap_add_message(map, direction, peer - map->comm->peer_base, joined);
+    xti_directory_add_found(map, direction, peer, join(&all, first, end), unowned);
   }
   free(all.scratch);
   free(all.records);

@@ -216,16 +216,17 @@ bool xti_directory_resolve_sections(struct xti_xmap_messages *map, const Xt_idxl
   struct xti_sparse_list out = {0}, boxes = {0}, answers = {0}, replies = {0};
   for (enum xti_direction direction = XTI_OUT; direction <= XTI_IN; direction++)
     if (has_box[direction]) post_to_bins(&bins, 0, 0, &own[direction], direction, &out);
-  int64_t gives_up =
-      !xti_sparse_exchange(comm, &out, &boxes) && !match_and_reply(comm, &bins, &boxes, &answers);
-  if (!xti_sparse_exchange(comm, &answers, &replies)) {
+  int64_t gives_up = xti_sparse_try_exchange(comm, &out, &boxes) &&
+                     !match_and_reply(comm, &bins, &boxes, &answers);
+  const bool has_replies = xti_sparse_try_exchange(comm, &answers, &replies);
+  if (has_replies) {
     int64_t missing = has_box[XTI_IN] ? volume(bins.num_dims, &own[XTI_IN]) : 0;
     for (int64_t i = 0; i < replies.count; i++)
       if (replies.messages[i].label < 0) missing -= volume(bins.num_dims, replies.messages[i].data);
     gives_up |= missing != 0;
   }
   reduce_max(comm, &gives_up, sizeof gives_up);
-  if (!gives_up && !xti_status()) add_messages(map, bins.num_dims, own, &replies);
+  if (!gives_up && has_replies && !xti_status()) add_messages(map, bins.num_dims, own, &replies);
   xti_sparse_clear(&out);
   xti_sparse_clear(&boxes);
   xti_sparse_clear(&answers);

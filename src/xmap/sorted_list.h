@@ -10,7 +10,8 @@
 
 /* Either `points` or `runs` is used. The local id of a point is its place in `points`. */
 struct xti_sorted_list {
-  int64_t *points;
+  const int64_t *points;
+  bool borrows_points; /* from a list that ascends as it is */
   int num_points;
   struct xti_index_runs runs;
   int *positions; /* of each local id; NULL if the local ids are positions */

@@ -45,6 +45,7 @@ static void sample_list(struct xti_splitters *summary, const struct xti_sorted_l
   summary->high = INT64_MIN;
   summary->flags = 0;
   summary->num_parts = 0;
+  summary->num_words = 0;
   summary->num_samples = (int)xti_min(xti_ceil_div(work, WORK_PER_SAMPLE), XTI_MAX_SAMPLES);
   if (work == 0) return;
   if (sorted->runs.count) {
@@ -60,7 +61,7 @@ static void sample_list(struct xti_splitters *summary, const struct xti_sorted_l
 
 static int bytes_of(const struct xti_splitters *summary) {
   return (int)(offsetof(struct xti_splitters, samples) +
-               (size_t)summary->num_samples * sizeof(int64_t));
+               (size_t)(summary->num_samples + summary->num_words) * sizeof(int64_t));
 }
 
 /* Merges two summaries, and picks evenly among their samples by weight. `result` may be either. */
@@ -70,6 +71,11 @@ static void merge(const struct xti_splitters *a, const struct xti_splitters *b, 
   both.work = a->work + b->work;
   both.flags = a->flags | b->flags;
   both.num_parts = 0;
+  both.num_words = a->num_words && b->num_words ? a->num_words + b->num_words : 0;
+  if (both.num_words) {
+    memcpy(both.words, a->words, (size_t)a->num_words * sizeof *a->words);
+    memcpy(both.words + a->num_words, b->words, (size_t)b->num_words * sizeof *b->words);
+  }
   both.low = xti_min(a->low, b->low);
   both.high = xti_max(a->high, b->high);
   both.num_samples = (int)xti_min(a->num_samples + b->num_samples, XTI_MAX_SAMPLES);
@@ -89,14 +95,8 @@ static void merge(const struct xti_splitters *a, const struct xti_splitters *b, 
 
 /* Merging is not associative, so MPI_Allreduce could give ranks different results. Here all ranks
  * of a level merge the same two summaries in the same order. */
-void xti_splitters_choose(struct xti_splitters *splitters, const struct xti_sorted_list sorted[2],
-                          uint64_t flags, const struct xti_comm *comm) {
+static void merge_all(struct xti_splitters *splitters, const struct xti_comm *comm) {
   struct xti_splitters other;
-  sample_list(splitters, &sorted[XTI_OUT], true, random_offset(comm->rank, -1));
-  sample_list(&other, &sorted[XTI_IN], false, random_offset(comm->rank, -2));
-  merge(splitters, &other, random_offset(comm->rank, -3), splitters);
-  splitters->flags = flags;
-
   struct xti_rank_tree tree;
   xti_rank_tree_init(&tree, comm->rank, comm->size, 0);
   xti_begin_collective(comm->wire);
@@ -111,6 +111,24 @@ void xti_splitters_choose(struct xti_splitters *splitters, const struct xti_sort
           random_offset(first, level->own.count + level->other.count), splitters);
   }
   splitters->num_parts = comm->size;
+}
+
+void xti_splitters_choose(struct xti_splitters *splitters, const struct xti_sorted_list sorted[2],
+                          uint64_t flags, const struct xti_comm *comm) {
+  struct xti_splitters wanted;
+  sample_list(splitters, &sorted[XTI_OUT], true, random_offset(comm->rank, -1));
+  sample_list(&wanted, &sorted[XTI_IN], false, random_offset(comm->rank, -2));
+  merge(splitters, &wanted, random_offset(comm->rank, -3), splitters);
+  splitters->flags = flags;
+  merge_all(splitters, comm);
+}
+
+void xti_splitters_choose_or_gather(struct xti_splitters *splitters, int num_words, uint64_t flags,
+                                    const struct xti_comm *comm) {
+  sample_list(splitters, &(struct xti_sorted_list){0}, false, 0);
+  splitters->num_words = num_words;
+  splitters->flags = flags;
+  merge_all(splitters, comm);
 }
 
 static int64_t sample_or_end(const struct xti_splitters *splitters, uint64_t k) {

@@ -9,6 +9,7 @@
 #define XTI_XMAP_SPLITTERS_H
 
 #include "comm/comm.h"
+#include "xmap/short_lists.h"
 #include "xmap/sorted_list.h"
 
 enum { XTI_MAX_SAMPLES = 512 };
@@ -19,12 +20,21 @@ struct xti_splitters {
   int64_t low, high;
   uint64_t flags; /* the bitwise or of what the ranks passed, which saves them a reduction */
   int num_parts, num_samples;
-  int64_t samples[XTI_MAX_SAMPLES];
+  int num_words; /* not 0 if every rank passed short lists; there are then no samples */
+  union {
+    int64_t samples[XTI_MAX_SAMPLES];
+    int64_t words[XTI_SHORT_LIST_WORDS];
+  };
 };
 
 /* Collective, needs no memory and gives all ranks the same. `sorted` are by xti_direction. */
 void xti_splitters_choose(struct xti_splitters *splitters, const struct xti_sorted_list sorted[2],
                           uint64_t flags, const struct xti_comm *comm);
+
+/* The same for a rank that has put `num_words` of short lists in `words`. If all ranks have, each
+ * gets them all. Otherwise they are left out, being too short to upset the balance. */
+void xti_splitters_choose_or_gather(struct xti_splitters *splitters, int num_words, uint64_t flags,
+                                    const struct xti_comm *comm);
 
 /* The part that an index belongs to. */
 int xti_splitters_find(const struct xti_splitters *splitters, int64_t index);

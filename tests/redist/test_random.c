@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "redist/redist.h"
 #include "scenario.h"
 
 enum { MAX_MEMBERS = 3, MAX_LEVELS = 4 };
@@ -215,10 +216,41 @@ START_TEST(repeats_with_levels_fastest_or_slowest) {
 }
 END_TEST
 
+/* Evenly spaced offsets take a shortcut, which one that is out of line must not. */
+START_TEST(offsets_with_one_out_of_line) {
+  enum { POINTS = 300, STEP = 3 };
+  static Xt_int ids[POINTS];
+  static int offsets[POINTS], arrays[2][STEP * POINTS + 2];
+  for (int i = 0; i < POINTS; i++) ids[i] = test_rank * POINTS + i;
+  Xt_idxlist list = xt_idxvec_new(ids, POINTS);
+  Xt_xmap xmap = xt_xmap_dist_dir_new(list, list, test_comm);
+  static const int flaws[] = {1, 2, 128, 129, 256, 257, POINTS - 1};
+  for (int round = 0; round < 21; round++) {
+    const int moved = (const int[]){0, 1, -STEP}[round % 3];
+    for (int i = 0; i < POINTS; i++) {
+      offsets[i] = 1 + STEP * i + (i == flaws[round / 3] ? moved : 0);
+      arrays[SRC][offsets[i]] = round * POINTS + i;
+    }
+    Xt_redist read = xt_redist_p2p_off_new(xmap, offsets, NULL, MPI_INT);
+    Xt_redist write = xt_redist_p2p_off_new(xmap, NULL, offsets, MPI_INT);
+    xt_redist_s_exchange1(read, arrays[SRC], arrays[DST]);
+    int wrong = 0;
+    for (int i = 0; i < POINTS; i++) wrong += arrays[DST][i] != arrays[SRC][offsets[i]];
+    ck_assert_int_eq(wrong, 0);
+    ck_assert(write->schedule->collides == (moved == -STEP));
+    xt_redist_delete(read);
+    xt_redist_delete(write);
+  }
+  xt_xmap_delete(xmap);
+  xt_idxlist_delete(list);
+}
+END_TEST
+
 int main(int argc, char **argv) {
   return test_main(argc, argv,
                    (struct test_plan){.tests = TESTS(small_scenarios, scenarios_of_many_chunks,
-                                                     repeats_with_levels_fastest_or_slowest),
+                                                     repeats_with_levels_fastest_or_slowest,
+                                                     offsets_with_one_out_of_line),
                                       .sizes = SIZES(1, 2, 3, 5, 8),
                                       .each_transport = true});
 }

@@ -5,6 +5,7 @@
 
 #include "xmap/messages.h"
 #include "xmap/oracle.h"
+#include "xmap/short_lists.h"
 
 /* The lists of all ranks, and this rank's own as the library sees them. */
 struct job {
@@ -123,6 +124,27 @@ START_TEST(random_stripes_and_vectors) {
     struct job job = {0};
     for (int r = 0; r < test_size; r++)
       for (int side = 0; side < 2; side++) random_list(&job, side, r, space);
+    check_job(&job, groups);
+    groups_free(&groups);
+  }
+}
+END_TEST
+
+/* Every rank's lists just fit its share of the short lists, or one rank's are an index too long. */
+START_TEST(lists_at_the_limit_of_the_short_ones) {
+  for (int round = 0; round < rounds(24); round++) {
+    test_seed((uint64_t)round);
+    struct groups groups = groups_new(round % 4 == 3);
+    struct job job = {0};
+    const int too_long = round % 3 ? -1 : test_random(test_size);
+    const int range = 1 + test_random(XTI_SHORT_LIST_WORDS / 2);
+    const Xt_int scale = round % 5 ? 1 : XT_INT_MAX / range;
+    for (int r = 0; r < test_size; r++) {
+      const int count = XTI_SHORT_LIST_WORDS / test_size - (r != too_long);
+      const int held = test_random(count + 1);
+      for (int i = 0; i < count; i++)
+        list_add(&job.lists[i >= held][r], (test_random(range) - range / 2) * scale);
+    }
     check_job(&job, groups);
     groups_free(&groups);
   }
@@ -369,7 +391,8 @@ int main(int argc, char **argv) {
   return test_main(
       argc, argv,
       (struct test_plan){TESTS(random_stripes_and_vectors, random_sections, cyclic_sources,
-                               shuffled_ids, awkward_lists, a_billion_points_stay_a_few_words,
-                               every_builder_gives_the_same, mistakes_of_one_rank_reach_all),
+                               lists_at_the_limit_of_the_short_ones, shuffled_ids, awkward_lists,
+                               a_billion_points_stay_a_few_words, every_builder_gives_the_same,
+                               mistakes_of_one_rank_reach_all),
                          SIZES(1, 2, 3, 5, 8)});
 }

@@ -1,7 +1,8 @@
-/* The radix sorts against qsort, and the binary searches against a scan.
+/* The sorts against qsort, and the binary searches against a scan.
  * RANKS: 1 */
 #include <stdlib.h>
 
+#include "base/dense_sort.h"
 #include "base/search.h"
 #include "base/sort.h"
 #include "support/harness.h"
@@ -61,6 +62,50 @@ START_TEST(sorts_are_stable_on_any_bits) {
 }
 END_TEST
 
+/* Leaves the first position of each key in `expected`, and gives their number. */
+static int expect_no_repeats(int count) {
+  int kept = 1;
+  for (int i = 1; i < count; i++)
+    if (keys[expected[i]] != keys[expected[kept - 1]]) expected[kept++] = expected[i];
+  return kept;
+}
+
+/* Gaps from 1 to 100 lead to the table, the bitmap and the radix sort. */
+START_TEST(dense_sorts_are_stable_at_any_density) {
+  static const int widest_gaps[] = {1, 3, 11, 40, 200};
+  int sorted_densely = 0;
+  test_seed(3);
+  for (int round = 0; round < 300; round++) {
+    const int count = 1 + test_random(round % 7 ? 300 : 5000);
+    const bool repeats = round % 2;
+    int high = test_random(3);
+    for (int i = 0; i < count; i++) {
+      if (i > 0 && !(repeats && test_random(4) == 0))
+        high += 1 + test_random(widest_gaps[round % 5]);
+      const int other = test_random(i + 1);
+      keys[i] = keys[other];
+      keys[other] = high;
+    }
+    expect_order(count);
+    ck_assert_int_eq(xti_sort_offsets(narrow, count, high + test_random(9), origins), 0);
+    for (int i = 0; i < count; i++) sorted[i] = narrow[i];
+    assert_sorted(count, true);
+
+    const int64_t shift = round % 3 ? INT64_MAX - high : -INT64_MAX;
+    for (int i = 0; i < count; i++) keys[i] += shift;
+    for (int drops = 0; drops < 2; drops++) {
+      const int written =
+          xti_sort_dense(keys, count, keys[expected[0]], high + shift, drops, sorted, origins);
+      if (written == 0) continue;
+      ck_assert_int_eq(written, drops ? expect_no_repeats(count) : count);
+      assert_sorted(written, true);
+      sorted_densely++;
+    }
+  }
+  ck_assert_int_gt(sorted_densely, 400);
+}
+END_TEST
+
 START_TEST(searches_agree_with_a_scan) {
   enum { LONGEST = 40 };
   struct {
@@ -89,7 +134,8 @@ START_TEST(searches_agree_with_a_scan) {
 END_TEST
 
 int main(int argc, char **argv) {
-  return test_main(
-      argc, argv,
-      (struct test_plan){.tests = TESTS(sorts_are_stable_on_any_bits, searches_agree_with_a_scan)});
+  return test_main(argc, argv,
+                   (struct test_plan){.tests = TESTS(sorts_are_stable_on_any_bits,
+                                                     dense_sorts_are_stable_at_any_density,
+                                                     searches_agree_with_a_scan)});
 }
