@@ -2,8 +2,8 @@
 # clusters. SIMULATED_RANKS="256 1024" gives the larger ones, and SIMULATED_JOBS picks jobs.
 SMPICC = smpicc
 SIMULATED_RANKS = 16 64
-simulated_own = bench/simulated/by_crosstide.c bench/simulated/by_hand.c bench/simulated/jobs.c \
-  bench/simulated/main.c bench/simulated/stand_ins.c
+simulated_own = bench/simulated/by_crosstide.c bench/simulated/by_hand.c bench/simulated/clock.c \
+  bench/simulated/jobs.c bench/simulated/main.c bench/simulated/stand_ins.c
 simulated_headers = bench/simulated/simulated.h bench/simulated/stand_ins.h
 EXTRA_DIST += $(simulated_own) $(simulated_headers) bench/simulated/run.sh
 
@@ -27,7 +27,8 @@ simulated/bench/%.o: bench/%.c
 
 simulated/cluster: $(simulated_objects) $(simulated_library)
 	$(AM_V_at)rm -f simulated/library.a && $(AR) crs simulated/library.a $(simulated_library)
-	$(AM_V_CCLD)$(SMPICC) -o $@ $(simulated_objects) simulated/library.a -lm
+	$(AM_V_CCLD)$(SMPICC) -o $@ $(simulated_objects) simulated/library.a -lm \
+	  -Wl,--wrap=xti_view_copy
 CLEANFILES += simulated/cluster simulated/library.a $(simulated_objects) $(simulated_library) \
   $(simulated_objects:.o=.d) $(simulated_library:.o=.d)
 

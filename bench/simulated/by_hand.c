@@ -81,12 +81,20 @@ static void set_up(const struct job *described) {
   senders = int_for_each_rank();
 }
 
-static void pack(int rank, const double *src) {
+struct copy {
+  int rank;
+  const double *src;
+  double *dst;
+};
+
+static void pack_levels(const void *data) {
+  const int rank = ((const struct copy *)data)->rank;
+  const double *src = ((const struct copy *)data)->src;
   const int *offsets = out.offsets + out.starts[rank];
   const int count = out.counts[rank];
   const int run = out.runs[rank];
   double *restrict to = out.buffer + out.places[rank];
-  for (int k = 0; k < job.levels && count > 0; k++, to += count, src += job.src.level_size)
+  for (int k = 0; k < job.levels; k++, to += count, src += job.src.level_size)
     if (run >= LONG_RUN)
       for (int i = 0; i < count; i += run)
         memcpy(to + i, src + offsets[i], (size_t)run * sizeof *to);
@@ -94,18 +102,30 @@ static void pack(int rank, const double *src) {
       for (int i = 0; i < count; i++) to[i] = src[offsets[i]];
 }
 
-static void unpack(int rank, double *dst) {
+static void unpack_levels(const void *data) {
+  const int rank = ((const struct copy *)data)->rank;
+  double *dst = ((const struct copy *)data)->dst;
   const int *offsets = in.offsets + in.starts[rank];
   const int count = in.counts[rank];
   const int run = in.runs[rank];
   const struct messages *holder = rank == job.rank ? &out : &in;
   const double *restrict from = holder->buffer + holder->places[rank];
-  for (int k = 0; k < job.levels && count > 0; k++, from += count, dst += job.dst.level_size)
+  for (int k = 0; k < job.levels; k++, from += count, dst += job.dst.level_size)
     if (run >= LONG_RUN)
       for (int i = 0; i < count; i += run)
         memcpy(dst + offsets[i], from + i, (size_t)run * sizeof *from);
     else
       for (int i = 0; i < count; i++) dst[offsets[i]] = from[i];
+}
+
+static void pack(int rank, const double *src) {
+  if (out.counts[rank] > 0)
+    run_copy(pack_levels, &(struct copy){rank, src, NULL}, mix((uint64_t)rank, 0));
+}
+
+static void unpack(int rank, double *dst) {
+  if (in.counts[rank] > 0)
+    run_copy(unpack_levels, &(struct copy){rank, NULL, dst}, mix((uint64_t)rank, 1));
 }
 
 /* Each message is sent as soon as it is packed, and unpacked as soon as it arrives. */

@@ -94,6 +94,32 @@ static void mesh_coupling(struct job *job) {
   }
 }
 
+/* From one model to another, on the two halves of the ranks. One has wide blocks and the other tall
+ * ones, so each rank has two peers. */
+
+static int locate_in_wide_block(const struct job *job, int index, int *offset) {
+  const int edge = GRID / job->across;
+  const int x = index % GRID;
+  const int y = index / GRID;
+  *offset = y % edge * 2 * edge + x % (2 * edge);
+  return y / edge * (job->across / 2) + x / (2 * edge);
+}
+
+static void two_models(struct job *job) {
+  const int edge = GRID / job->across;
+  const int sends = job->rank < job->ranks / 2;
+  const int number = job->rank % (job->ranks / 2);
+  const int width = sends ? 2 * edge : edge;
+  const int height = sends ? edge : 2 * edge;
+  const int corner = number / (GRID / width) * height * GRID + number % (GRID / width) * width;
+  allocate(&job->src, sends ? width * height : 0);
+  allocate(&job->dst, sends ? 0 : width * height);
+  for (int i = 0; i < width * height; i++)
+    add(sends ? &job->src : &job->dst, corner + i / width * GRID + i % width, i);
+  job->levels = job->ranks <= 16 ? 16 : 64;
+  job->locate = locate_in_wide_block;
+}
+
 /* Pencils along x to pencils along y, which becomes the fastest. The ranks that share a range of
  * levels are `across` apart, and so on different nodes. */
 
@@ -116,10 +142,7 @@ static void transpose(struct job *job) {
   job->locate = locate_in_pencil;
 }
 
-const struct job_kind job_kinds[] = {{"halo_2d", halo_2d},
-                                     {"halo_3d", halo_3d},
-                                     {"coupling", coupling},
-                                     {"mesh_coupling", mesh_coupling},
-                                     {"transpose", transpose},
-                                     {"gather", gather},
-                                     {NULL, NULL}};
+const struct job_kind job_kinds[] = {{"halo_2d", halo_2d},       {"halo_3d", halo_3d},
+                                     {"coupling", coupling},     {"mesh_coupling", mesh_coupling},
+                                     {"two_models", two_models}, {"transpose", transpose},
+                                     {"gather", gather},         {NULL, NULL}};

@@ -9,6 +9,7 @@
 #include "simulated.h"
 
 enum { OURS, ISEND, ALLTOALLV, NUM_METHODS };
+enum { SET_UPS = 2, EXCHANGES = 5, CACHE_BYTES = 2 << 20 };
 
 static double latest(void) {
   double now = MPI_Wtime();
@@ -39,25 +40,40 @@ static void check(const struct job *job, const double *dst, int round) {
       require(dst[job->dst.offsets[i]] == value_of(job->dst.indices[i], k, round), "a value");
 }
 
-/* Set-up runs to the end of the first exchange. An exchange takes the least time of the next three,
- * since whatever else the host does can only add to it. */
+/* A real core would keep arrays this small in its caches. */
+static enum counted copies_of(const struct job *job) {
+  const size_t points = (size_t)job->src.level_size + (job->in_place ? 0 : job->dst.level_size);
+  return points * (size_t)job->levels * sizeof(double) <= CACHE_BYTES ? WARM_COPIES : COLD_COPIES;
+}
+
+/* Gives the slowest rank's time for one exchange, or for a set-up and its first exchange. */
+static double time_once(const struct job *job, const struct method *method, double *src,
+                        double *dst, int sets_up) {
+  static int round;
+  round = (round + 1) % 16;
+  fill(job, src, round);
+  MPI_Barrier(MPI_COMM_WORLD);
+  count_time(sets_up ? ALL_TIME : copies_of(job));
+  const double start = start_together();
+  if (sets_up) method->set_up(job);
+  method->exchange(src, dst);
+  const double seconds = latest() - start;
+  count_time(COLD_COPIES);
+  check(job, dst, round);
+  return seconds;
+}
+
+/* Whatever else the host does can only add to a time, so the least is kept. */
 static void measure(const struct job *job, const struct method *method, double *src, double *dst,
                     double *set_up, double *exchange) {
-  static int round;
-  *exchange = INFINITY;
-  for (int i = 0; i < 4; i++) {
-    round = (round + 1) % 16;
-    fill(job, src, round);
-    const double start = start_together();
-    if (i == 0) method->set_up(job);
-    method->exchange(src, dst);
-    const double seconds = latest() - start;
-    if (i == 0)
-      *set_up = seconds;
-    else
-      *exchange = fmin(*exchange, seconds);
-    check(job, dst, round);
+  *set_up = *exchange = INFINITY;
+  for (int i = 0; i < SET_UPS; i++) {
+    if (i > 0) method->tear_down();
+    *set_up = fmin(*set_up, time_once(job, method, src, dst, 1));
   }
+  forget_copies();
+  for (int i = 0; i < EXCHANGES; i++)
+    *exchange = fmin(*exchange, time_once(job, method, src, dst, 0));
   method->tear_down();
 }
 

@@ -19,13 +19,13 @@ printf '%-14s %5s %10s %10s %10s %6s %10s %10s %10s\n' job ranks Crosstide Isend
   Crosstide Isend Alltoallv
 for ranks in $sizes; do
   # On 1,024 ranks all messages wait for their receive, as SimGrid is too slow with so many others.
-  eager=$((ranks < 1024 ? 16384 : 0))
+  eager=${EAGER:-16384}
   last=$(((ranks - 1) / per_node))
   cat >"$work/cluster.xml" <<END
 <?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <platform version="4.1">
-  <cluster id="cluster" prefix="node" suffix="" radical="0-$last" speed="1Gf" core="$per_node"
+  <cluster id="cluster" prefix="node" suffix="" radical="0-$last" speed="1Gf,1Ef" core="$per_node"
            bw="${LINK_GB_PER_S:-25}GBps" lat="0.75us" sharing_policy="SPLITDUPLEX"
            loopback_bw="10GBps" loopback_lat="0.3us"/>
 </platform>
@@ -35,7 +35,7 @@ END
   CROSSTIDE_TRANSPORT=packed "${SMPIRUN:-smpirun}" -np "$ranks" -platform "$work/cluster.xml" \
     -hostfile "$work/hosts" --cfg=smpi/tmpdir:"$work" --log=root.thresh:error \
     --cfg=network/model:CM02 --cfg=network/crosstraffic:0 --cfg=network/TCP-gamma:0 \
-    --cfg=surf/precision:1e-10 --cfg=smpi/host-speed:1Gf --cfg=smpi/cpu-threshold:2e-6 \
+    --cfg=surf/precision:${PREC:-1e-7} --cfg=smpi/host-speed:1Gf --cfg=smpi/cpu-threshold:2e-6 \
     --cfg=smpi/send-is-detached-thresh:"$eager" --cfg=smpi/async-small-thresh:"$eager" \
     --cfg=smpi/os:0:2e-7:0 --cfg=smpi/ois:0:2e-7:0 --cfg=smpi/or:0:2e-7:0 \
     --cfg=smpi/test:0 --cfg=smpi/iprobe:0 --cfg=smpi/wtime:0 \

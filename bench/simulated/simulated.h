@@ -3,6 +3,7 @@
 #define BENCH_SIMULATED_SIMULATED_H
 
 #include <mpi.h>
+#include <stdint.h>
 #include <time.h>
 
 #include "../timing.h"
@@ -43,6 +44,25 @@ extern const struct method by_crosstide, by_isend, by_alltoallv;
 void simulated_alltoallv(const void *from, const int *from_counts, const int *from_starts, void *to,
                          const int *to_counts, const int *to_starts, MPI_Datatype datatype);
 void simulated_finalize(void);
+
+/* Tells the stand-in for MPI_Test that requests may have completed. */
+void note_chunk_copied(void);
+
+/* What takes simulated time, besides MPI (clock.c). A warm copy is timed on its second run. */
+enum counted { ALL_TIME, COLD_COPIES, WARM_COPIES };
+void count_time(enum counted what);
+
+/* Runs a copy, which may be repeated. `key` is the same whenever the copy is. */
+void run_copy(void (*copy)(const void *), const void *data, uint64_t key);
+void forget_copies(void);
+
+/* Takes that much simulated time, unless all time counts anyway. */
+void spend(double seconds);
+
+static inline uint64_t mix(uint64_t a, uint64_t b) {
+  a *= UINT64_C(0x9e3779b97f4a7c15);
+  return ((a ^ a >> 32) + b) * UINT64_C(0xbf58476d1ce4e5b9);
+}
 
 /* In simulated time. */
 static inline void sleep_for(double seconds) {

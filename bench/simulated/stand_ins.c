@@ -2,23 +2,31 @@
  *
  * The library waits by polling, and SimGrid would take an event for every poll. So a rank that
  * finds nothing to do blocks in MPI_Waitany, on the requests that it has just tested. It wakes when
- * polling would have succeeded. A rank that also probes for messages sleeps instead. */
+ * polling would have succeeded. A rank that has tested none sleeps instead.
+ *
+ * SimGrid 3.32 never drops a message that MPI_Test has completed from a list that it searches at
+ * every event. So a test fails without asking, unless the rank has just copied a chunk of a
+ * pipelined message. */
 #include "stand_ins.h"
 
 #include "simulated.h"
 
+#undef MPI_Isend
 #undef MPI_Test
 #undef MPI_Iprobe
 #undef MPI_Comm_set_attr
 
 enum { MAX_POLLED = 8192 };
 
+/* What the library takes for a message over hand-written code, as measured on real cores. */
+static const double BOOKKEEPING = 1.5e-7;
+
 static const double SHORTEST_SLEEP = 1e-6;
 static const double SLEEP_SHARE = 0.125; /* of the time waited so far, by which it may oversleep */
 
 static MPI_Request *polled[MAX_POLLED]; /* found incomplete since the rank was last idle */
 static int num_polled;
-static int has_probed;
+static int asks_simgrid;
 static double slept;
 
 /* The request that MPI_Waitany has completed, until the library tests it. */
@@ -34,10 +42,20 @@ static void note_polled(MPI_Request *request, int done) {
   if (done) slept = 0;
 }
 
+void note_chunk_copied(void) { asks_simgrid = 1; }
+
+int simulated_isend(const void *data, int count, MPI_Datatype datatype, int rank, int tag,
+                    MPI_Comm comm, MPI_Request *request) {
+  spend(BOOKKEEPING);
+  return MPI_Isend(data, count, datatype, rank, tag, comm, request);
+}
+
 int simulated_test(MPI_Request *request, int *done, MPI_Status *status) {
   int result = MPI_SUCCESS;
   *done = 1;
-  if (*request != MPI_REQUEST_NULL) {
+  if (*request != MPI_REQUEST_NULL && !asks_simgrid) {
+    *done = 0;
+  } else if (*request != MPI_REQUEST_NULL) {
     result = MPI_Test(request, done, status);
   } else if (request == woken) {
     if (status != MPI_STATUS_IGNORE) *status = woken_status;
@@ -49,7 +67,6 @@ int simulated_test(MPI_Request *request, int *done, MPI_Status *status) {
 
 int simulated_iprobe(int source, int tag, MPI_Comm comm, int *found, MPI_Status *status) {
   const int result = MPI_Iprobe(source, tag, comm, found, status);
-  has_probed = 1;
   if (*found) slept = 0;
   return result;
 }
@@ -72,14 +89,14 @@ static void wait_for_polled(void) {
 }
 
 int simulated_idle(void) {
-  if (has_probed || num_polled == 0) {
+  if (num_polled == 0) {
     const double seconds = SHORTEST_SLEEP + SLEEP_SHARE * slept;
     sleep_for(seconds);
     slept += seconds;
   } else {
     wait_for_polled();
   }
-  has_probed = 0;
+  asks_simgrid = 0;
   num_polled = 0;
   return 0;
 }

@@ -6,6 +6,8 @@
 #include <mpi.h>
 #include <sched.h>
 
+int simulated_isend(const void *data, int count, MPI_Datatype datatype, int rank, int tag,
+                    MPI_Comm comm, MPI_Request *request);
 int simulated_test(MPI_Request *request, int *done, MPI_Status *status);
 int simulated_iprobe(int source, int tag, MPI_Comm comm, int *found, MPI_Status *status);
 int simulated_iallreduce(const void *from, void *to, int count, MPI_Datatype datatype, MPI_Op op,
@@ -13,6 +15,7 @@ int simulated_iallreduce(const void *from, void *to, int count, MPI_Datatype dat
 int simulated_set_attr(MPI_Comm comm, int key, void *value);
 int simulated_idle(void);
 
+#define MPI_Isend simulated_isend
 #define MPI_Test simulated_test
 #define MPI_Iprobe simulated_iprobe
 #define MPI_Iallreduce simulated_iallreduce
