@@ -3,9 +3,13 @@
 # A comment is stored under a key: "c:" or "f:" for its language, and the name in lower case. An
 # entry takes the C comment of its name, and then its Fortran comment. src/fortran/api/README.md
 # lists the commands that a Fortran comment may use to change that.
+#
+# gawk 5.2 can crash when a function is passed an unset value. So in this folder every argument is
+# given, and an array element that may be unset is joined to "" first.
 
 # Splits a comment into its paragraphs and its commands. A key may get several comments.
 function add_comment(key, comment,    lines, count, i, line, command, text) {
+  command = text = ""
   count = split(comment "\n\\end", lines, "\n")
   for (i = 1; i <= count; i++) {
     line = trim(lines[i])
@@ -35,7 +39,7 @@ function add_part(key, command, text,    keywords, count, i) {
     omitted[key] = omitted[key] text "\n"
   } else if (text != "") {
     if (command == "instead") replaces_c[key] = 1
-    prose[key] = paragraphs(prose[key], text)
+    prose[key] = paragraphs(prose[key] "", text)
   }
 }
 
@@ -65,11 +69,11 @@ function omit_sentences(text, phrases,    list, count, i, kept, sentence) {
 function description(name,    key) {
   key = "f:" name
   if (key in replaces_c) return prose[key]
-  return paragraphs(omit_sentences(prose[c_key(name)], omitted[key]), prose[key])
+  return paragraphs(omit_sentences(prose[c_key(name)] "", omitted[key] ""), prose[key] "")
 }
 
 function result_meaning(name) {
-  return returns[("f:" name) in returns ? "f:" name : c_key(name)]
+  return returns[("f:" name) in returns ? "f:" name : c_key(name)] ""
 }
 
 # What the comments on a C name say of a keyword. It may be a member of a struct that the function
@@ -93,7 +97,7 @@ function keyword_meaning(name, keyword, is_optional,    sources, count, i, text)
     if (("f:" sources[i], keyword) in meaning) return meaning["f:" sources[i], keyword]
   if (name in alias_of) return keyword_meaning(alias_of[name], keyword, is_optional)
   for (i = 1; i <= count; i++)
-    if ((text = c_meaning(sources[i], keyword)) != "") return text
+    if ((text = c_meaning(sources[i], keyword, 0)) != "") return text
   if (is_optional && ("common", keyword "?") in meaning) return meaning["common", keyword "?"]
   return ("common", keyword) in meaning ? meaning["common", keyword] : ""
 }

@@ -2,6 +2,7 @@
 # It relies on the layout that clang-format gives: a declaration starts in the first column.
 
 function read_header(file,    header, line, more, comment, inside) {
+  comment = inside = ""
   header = file
   sub(/.*\//, "", header)
   while ((getline line < file) > 0) {

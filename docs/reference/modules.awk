@@ -5,6 +5,7 @@
 # or the components of a type. Only the Fortran that src/fortran uses is understood.
 
 function read_module(file,    first, lines, count, i, line, comment) {
+  comment = ""
   first = num_declarations + 1
   output = this_module = ""
   read_template(file)
@@ -48,7 +49,7 @@ function add_declaration(d,    n, form) {
   parse(declaration[d])
   for (n = 1; n <= num_names; n++) {
     if (names[n] !~ /^xt_/) continue
-    add_entry(names[n], "procedure", n == 1 ? comment_of[d] : "")
+    add_entry(names[n], "procedure", n == 1 ? comment_of[d] "" : "")
     is_listed[names[n]] = 1
     api_of[names[n]] = file_of[d]
     if (n > 1) alias_of[names[n]] = names[1]
@@ -63,7 +64,7 @@ function add_arguments(    form, i) {
   for (form in declaration_of) {
     parse(declaration[declaration_of[form]])
     for (i = 1; i <= num_args; i++) add_argument(form, i)
-    if (result != "") add_result(form, body[declaration_of[form]])
+    if (result != "") add_result(form, body[declaration_of[form]] "")
   }
 }
 
@@ -91,7 +92,7 @@ function add_result(form, text) {
   if (result == "custom") text = trim(substr(text, 1, index(text, "\n") - 1))
   else if (result == "string") text = "character(len=:), allocatable :: made"
   else text = type_text(result == "nonzero" ? "logical" : result) " :: made"
-  read_variables(form, text)
+  read_variables(form, text, "")
 }
 
 # The kinds of iso_c_binding become those that a model would write.
@@ -132,7 +133,7 @@ function read_statement(line, comment,    words) {
   } else if (line ~ /^([a-z_()0-9]+ )*(function|subroutine) [a-z0-9_]+\(/) {
     read_procedure(line, comment)
   } else if (line ~ /^(abstract )?interface/) {
-    open_scope(words[1], words[1] == "abstract" ? "" : words[2])
+    open_scope(words[1], words[1] == "abstract" ? "" : words[2] "", 0)
     if (scope_name[depth] != "") add_entry(words[2], "procedure", comment)
   } else if (procedure_depth > 0) {
     if (procedure_depth == 1 && line ~ /::/) read_variables(scope_form[depth], line, comment)
@@ -141,7 +142,7 @@ function read_statement(line, comment,    words) {
     add_entry(line, "type", comment)
     open_scope("type", line, add_form(line, "type"))
   } else if (words[1] == "enum") {
-    open_scope("enum")
+    open_scope("enum", "", 0)
     next_value = 0
   } else if (scope[depth] == "type") {
     if (line ~ /::/) read_variables(scope_form[depth], line, comment)
@@ -155,7 +156,7 @@ function read_statement(line, comment,    words) {
 }
 
 function read_procedure(line, comment,    before, words, count, name, form, keywords, i) {
-  if (procedure_depth > 0) return open_scope("procedure")
+  if (procedure_depth > 0) return open_scope("procedure", "", 0)
   match(line, /(function|subroutine) [a-z0-9_]+\([^)]*\)/)
   before = substr(line, 1, RSTART - 1)
   count = split(substr(line, RSTART, RLENGTH - 1), words, /[ (,]+/)
@@ -169,7 +170,7 @@ function read_procedure(line, comment,    before, words, count, name, form, keyw
   sub(/recursive /, "", before)
   if (words[1] == "function")
     result_of[form] = match(line, /result\([a-z_]+/) ? substr(line, RSTART + 7, RLENGTH - 7) : name
-  if (before != "") read_variables(form, before ":: " result_of[form])
+  if (before != "") read_variables(form, before ":: " result_of[form], "")
   open_scope("procedure", name, form)
 }
 

@@ -91,7 +91,7 @@ function write_section(title,    members, count, i, links) {
   for (i = 1; i <= count; i++)
     if (members[i] !~ /^operator/) links = links ", [" members[i] "](#" members[i] ")"
   print ""
-  write_wrapped(substr(links, 3))
+  write_wrapped(substr(links, 3), "", "", "")
   for (i = 1; i <= count; i++) write_entry(members[i])
 }
 
@@ -123,7 +123,7 @@ function write_text(text,    parts, count, i) {
   count = split(text, parts, /\n\n+/)
   for (i = 1; i <= count; i++) {
     print ""
-    write_wrapped(as_sentences(parts[i]))
+    write_wrapped(as_sentences(parts[i]), "", "", "")
   }
 }
 
@@ -161,7 +161,7 @@ function signature(name, form, is_users,    keywords, count, i, list) {
   return (unit_of[form] == "function" ? "result = " : "call ") name "(" list ")"
 }
 
-function write_form(name, form, is_users,    keywords, count, i, k, intent) {
+function write_form(name, form, is_users,    keywords, count, i, k, intent, is_optional) {
   print ""
   write_wrapped(signature(name, form, is_users), "    ", "        ", " &")
   if (is_pure[form]) print "\nIt is pure."
@@ -172,8 +172,9 @@ function write_form(name, form, is_users,    keywords, count, i, k, intent) {
   for (i = 1; i <= count; i++) {
     k = keywords[i]
     intent = cell[form, k, "intent"]
-    if (cell[form, k, "optional"]) intent = intent (intent == "" ? "" : ", ") "optional"
-    write_row("`" k "`", form, k, intent, keyword_meaning(name, k, cell[form, k, "optional"]))
+    is_optional = cell[form, k, "optional"] + 0
+    if (is_optional) intent = intent (intent == "" ? "" : ", ") "optional"
+    write_row("`" k "`", form, k, intent, keyword_meaning(name, k, is_optional))
   }
   if (form in result_of) write_row("result", form, result_of[form], "", result_meaning(name))
 }
@@ -207,7 +208,7 @@ function write_type(name, form,    keywords, count, i, k) {
   print "\n| Component | Type | Rank | Default | Meaning |\n|---|---|---|---|---|"
   for (i = 1; i <= count; i++) {
     k = keywords[i]
-    write_row("`" k "`", form, k, cell[form, k, "default"], keyword_meaning(name, k))
+    write_row("`" k "`", form, k, cell[form, k, "default"] "", keyword_meaning(name, k, 0))
   }
 }
 
@@ -222,7 +223,7 @@ function write_constants(members, count,    i, enum, enums, num_enums, rows, nam
   enums[++num_enums] = ""
   for (i = 1; i <= num_enums; i++) {
     print "\n#### " (enums[i] == "" ? "Other constants" : enum_pattern(enums[i]))
-    write_text(prose["c:enum " enums[i]])
+    write_text(prose["c:enum " enums[i]] "")
     print "\n| Constant | Type | Value | Meaning |\n|---|---|---|---|" rows[enums[i]]
   }
 }
