@@ -94,6 +94,11 @@ int xt_set_error_handler(Xt_error_handler handler, void *user_data);
  * \return `status`, if the handler returns */
 int xt_raise_error(const char *function, int status, const char *cause);
 
+/** Fails if an array that the host is about to use lies in a GPU's own memory, for language
+ * bindings that copy arrays. For managed memory it waits for the GPU's work, as an exchange does.
+ * *Local.* \param name of the argument, for the message */
+int xt_check_host_array(const void *array, const char *name);
+
 /** Opens a call of a language binding. Until xt_call_end(), messages carry `function` as their name
  * and a handler that returns waits its turn. A collective that is called after xt_raise_error()
  * fails on the other ranks too. Calls nest, and the outermost counts. *Local.*

@@ -24,6 +24,8 @@ static int check_field(const struct xti_halo *halo, int index) {
       return xti_fail(XT_ERR_ARGUMENT, "passed depth %d for dimension %d, whose border is %d",
                       depth, d, widest_border(field->layout, d));
   }
+  if (xti_check_on_host(field->mask, "a mask") || xti_check_on_host(field->fill, "a fill"))
+    return xti_status();
   int64_t strides[XT_MAX_DIMS];
   if (field->mask) xti_layout_mask_strides(field->layout, field->mask_ndims, strides);
   return xti_status();

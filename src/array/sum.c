@@ -53,7 +53,7 @@ int xt_layout_sum_exact(Xt_layout layout, const void *field, const int *mask, in
   const int count = size ? xt_layout_get_num_sums(layout) : 0;
   struct xti_exact *exact = NULL;
   if (size && !xti_status() && !xti_check_array(field, layout->decomp->num_points, "the field") &&
-      !xti_check_pointer(sums, "the sums"))
+      !xti_check_on_host(mask, "the mask") && !xti_check_array(sums, count, "the sums"))
     exact = xti_alloc(count, sizeof *exact);
   for (int c = 0; exact && c < count; c++) xti_exact_start(&exact[c]);
   if (exact) add_interior(exact, size, layout, field, mask, mask_ndims);

@@ -5,6 +5,8 @@
 #include <crosstide/core.h>
 #include <stdbool.h>
 
+#include "base/host_access.h"
+
 enum { XTI_CAUSE_SIZE = 1000 };
 
 /* Plain data, so that it can be sent to the other ranks concerned. */
@@ -89,11 +91,12 @@ static inline int xti_check_count(int64_t count, const char *name) {
                     : xti_fail(XT_ERR_ARGUMENT, "passed a negative %s (%" PRId64 ")", name, count);
 }
 
-/* An array may be NULL only if it is empty. */
+/* For an array that the host will use. It may be NULL only if it is empty. */
 static inline int xti_check_array(const void *array, int64_t count, const char *name) {
   if (count < 0)
     return xti_fail(XT_ERR_ARGUMENT, "passed a negative count (%" PRId64 ") for %s", count, name);
-  return count > 0 ? xti_check_pointer(array, name) : 0;
+  if (count == 0) return 0;
+  return array ? xti_check_on_host(array, name) : xti_check_pointer(array, name);
 }
 
 /* Enum values and ranks run from 0 to `end` - 1. */

@@ -74,7 +74,8 @@ int xt_context_collect_varying(Xt_context context, const void *data, int count,
   const struct xti_type type = call.type;
   const bool is_master = context->rank == XT_MASTER;
   xti_check_array(data, count, "data");
-  if (is_master && !xti_check_pointer(all, "all") && !xti_check_pointer(counts, "counts") &&
+  if (is_master && !xti_check_pointer(all, "all") &&
+      !xti_check_array(counts, context->size, "counts") &&
       (type.low < 0 || type.high > type.extent))
     xti_record(XT_ERR_ARGUMENT, "passed a datatype with bytes outside its extent (%" PRId64 ")",
                type.extent);
@@ -112,8 +113,8 @@ int xt_context_collect_all(Xt_context context, const void *value, MPI_Datatype d
   XTI_API;
   struct xti_context_call call;
   if (!xti_context_enter(&call, context, XTI_COLLECT_ALL, datatype)) return xti_status();
-  xti_check_pointer(value, "value");
-  xti_check_pointer(all, "all");
+  xti_check_array(value, 1, "value");
+  xti_check_array(all, context->size, "all");
   if (!xti_context_proceed(&call, 0, 1)) return xti_status();
   xti_type_copy(&call.type, xti_type_at(&call.type, all, context->rank), value, 1);
   return collect_at_all(&call, all, 1);

@@ -81,7 +81,7 @@ int xt_context_transpose(Xt_context context, void *tiles, int count, MPI_Datatyp
 }
 
 static int check_per_rank(Xt_context context, const int *values, const char *name) {
-  if (xti_check_pointer(values, name)) return XT_ERR_ARGUMENT;
+  if (xti_check_array(values, context->size, name)) return XT_ERR_ARGUMENT;
   for (int rank = 0; rank < context->size; rank++)
     if (values[rank] < 0)
       return xti_fail(XT_ERR_ARGUMENT, "passed a negative %s[%d] (%d)", name, rank, values[rank]);
@@ -110,8 +110,8 @@ int xt_context_transpose_layout(Xt_context context, const int *send_counts, int 
   struct xti_context_call call;
   if (!xti_context_enter(&call, context, XTI_TRANSPOSE_LAYOUT, MPI_INT)) return xti_status();
   check_per_rank(context, send_counts, "send_counts");
-  xti_check_pointer(recv_counts, "recv_counts");
-  xti_check_pointer(recv_offsets, "recv_offsets");
+  xti_check_array(recv_counts, context->size, "recv_counts");
+  xti_check_array(recv_offsets, context->size, "recv_offsets");
   xti_check_pointer(recv_total, "recv_total");
   int *received = context->counts + context->size;
   if (!xti_context_proceed(&call, 0, 0) || exchange_counts(context, send_counts, received))

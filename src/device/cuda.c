@@ -123,17 +123,37 @@ static int wait_for_work(const struct xti_location *location, void *const *strea
 
 /* Kernels. */
 
-static int load_module(struct xti_queue *queue) {
+static int find_target(struct xti_nvrtc_target *target) {
+  int version;
   int device;
   int major;
   int minor;
-  int version;
   if (CALL(cuDriverGetVersion, &version) || CALL(cuCtxGetDevice, &device) ||
       CALL(cuDeviceGetAttribute, &major, XTI_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
            device) ||
       CALL(cuDeviceGetAttribute, &minor, XTI_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device))
-    return xti_status();
-  char *image = xti_nvrtc_compile(version / 1000, 10 * major + minor);
+    return XT_ERR_SYSTEM;
+  *target = (struct xti_nvrtc_target){version / 1000, 10 * major + minor};
+  return 0;
+}
+
+/* The answer is kept, since looking for a library that is missing takes system calls. */
+static bool has_compiler(void *context) {
+  static atomic_bool is_known;
+  static atomic_bool answer;
+  if (is_known || enter(context)) return answer;
+  struct xti_nvrtc_target target;
+  if (!find_target(&target)) {
+    answer = !xti_nvrtc_load(target);
+    is_known = true;
+  }
+  leave();
+  return answer;
+}
+
+static int load_module(struct xti_queue *queue) {
+  struct xti_nvrtc_target target;
+  char *image = find_target(&target) ? NULL : xti_nvrtc_compile(target);
   void *module;
   if (image && !CALL(cuModuleLoadData, &module, image)) queue->module = module;
   free(image);
@@ -199,7 +219,8 @@ static int finish(const struct xti_queue *queue) {
   return CALL(cuStreamSynchronize, queue->stream);
 }
 
-static const struct xti_kernel_driver kernels = {.enter = enter,
+static const struct xti_kernel_driver kernels = {.has_compiler = has_compiler,
+                                                 .enter = enter,
                                                  .leave = leave,
                                                  .open = open_queue,
                                                  .close = close_queue,

@@ -27,8 +27,11 @@ struct xti_queue {
   void *kernels[2]; /* the one that copies, and the one that also computes */
 };
 
-/* All but `enter` need the calling thread to have entered a context. */
+/* Those that take no context need the calling thread to have entered one. */
 struct xti_kernel_driver {
+  /* Whether `open` will find what it needs to compile the kernels. A no is not recorded. */
+  bool (*has_compiler)(void *context);
+
   int (*enter)(void *context);
   void (*leave)(void);
 

@@ -15,6 +15,7 @@
 #include "base/config.h"
 #include "base/error.h"
 #include "base/lock.h"
+#include "device/stream.h"
 
 enum { NUM_DRIVERS = 2, UNSET = -1 };
 
@@ -22,9 +23,8 @@ static const struct xti_driver *const drivers[NUM_DRIVERS] = {&xti_cuda_driver, 
 static atomic_bool is_loaded[NUM_DRIVERS];
 
 static void *const never_null = (void *)&never_null;
-_Atomic(void *const volatile *) xti_driver_watch = &never_null;
 
-/* The same link as above, but also watched once a driver has been found. */
+/* The link after the last library. Until a driver is found, xti_driver_watch is the same. */
 static _Atomic(void *const volatile *) next_library = &never_null;
 static unsigned long long libraries_added; /* at the last look */
 
@@ -35,7 +35,6 @@ struct held_library {
 static struct held_library *held_libraries;
 static pthread_mutex_t search_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static bool managed_is_on_host;
 static int mpi_is_aware = UNSET;
 
 /* Looking for drivers. */
@@ -66,7 +65,7 @@ static int note_library(struct dl_phdr_info *library, size_t size, void *data) {
 
 static void release_libraries(void) {
   next_library = &never_null;
-  xti_driver_watch = &never_null;
+  xti_driver_watch = &xti_no_driver;
   libraries_added = 0;
   while (held_libraries) {
     struct held_library *held = held_libraries;
@@ -79,7 +78,6 @@ static void release_libraries(void) {
 /* The link after a library, which is held from now on. If that cannot be had, every call has to ask
  * the dynamic linker, which is slower but no failure. */
 static void *const volatile *link_after(const char *path) {
-  static struct xti_finalizer finalizer = {.run = release_libraries};
   void *handle = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
   struct link_map *map = NULL;
   struct held_library *held =
@@ -90,7 +88,6 @@ static void *const volatile *link_after(const char *path) {
   }
   *held = (struct held_library){handle, held_libraries};
   held_libraries = held;
-  xti_at_finalize(&finalizer);
   return (void *const volatile *)&map->l_next;
 }
 
@@ -121,29 +118,20 @@ static void look_for_drivers(void) {
 bool xti_locate(const void *address, struct xti_location *location) {
   if (*next_library) look_for_drivers();
   for (int i = 0; i < NUM_DRIVERS; i++)
-    if (is_loaded[i] && drivers[i]->locate(address, location) &&
-        !(location->is_managed && managed_is_on_host))
-      return true;
+    if (is_loaded[i] && drivers[i]->locate(address, location)) return true;
   location->driver = NULL;
   return false;
 }
 
-int xti_refuse_gpu_memory(const void *array, const char *name) {
+static int check_host_access(const void *array, const char *name) {
   struct xti_location location;
-  if (!array || !xti_locate(array, &location)) return 0;
-  if (location.is_managed)
+  if (!xti_locate(array, &location)) return 0;
+  if (!location.is_managed)
     return xti_fail(XT_ERR_ARGUMENT,
-                    "passed a GPU's managed memory for %s, which only the host can serve; "
-                    "CROSSTIDE_MANAGED_ON_HOST=1 lets the host use such memory",
+                    "passed GPU memory for %s, which only the host can serve; copy it there first",
                     name);
-  return xti_fail(XT_ERR_ARGUMENT,
-                  "passed GPU memory for %s, which only the host can serve; copy it there first",
-                  name);
-}
-
-int xti_check_host_array(const void *array, int64_t count, const char *name) {
-  const int status = xti_check_array(array, count, name);
-  return status || count == 0 ? status : xti_check_on_host(array, name);
+  const int status = xti_choose_context(&location);
+  return status ? status : xti_wait_for_earlier_work(&location);
 }
 
 /* The answers are kept, as dlsym is slow. */
@@ -161,7 +149,10 @@ bool xti_mpi_takes_gpu_memory(const struct xti_driver *driver) {
   return takes;
 }
 
-void xti_gpu_read_environment(void) {
-  managed_is_on_host = xti_read_switch("CROSSTIDE_MANAGED_ON_HOST", false);
+void xti_watch_for_drivers(void) {
+  static struct xti_finalizer finalizer = {.run = release_libraries};
   mpi_is_aware = xti_read_switch("CROSSTIDE_GPU_AWARE_MPI", UNSET);
+  xti_host_access_check = check_host_access;
+  xti_driver_watch = &never_null;
+  xti_at_finalize(&finalizer);
 }

@@ -6,8 +6,8 @@
 #include <dlfcn.h>
 
 #include "base/alloc.h"
-#include "base/arith.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "device/cuda_api.h"
 #include "device/driver.h"
 #include "device/source.h"
@@ -16,11 +16,12 @@ static struct { XTI_NVRTC_FUNCTIONS(XTI_FUNCTION_POINTER) } nvrtc;
 
 /* A driver cannot load the code of a later major version than its own, and CUDA 13 has dropped the
  * GPUs before Turing. */
-static void *open_library(int driver_major, int architecture) {
+static void *open_library(struct xti_nvrtc_target target) {
   enum { OLDEST = 11, LAST_BEFORE_TURING = 12, TURING = 75 };
   const char *chosen = getenv("CROSSTIDE_NVRTC");
   if (chosen && *chosen) return dlopen(chosen, RTLD_LAZY);
-  int major = architecture < TURING ? (int)xti_min(driver_major, LAST_BEFORE_TURING) : driver_major;
+  int major = target.driver_major;
+  if (target.architecture < TURING && major > LAST_BEFORE_TURING) major = LAST_BEFORE_TURING;
   for (; major >= OLDEST; major--) {
     char name[40];
     snprintf(name, sizeof name, "libnvrtc.so.%d%s", major, major == OLDEST ? ".2" : "");
@@ -30,23 +31,25 @@ static void *open_library(int driver_major, int architecture) {
   return dlopen("libnvrtc.so", RTLD_LAZY);
 }
 
-static int load(int driver_major, int architecture) {
-  static bool is_loaded;
-  if (is_loaded) return 0;
-  void *library = open_library(driver_major, architecture);
-  is_loaded = library;
+static bool find_functions(void *library) {
 #define FIND(name, parameters)                                                                     \
-  is_loaded = is_loaded && xti_find_function(library, #name, &nvrtc.name);
+  if (!xti_find_function(library, #name, &nvrtc.name)) return false;
   XTI_NVRTC_FUNCTIONS(FIND)
-  if (is_loaded) return 0;
-  const char *why = dlerror();
-  xti_record(XT_ERR_SYSTEM,
-             "passed an array in GPU memory, but cannot load NVRTC, which compiles the kernels "
-             "(%s); add the CUDA toolkit's libraries to LD_LIBRARY_PATH, or set CROSSTIDE_NVRTC to "
-             "the path of libnvrtc.so",
-             why ? why : "no reason is given");
-  if (library) dlclose(library);
-  return XT_ERR_SYSTEM;
+  return true;
+}
+
+const char *xti_nvrtc_load(struct xti_nvrtc_target target) {
+  static bool is_loaded;
+  static pthread_mutex_t load_lock = PTHREAD_MUTEX_INITIALIZER;
+  const char *reason = NULL;
+  xti_lock(&load_lock);
+  void *library = is_loaded ? NULL : open_library(target);
+  if (library) is_loaded = find_functions(library);
+  if (!is_loaded) reason = library ? "it is too old" : dlerror();
+  if (!is_loaded && !reason) reason = "it is not found";
+  if (!is_loaded && library) dlclose(library);
+  xti_unlock(&load_lock);
+  return reason;
 }
 
 /* Fetches a result or the log, by its two functions. Gives NULL if that fails. */
@@ -85,10 +88,18 @@ static char *compile(const char *architecture) {
   return image;
 }
 
-char *xti_nvrtc_compile(int driver_major, int architecture) {
-  if (load(driver_major, architecture)) return NULL;
+char *xti_nvrtc_compile(struct xti_nvrtc_target target) {
+  const char *reason = xti_nvrtc_load(target);
+  if (reason) {
+    xti_record(XT_ERR_SYSTEM,
+               "passed an array in GPU memory, but cannot load NVRTC, which compiles the kernels "
+               "(%s); add the CUDA toolkit's libraries to LD_LIBRARY_PATH, or set CROSSTIDE_NVRTC "
+               "to the path of libnvrtc.so",
+               reason);
+    return NULL;
+  }
   char option[40];
-  snprintf(option, sizeof option, "--gpu-architecture=sm_%d", architecture);
+  snprintf(option, sizeof option, "--gpu-architecture=sm_%d", target.architecture);
   char *image = compile(option);
   return image || xti_status() ? image : compile(NULL);
 }

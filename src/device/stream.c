@@ -19,5 +19,6 @@ int xt_device_unset_stream(void) {
 }
 
 int xti_wait_for_earlier_work(const struct xti_location *location) {
+  if (!location->driver) return 0;
   return location->driver->wait(location, own_stream.is_named ? &own_stream.handle : NULL);
 }

@@ -4,7 +4,8 @@
 
 #include "device/driver.h"
 
-/* Waits for the stream that this thread has named, or else for all work at the location. */
+/* Waits for the stream that this thread has named, or else for all work at the location, unless
+ * that is the host's. */
 int xti_wait_for_earlier_work(const struct xti_location *location);
 
 #endif

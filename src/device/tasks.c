@@ -47,25 +47,31 @@ static void add_task(struct lister *lister, struct xti_task task,
   list->patterns[list->count++] = pattern;
 }
 
-static int set_number(struct xti_task *task, enum xti_number number) {
-  static const struct {
-    enum xti_number_family family;
-    int size, parts;
-  } numbers[XTI_NUM_NUMBERS] = {
-      [XTI_INT8] = {XTI_SIGNED, 1, 1},        [XTI_INT16] = {XTI_SIGNED, 2, 1},
-      [XTI_INT32] = {XTI_SIGNED, 4, 1},       [XTI_INT64] = {XTI_SIGNED, 8, 1},
-      [XTI_UINT8] = {XTI_UNSIGNED, 1, 1},     [XTI_UINT16] = {XTI_UNSIGNED, 2, 1},
-      [XTI_UINT32] = {XTI_UNSIGNED, 4, 1},    [XTI_UINT64] = {XTI_UNSIGNED, 8, 1},
-      [XTI_FLOAT] = {XTI_REAL, 4, 1},         [XTI_DOUBLE] = {XTI_REAL, 8, 1},
-      [XTI_COMPLEX_FLOAT] = {XTI_REAL, 4, 2}, [XTI_COMPLEX_DOUBLE] = {XTI_REAL, 8, 2}};
-  if (numbers[number].size == 0)
-    return xti_fail(XT_ERR_ARGUMENT,
-                    "asked for an operator, a sign or a mean on numbers of over 64 "
-                    "bits in GPU memory, which has no such arithmetic");
+/* Those that a GPU lacks have a size of 0. */
+static const struct {
+  enum xti_number_family family;
+  int size, parts;
+} numbers[XTI_NUM_NUMBERS] = {
+    [XTI_INT8] = {XTI_SIGNED, 1, 1},        [XTI_INT16] = {XTI_SIGNED, 2, 1},
+    [XTI_INT32] = {XTI_SIGNED, 4, 1},       [XTI_INT64] = {XTI_SIGNED, 8, 1},
+    [XTI_UINT8] = {XTI_UNSIGNED, 1, 1},     [XTI_UINT16] = {XTI_UNSIGNED, 2, 1},
+    [XTI_UINT32] = {XTI_UNSIGNED, 4, 1},    [XTI_UINT64] = {XTI_UNSIGNED, 8, 1},
+    [XTI_FLOAT] = {XTI_REAL, 4, 1},         [XTI_DOUBLE] = {XTI_REAL, 8, 1},
+    [XTI_COMPLEX_FLOAT] = {XTI_REAL, 4, 2}, [XTI_COMPLEX_DOUBLE] = {XTI_REAL, 8, 2}};
+
+bool xti_kernels_know_numbers(const struct xti_pattern *pattern) {
+  if (pattern->size == 0) return true;
+  if (pattern->element) return numbers[xti_number_of(pattern->element->scalar)].size > 0;
+  if (pattern->child) return xti_kernels_know_numbers(pattern->child);
+  for (int64_t i = 0; i < pattern->count; i++)
+    if (!xti_kernels_know_numbers(pattern->parts[i].pattern)) return false;
+  return true;
+}
+
+static void set_number(struct xti_task *task, enum xti_number number) {
   task->family = numbers[number].family;
   task->number_size = numbers[number].size;
   task->unit = numbers[number].size * numbers[number].parts;
-  return 0;
 }
 
 /* Segments. */
@@ -104,8 +110,8 @@ static void add_stretches(struct lister *lister, struct xti_task task,
   for (; task.begin < pattern->size && !xti_status(); task.begin += task.size) {
     task.size = pattern->size - task.begin;
     const struct xti_pattern *uniform = xti_pattern_uniform_at(pattern, task.begin, &task.size);
-    if (!set_number(&task, xti_number_of(uniform->element->scalar)))
-      add_task(lister, task, pattern);
+    set_number(&task, xti_number_of(uniform->element->scalar));
+    add_task(lister, task, pattern);
     task.offset += task.kind == XTI_TASK_UNPACK_FLOATS ? task.size / 2 : task.size;
   }
 }
@@ -118,8 +124,8 @@ static void add_unpacking(struct lister *lister, const struct arrival *arrival) 
                           .offset = arrival->offset};
   if (weight.product) return;
   if (xti_is_weighted(weight)) {
-    if (set_weight(lister, &task, arrival) && !set_number(&task, weight.number))
-      add_task(lister, task, segment->pattern);
+    set_number(&task, weight.number);
+    if (set_weight(lister, &task, arrival)) add_task(lister, task, segment->pattern);
   } else if (lister->work->kind != XTI_STORES) {
     add_stretches(lister, task, segment->pattern);
   } else {

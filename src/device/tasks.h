@@ -16,8 +16,11 @@ struct xti_task_list {
   bool computes; /* some task is more than a copy */
 };
 
-/* Message i lies at `places[i]` of the buffer. What the tasks refer to is added to `tables`.
- * Refuses arithmetic on numbers that a GPU lacks. */
+/* Whether the kernels can compute with all elements of a pattern, which an operator has accepted or
+ * which has a weight. Work may ask for no other arithmetic. */
+bool xti_kernels_know_numbers(const struct xti_pattern *pattern);
+
+/* Message i lies at `places[i]` of the buffer. What the tasks refer to is added to `tables`. */
 int xti_list_tasks(const struct xti_gpu_work *work, const struct xti_span *places,
                    struct xti_tables *tables, struct xti_task_list *list);
 

@@ -5,7 +5,8 @@ libcore_la_SOURCES += src/redist/alias.c src/redist/alias.h src/redist/array_che
   src/redist/derive.h src/redist/exchange.c src/redist/exchange.h src/redist/give_up.c \
   src/redist/give_up.h src/redist/handshake.c src/redist/handshake.h src/redist/hello.c \
   src/redist/hello.h src/redist/links.c src/redist/links.h src/redist/match_check.c \
-  src/redist/match_check.h src/redist/offload.c src/redist/offload.h \
+  src/redist/match_check.h src/redist/offload.c src/redist/offload.h src/redist/placement.c \
+  src/redist/placement.h \
   src/redist/order.c src/redist/order.h src/redist/p2p.c \
   src/redist/peers.c src/redist/peers.h src/redist/query.c src/redist/redist.c \
   src/redist/redist.h src/redist/repeats.c src/redist/repeats.h src/redist/request.c \

@@ -1,6 +1,5 @@
 /* The exchange calls: they check their arguments and start an exchange. */
 #include "base/error.h"
-#include "device/memory.h"
 #include "op/combine.h"
 #include "redist/alias.h"
 #include "redist/exchange.h"
@@ -11,10 +10,6 @@
 
 /* No array lies lower, so with byte displacements from here up, NULL is MPI_BOTTOM. */
 enum { LOWEST_ADDRESS = 4 << 20 };
-
-static const char *side_name(int direction) {
-  return direction == XTI_OUT ? "source" : "destination";
-}
 
 static int check_choices(const struct Xt_exchange *call, int num_arrays) {
   if (xti_check_below(call->halves, XT_GET_ONLY + 1, "halves") ||
@@ -37,8 +32,8 @@ static int take_addresses(struct xti_exchange *exchange, int direction, void *co
     const struct xti_array_use *use = &schedule->arrays[a];
     const struct xti_pattern *used = use->footprint[direction];
     if (used->size > 0 && !(given && use->from_bytes && used->low >= LOWEST_ADDRESS))
-      return xti_fail(XT_ERR_ARGUMENT, "passed NULL for %s array %d of %d", side_name(direction),
-                      a + 1, schedule->num_arrays);
+      return xti_fail(XT_ERR_ARGUMENT, "passed NULL for %s array %d of %d",
+                      xti_side_name(direction), a + 1, schedule->num_arrays);
   }
   return 0;
 }

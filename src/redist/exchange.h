@@ -49,6 +49,14 @@ static inline struct xti_transfer *xti_transfers_of(struct xti_exchange *exchang
   return exchange->transfers + (direction == XTI_OUT ? 0 : exchange->schedule->count[XTI_OUT]);
 }
 
+static inline char *const *xti_bases_of(const struct xti_exchange *exchange, int direction) {
+  return exchange->bases + direction * exchange->schedule->num_arrays;
+}
+
+static inline const char *xti_side_name(int direction) {
+  return direction == XTI_OUT ? "source" : "destination";
+}
+
 /* Moves the call's failure, if it has one, into the exchange. */
 static inline void xti_keep_failure(struct xti_exchange *exchange) {
   if (!xti_status()) return;

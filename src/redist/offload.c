@@ -5,14 +5,13 @@
  * peer needs this rank to call the library again. */
 #include "redist/offload.h"
 
-#include "base/arith.h"
 #include "base/lock.h"
 #include "device/memory.h"
 #include "device/run.h"
 #include "device/self_check.h"
-#include "device/stream.h"
 #include "op/op.h"
 #include "redist/links.h"
+#include "redist/placement.h"
 #include "transport/datatype.h"
 
 struct staged_transfer {
@@ -28,68 +27,9 @@ struct xti_offload {
   struct staged_transfer transfers[]; /* as the exchange's */
 };
 
-static char *const *bases_of(const struct xti_exchange *exchange, int direction) {
-  return exchange->bases + direction * exchange->schedule->num_arrays;
-}
-
 static struct staged_transfer *staged_of(const struct xti_exchange *exchange, int direction) {
   return exchange->offload->transfers +
          (direction == XTI_OUT ? 0 : exchange->schedule->count[XTI_OUT]);
-}
-
-/* Finding the arrays. */
-
-static bool may_share_launch(const struct xti_location *a, const struct xti_location *b) {
-  return a->driver == b->driver &&
-         (!a->driver || a->is_managed || b->is_managed || a->ordinal == b->ordinal);
-}
-
-static int refuse_mixture(int direction, int array, const struct xti_location *found,
-                          const struct xti_location *side) {
-  const char *name = direction == XTI_OUT ? "source" : "destination";
-  if (found->driver && side->driver)
-    return xti_fail(XT_ERR_ARGUMENT,
-                    "passed %s array %d on GPU %d, and an earlier part of the %s on GPU %d", name,
-                    array + 1, found->ordinal, name, side->ordinal);
-  return xti_fail(
-      XT_ERR_ARGUMENT,
-      "passed %s array %d in %s memory, but not an earlier part of the %s; each side of "
-      "an exchange lies wholly on the host or on one GPU",
-      name, array + 1, found->driver ? "GPU" : "host", name);
-}
-
-/* An array that is given by byte displacements may span allocations, so both its ends are checked.
- */
-static int locate_side(const struct xti_exchange *exchange, int direction,
-                       struct xti_location *side) {
-  const struct xti_schedule *schedule = exchange->schedule;
-  bool is_first = true;
-  side->driver = NULL;
-  for (int a = 0; exchange->runs[direction] && a < schedule->num_arrays; a++) {
-    const struct xti_pattern *used = schedule->arrays[a].footprint[direction];
-    for (int end = 0; used->size > 0 && end <= schedule->arrays[a].from_bytes; end++) {
-      struct xti_location found;
-      xti_locate(xti_place(bases_of(exchange, direction)[a], end ? used->high - 1 : used->low),
-                 &found);
-      if (!is_first && !may_share_launch(&found, side))
-        return refuse_mixture(direction, a, &found, side);
-      if (is_first || (found.driver && side->is_managed && !found.is_managed)) *side = found;
-      is_first = false;
-    }
-  }
-  return side->driver && side->driver->choose_context ? side->driver->choose_context(side) : 0;
-}
-
-static bool is_same_place(const struct xti_location *a, const struct xti_location *b) {
-  return a->driver == b->driver && a->context == b->context &&
-         (a->context || a->ordinal == b->ordinal);
-}
-
-static int wait_for_earlier_work(const struct xti_location *locations) {
-  if (locations[XTI_OUT].driver && xti_wait_for_earlier_work(&locations[XTI_OUT]))
-    return xti_status();
-  if (!locations[XTI_IN].driver || is_same_place(&locations[XTI_OUT], &locations[XTI_IN])) return 0;
-  return xti_wait_for_earlier_work(&locations[XTI_IN]);
 }
 
 /* With kernels. */
@@ -106,7 +46,7 @@ static struct xti_program *program_for(const struct xti_exchange *exchange, int 
   const struct xti_gpu_work work = {
       .kind = kind_of(exchange, direction),
       .num_arrays = schedule->num_arrays,
-      .bases = bases_of(exchange, direction),
+      .bases = xti_bases_of(exchange, direction),
       .arrays_may_meet = arrays_may_meet && direction == XTI_IN,
       .num_messages = schedule->count[direction],
       .messages = xti_alloc(schedule->count[direction], sizeof *work.messages),
@@ -131,7 +71,7 @@ static bool can_keep_own(const struct xti_exchange *exchange) {
   const struct xti_location *locations = exchange->offload->locations;
   const int *self = exchange->redist->self;
   if (!locations[XTI_OUT].driver || !locations[XTI_OUT].driver->kernels ||
-      !is_same_place(&locations[XTI_OUT], &locations[XTI_IN]) || self[XTI_OUT] < 0 ||
+      !xti_is_same_context(&locations[XTI_OUT], &locations[XTI_IN]) || self[XTI_OUT] < 0 ||
       self[XTI_IN] < 0)
     return false;
   const struct xti_link *link = &exchange->redist->links[XTI_OUT][self[XTI_OUT]];
@@ -145,9 +85,6 @@ static bool can_keep_own(const struct xti_exchange *exchange) {
 static int prepare_run(const struct xti_exchange *exchange, int direction, bool arrays_may_meet) {
   struct xti_offload *offload = exchange->offload;
   const struct xti_location *location = &offload->locations[direction];
-  if (direction == XTI_IN && exchange->op && exchange->op->function)
-    return xti_fail(XT_ERR_ARGUMENT, "passed an operator of its own for a destination in GPU "
-                                     "memory, where only the built-in ones can run");
   struct xti_gpu *gpu = xti_gpu_at(location);
   if (gpu && !xti_check_kernels(gpu))
     offload->runs[direction] =
@@ -171,35 +108,8 @@ static int prepare_run(const struct xti_exchange *exchange, int direction, bool 
 
 /* Without kernels. */
 
-static const char *what_needs_kernels(const struct xti_exchange *exchange, int direction) {
-  const struct xti_schedule *schedule = exchange->schedule;
-  if (direction == XTI_IN && exchange->op) return "an operator";
-  if (direction == XTI_IN && schedule->num_products > 0) return "a remap";
-  if (direction == XTI_IN && schedule->fills.count > 0) return "a fill value";
-  for (int i = 0; i < schedule->count[direction]; i++) {
-    const struct xti_message *message = &schedule->routes[direction][i].message;
-    if (message->converts) return "a conversion";
-    if (direction == XTI_IN && message->has_weights) return "a sign or a mean";
-  }
-  return NULL;
-}
-
-/* A link of the datatype transport needs no buffer, as it leaves the arrays to MPI anyway. A user
- * who asks for that transport vouches for MPI. */
+/* A link of the datatype transport needs no buffer, as it leaves the arrays to MPI anyway. */
 static int prepare_mpi_copies(const struct xti_exchange *exchange, int direction) {
-  const struct xti_driver *driver = exchange->offload->locations[direction].driver;
-  const char *stage = what_needs_kernels(exchange, direction);
-  if (stage)
-    return xti_fail(XT_ERR_ARGUMENT,
-                    "needs %s in the memory of an %s GPU, where only plain exchanges can run",
-                    stage, driver->vendor);
-  if (exchange->redist->config.transport != XT_TRANSPORT_DATATYPE &&
-      !xti_mpi_takes_gpu_memory(driver))
-    return xti_fail(
-        XT_ERR_ARGUMENT,
-        "passed memory of an %s GPU, which needs an MPI that takes it; if this one does "
-        "without saying so, set CROSSTIDE_GPU_AWARE_MPI=1",
-        driver->vendor);
   for (int i = 0; i < exchange->schedule->count[direction]; i++) {
     struct staged_transfer *staged = &staged_of(exchange, direction)[i];
     const int64_t size = exchange->schedule->routes[direction][i].message.size;
@@ -216,7 +126,8 @@ static void copy_by_mpi(const struct xti_exchange *exchange, int direction) {
     const struct xti_link *link = &exchange->redist->links[direction][i];
     struct xti_route *route = &exchange->schedule->routes[direction][i];
     const struct xti_view flat = xti_view_flat(staged_of(exchange, direction)[i].data, 0);
-    struct xti_view arrays = {.message = &route->message, .bases = bases_of(exchange, direction)};
+    struct xti_view arrays = {.message = &route->message,
+                              .bases = xti_bases_of(exchange, direction)};
     if (!flat.flat) continue;
     if (direction == XTI_OUT && xti_link_sends_distinct(link)) arrays.message = route->distinct;
     xti_datatype_copy(link, direction == XTI_OUT ? &flat : &arrays,
@@ -231,15 +142,14 @@ static void pack(const struct xti_exchange *exchange) {
   char *own_message =
       offload->keeps_own ? staged_of(exchange, XTI_IN)[exchange->redist->self[XTI_IN]].data : NULL;
   if (offload->runs[XTI_OUT])
-    xti_gpu_pack(offload->runs[XTI_OUT], bases_of(exchange, XTI_OUT), own_message);
+    xti_gpu_pack(offload->runs[XTI_OUT], xti_bases_of(exchange, XTI_OUT), own_message);
   else
     copy_by_mpi(exchange, XTI_OUT);
 }
 
 int xti_offload_begin(struct xti_exchange *exchange, bool arrays_may_meet) {
   struct xti_location locations[2];
-  if (locate_side(exchange, XTI_OUT, &locations[XTI_OUT]) ||
-      locate_side(exchange, XTI_IN, &locations[XTI_IN]) ||
+  if (xti_place_sides(exchange, locations) ||
       (!locations[XTI_OUT].driver && !locations[XTI_IN].driver))
     return xti_status();
   const int *count = exchange->schedule->count;
@@ -257,7 +167,7 @@ int xti_offload_begin(struct xti_exchange *exchange, bool arrays_may_meet) {
     else if (driver)
       prepare_mpi_copies(exchange, direction);
   }
-  if (!xti_status() && !wait_for_earlier_work(locations)) pack(exchange);
+  if (!xti_status()) pack(exchange);
   if (xti_status()) {
     xti_offload_end(exchange);
     return xti_status();
@@ -283,7 +193,7 @@ void xti_offload_unpack(struct xti_exchange *exchange) {
   for (int i = 0; i < xti_num_transfers(exchange, XTI_IN); i++)
     if (xti_transfers_of(exchange, XTI_IN)[i].failed) return;
   if (run)
-    xti_gpu_unpack(run, bases_of(exchange, XTI_IN),
+    xti_gpu_unpack(run, xti_bases_of(exchange, XTI_IN),
                    exchange->op ? exchange->op->operation : XTI_SUM);
   else
     copy_by_mpi(exchange, XTI_IN);

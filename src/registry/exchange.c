@@ -42,6 +42,7 @@ static int compare_layouts(struct coupling *coupling) {
 }
 
 static int check_fill(const struct Xt_layout_ *dst, const struct Xt_coupling_spec *spec) {
+  if (xti_check_on_host(spec->fill, "a fill")) return xti_status();
   if (!dst || !spec->fill || !spec->fill_shape) return 0;
   const struct xti_array_form any_extents = {.point_size = dst->storage.unit};
   if (xti_check_array_form(&any_extents, xti_layout_scalar(dst), spec->fill_shape, "a fill"))

@@ -100,6 +100,7 @@ int xt_remap_conserve(Xt_redist remap, int method, int64_t num_src, const void *
   xti_check_array(src_areas, num_src, "src_areas");
   xti_check_array(dst_data, num_dst, "dst_data");
   xti_check_array(dst_areas, num_dst, "dst_areas");
+  xti_check_on_host(integrals, "integrals");
   xti_agree_on_values(remap->comm->wire, 1, &(struct xti_named_value){"method", method});
   if (xti_status()) return xti_status();
 

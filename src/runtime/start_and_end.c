@@ -55,7 +55,7 @@ int xt_initialize(MPI_Comm default_comm) {
     return xti_status();
   xti_vectors_allowed = xti_read_switch("CROSSTIDE_VECTOR", true);
   xti_report_wanted = xti_read_switch("CROSSTIDE_REPORT", false);
-  xti_gpu_read_environment();
+  xti_watch_for_drivers();
   xti_refill_reserve();
   if (!ever_initialized) watch_mpi();
   xti_running = ever_initialized = true;

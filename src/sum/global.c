@@ -79,7 +79,7 @@ static void sum_locally(struct xti_exact *sum, const double *values, size_t coun
 int xt_sum_exact(const double *values, size_t count, double *sum, MPI_Comm comm) {
   XTI_API;
   struct xti_exact local;
-  xti_check_pointer(sum, "sum");
+  xti_check_array(sum, 1, "sum");
   sum_locally(&local, values, count);
   return finish(&local, 1, 1, sum, comm);
 }

@@ -127,6 +127,10 @@ static void *in_one_piece(struct call *call, struct copy wanted, enum access acc
   if (wanted.count <= 0 ||
       (wanted.size == xtf_element_size(wanted.array) && xtf_is_contiguous(wanted.array)))
     return wanted.array->address;
+  if (xt_check_host_array(wanted.array->address, wanted.name)) {
+    call->failed = true;
+    return NULL;
+  }
   struct copy *copy = xtf_scratch(call, 1, sizeof *copy);
   wanted.items = xtf_scratch(call, wanted.count, wanted.size);
   if (!copy || !wanted.items) return NULL;
