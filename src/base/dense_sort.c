@@ -1,7 +1,7 @@
 /* Two methods, both several times faster than the radix sort, and without branches on the keys.
  *
  * - A table with an entry for each value of the range: the positions are stored in it, and read
- *   back in order. It is used if the table is small and one value in six occurs. If a key repeats,
+ *   back in order. It is used if one value in three to six occurs, and it fits the caches. If a key repeats,
  *   the table serves for a counting sort instead.
  * - A bitmap of the range: a key's place in the order is the number of set bits below its own. It
  *   is used if one value in 64 occurs. */
@@ -15,7 +15,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { SPARSEST_TABLE = 6, LARGEST_TABLE = 1 << 20, SPARSEST_BITMAP = 64, BATCH = 8 };
+enum { SMALL_TABLE = 1 << 20, SPARSEST_SMALL_TABLE = 6, LARGEST_TABLE = 1 << 22, SPARSEST_TABLE = 3, SPARSEST_BITMAP = 64, BATCH = 8 };
 
 /* `is_wide` is a constant in every call, so that each width gets loops of its own. */
 struct keys {
@@ -151,7 +151,8 @@ INLINE int sort_by_bitmap(struct keys keys, bool drop_repeats) {
 }
 
 INLINE int sort(struct keys keys, bool drop_repeats) {
-  if (keys.range < LARGEST_TABLE && keys.range / SPARSEST_TABLE < (uint64_t)keys.count)
+  const uint64_t sparsest = keys.range < SMALL_TABLE ? SPARSEST_SMALL_TABLE : SPARSEST_TABLE;
+  if (keys.range < LARGEST_TABLE && keys.range / sparsest < (uint64_t)keys.count)
     return sort_by_table(keys, drop_repeats);
   if (keys.range / SPARSEST_BITMAP < (uint64_t)keys.count)
     return sort_by_bitmap(keys, drop_repeats);
