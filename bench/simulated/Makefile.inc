@@ -8,7 +8,8 @@ simulated_headers = bench/simulated/simulated.h bench/simulated/stand_ins.h
 EXTRA_DIST += $(simulated_own) $(simulated_headers) bench/simulated/run.sh
 
 simulated_library = $(patsubst %.c,simulated/%.o,$(filter %.c,$(filter-out src/context/% \
-  src/fortran/% src/mesh/% src/registry/% src/yaxt/%,$(libcore_la_SOURCES))))
+  src/fortran/% src/mesh/% src/registry/% src/yaxt/%,$(libcore_la_SOURCES) \
+  $(nodist_libcore_la_SOURCES))))
 if AVX2
 simulated_library += simulated/avx2_kernels.o simulated/avx2_multiply.o
 endif

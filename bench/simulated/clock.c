@@ -16,6 +16,7 @@ enum { TABLE_SIZE = 1 << 14 };
 enum { REAL_SPEED, BOUNDLESS_SPEED };
 
 static enum counted counted = ALL_TIME;
+static double copying;
 
 static struct record {
   uint64_t key;
@@ -25,6 +26,12 @@ static struct record {
 void count_time(enum counted what) {
   counted = what;
   sg_host_set_pstate(sg_host_self(), what == ALL_TIME ? REAL_SPEED : BOUNDLESS_SPEED);
+}
+
+double take_copying_time(void) {
+  const double seconds = copying;
+  copying = 0;
+  return seconds;
 }
 
 void forget_copies(void) {
@@ -66,6 +73,7 @@ void run_copy(void (*copy)(const void *), const void *data, uint64_t key) {
   }
   least[slot] =
       (struct record){key, least[slot].key ? fmin(least[slot].seconds, seconds) : seconds};
+  copying += least[slot].seconds;
   spend(least[slot].seconds);
 }
 

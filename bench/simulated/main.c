@@ -11,11 +11,16 @@
 enum { OURS, ISEND, ALLTOALLV, NUM_METHODS };
 enum { SET_UPS = 2, EXCHANGES = 5, CACHE_BYTES = 2 << 20 };
 
-static double latest(void) {
-  double now = MPI_Wtime();
-  MPI_Allreduce(MPI_IN_PLACE, &now, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-  return now;
+struct result {
+  double set_up, exchange, copying; /* seconds of the slowest rank */
+};
+
+static double greatest(double value) {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return value;
 }
+
+static double latest(void) { return greatest(MPI_Wtime()); }
 
 /* Ranks leave a barrier at different times, but they all read one simulated clock. */
 static double start_together(void) {
@@ -64,17 +69,31 @@ static double time_once(const struct job *job, const struct method *method, doub
 }
 
 /* Whatever else the host does can only add to a time, so the least is kept. */
-static void measure(const struct job *job, const struct method *method, double *src, double *dst,
-                    double *set_up, double *exchange) {
-  *set_up = *exchange = INFINITY;
+static struct result measure(const struct job *job, const struct method *method, double *src,
+                             double *dst) {
+  struct result least = {INFINITY, INFINITY, INFINITY};
   for (int i = 0; i < SET_UPS; i++) {
     if (i > 0) method->tear_down();
-    *set_up = fmin(*set_up, time_once(job, method, src, dst, 1));
+    least.set_up = fmin(least.set_up, time_once(job, method, src, dst, 1));
   }
   forget_copies();
-  for (int i = 0; i < EXCHANGES; i++)
-    *exchange = fmin(*exchange, time_once(job, method, src, dst, 0));
+  for (int i = 0; i < EXCHANGES; i++) {
+    least.exchange = fmin(least.exchange, time_once(job, method, src, dst, 0));
+    least.copying = fmin(least.copying, greatest(take_copying_time()));
+  }
   method->tear_down();
+  return least;
+}
+
+static void print_row(const char *name, int ranks, const struct result *results) {
+  const double by_hand = fmin(results[ISEND].exchange, results[ALLTOALLV].exchange);
+  printf("%-14s %5d", name, ranks);
+  for (int m = 0; m < NUM_METHODS; m++) printf(" %10.1f", 1e6 * results[m].exchange);
+  printf(" %6.2f", by_hand / results[OURS].exchange);
+  for (int m = OURS; m <= ISEND; m++) printf(" %10.1f", 1e6 * results[m].copying);
+  printf(" %10.2f %10.2f\n", 1e3 * results[OURS].set_up,
+         1e3 * fmin(results[ISEND].set_up, results[ALLTOALLV].set_up));
+  fflush(stdout);
 }
 
 /* Its pages are touched, so that the first method does not pay for that. */
@@ -87,19 +106,12 @@ static double *new_array(const struct job *job, const struct side *side) {
 
 static void run(const struct job_kind *kind, struct job job) {
   const struct method *methods[NUM_METHODS] = {&by_crosstide, &by_isend, &by_alltoallv};
-  double set_up[NUM_METHODS];
-  double exchange[NUM_METHODS];
+  struct result results[NUM_METHODS];
   kind->describe(&job);
   double *src = new_array(&job, &job.src);
   double *dst = job.in_place ? src : new_array(&job, &job.dst);
-  for (int m = 0; m < NUM_METHODS; m++)
-    measure(&job, methods[m], src, dst, &set_up[m], &exchange[m]);
-  if (job.rank == 0)
-    printf("%-14s %5d %10.1f %10.1f %10.1f %6.2f %10.2f %10.2f %10.2f\n", kind->name, job.ranks,
-           1e6 * exchange[OURS], 1e6 * exchange[ISEND], 1e6 * exchange[ALLTOALLV],
-           fmin(exchange[ISEND], exchange[ALLTOALLV]) / exchange[OURS], 1e3 * set_up[OURS],
-           1e3 * set_up[ISEND], 1e3 * set_up[ALLTOALLV]);
-  fflush(stdout);
+  for (int m = 0; m < NUM_METHODS; m++) results[m] = measure(&job, methods[m], src, dst);
+  if (job.rank == 0) print_row(kind->name, job.ranks, results);
   if (dst != src) free(dst);
   free(src);
   free(job.src.indices);

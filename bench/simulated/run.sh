@@ -14,9 +14,9 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 per_node=${RANKS_PER_NODE:-4}
 
-printf '%-20s %32s %6s %32s\n' '' 'exchange, us' '' 'set-up, ms'
-printf '%-14s %5s %10s %10s %10s %6s %10s %10s %10s\n' job ranks Crosstide Isend Alltoallv ratio \
-  Crosstide Isend Alltoallv
+printf '%-20s %32s %6s %21s %21s\n' '' 'exchange, us' '' 'of which copying' 'set-up, ms'
+printf '%-14s %5s %10s %10s %10s %6s %10s %10s %10s %10s\n' job ranks Crosstide Isend Alltoallv \
+  ratio Crosstide Isend Crosstide 'by hand'
 for ranks in $sizes; do
   # On 1,024 ranks all messages wait for their receive, as SimGrid is too slow with so many others.
   eager=${EAGER:-16384}

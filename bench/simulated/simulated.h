@@ -56,6 +56,9 @@ void count_time(enum counted what);
 void run_copy(void (*copy)(const void *), const void *data, uint64_t key);
 void forget_copies(void);
 
+/* The time of this rank's copies since the last call. */
+double take_copying_time(void);
+
 /* Takes that much simulated time, unless all time counts anyway. */
 void spend(double seconds);
 
