@@ -9,8 +9,10 @@
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "base/error.h"
+#include "base/fpenv.h"
 #include "base/lock.h"
 
+/* An exchange has up to four buffers: two kinds on each side. */
 enum { POOL_BOUND = 128 << 20, ALWAYS_KEPT = 4, MAX_IDLE = 256, GRANULE = 512 };
 
 static struct xti_gpu *gpus;
@@ -94,11 +96,11 @@ struct xti_gpu_buffer *xti_gpu_buffer_take(struct xti_gpu *gpu, enum xti_memory_
 }
 
 /* Cuts the pool off where it passes its bounds, and gives the rest. */
-static struct xti_gpu_buffer *take_surplus(struct xti_gpu *gpu) {
+static struct xti_gpu_buffer *take_surplus(struct xti_gpu *gpu, int always_kept) {
   struct xti_gpu_buffer **slot = &gpu->idle;
   int64_t bytes = 0;
   for (int count = 0; *slot && count < MAX_IDLE; count++) {
-    if (count >= ALWAYS_KEPT) bytes += (*slot)->capacity;
+    if (count >= always_kept) bytes += (*slot)->capacity;
     if (bytes > POOL_BOUND) break;
     slot = &(*slot)->next;
   }
@@ -114,7 +116,14 @@ void xti_gpu_buffers_return(struct xti_gpu *gpu, struct xti_gpu_buffer *buffers)
     buffers->next = gpu->idle;
     gpu->idle = buffers;
   }
-  struct xti_gpu_buffer *surplus = take_surplus(gpu);
+  struct xti_gpu_buffer *surplus = take_surplus(gpu, ALWAYS_KEPT);
+  xti_unlock(&gpu->pool_lock);
+  xti_gpu_buffers_free(gpu, surplus);
+}
+
+void xti_gpu_trim_pool(struct xti_gpu *gpu) {
+  xti_lock(&gpu->pool_lock);
+  struct xti_gpu_buffer *surplus = take_surplus(gpu, 0);
   xti_unlock(&gpu->pool_lock);
   xti_gpu_buffers_free(gpu, surplus);
 }
@@ -150,6 +159,15 @@ static void retire_all(void) {
   while (gpus) retire(&gpus);
 }
 
+/* A compiler may raise floating-point exceptions, on which a model may trap. */
+static int open_queue(struct xti_gpu *gpu) {
+  struct xti_fp_state modes;
+  xti_fp_begin_quiet(&modes);
+  const int status = gpu->ops->open(&gpu->queue);
+  xti_fp_end_quiet(&modes);
+  return status;
+}
+
 static struct xti_gpu *open_gpu(const struct xti_location *location) {
   const struct xti_kernel_driver *ops = location->driver->kernels;
   if (ops->enter(location->context)) return NULL;
@@ -158,7 +176,7 @@ static struct xti_gpu *open_gpu(const struct xti_location *location) {
     *gpu = (struct xti_gpu){
         .ops = ops, .driver = location->driver, .context = location->context, .references = 1};
     pthread_mutex_init(&gpu->pool_lock, NULL);
-    if (!ops->open(&gpu->queue)) gpu->marker = allocate(gpu, XTI_DEVICE_MEMORY, 1);
+    if (!open_queue(gpu)) gpu->marker = allocate(gpu, XTI_DEVICE_MEMORY, 1);
     if (gpu->marker) gpu->marker_number = number_of_marker(gpu);
   }
   ops->leave();

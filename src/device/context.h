@@ -49,4 +49,7 @@ void xti_gpu_buffers_return(struct xti_gpu *gpu, struct xti_gpu_buffer *buffers)
 /* The same for buffers that are unlikely to be needed again. */
 void xti_gpu_buffers_free(const struct xti_gpu *gpu, struct xti_gpu_buffer *buffers);
 
+/* For when a user of the pool is gone: stops keeping the last buffers beyond its bound. */
+void xti_gpu_trim_pool(struct xti_gpu *gpu);
+
 #endif

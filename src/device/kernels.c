@@ -40,33 +40,35 @@ XTI_PORTABLE void move_words(char *const *places, int count, int width, bool pac
   }
 }
 
-/* Words are as wide as the call's addresses allow. Narrower ones take several passes. */
+/* Where the call's addresses allow only narrower words, several blocks each take a `part`. */
 XTI_PORTABLE void copy_tile(const struct xti_launch *launch, const struct xti_task *task,
-                            int64_t tile, int thread) {
-  char *array = array_of(launch, task);
-  char *packed = packed_values_of(launch, task);
-  const uint32_t bits = (uint32_t)((uintptr_t)xti_place(array, task->lowest) | (uintptr_t)packed) |
-                        (uint32_t)task->unit;
-  const int width = (int)(bits & (0 - bits));
+                            int64_t tile, int part, int thread) {
+  const int width = LESSER(task->unit, launch->alignment);
   const int spacing = width * XTI_THREADS;
-  int64_t position = (tile - task->first_tile) * xti_tile_size(task) + (int64_t)thread * width;
-  for (int done = 0; done < task->unit && position < task->size; done += width) {
-    char *places[XTI_WORDS_PER_THREAD];
-    int count = 0;
-    for (int k = 0; k < XTI_WORDS_PER_THREAD; k++)
-      count += position + (int64_t)k * spacing < task->size;
-    FOR_EACH_WORD(k, count)
-    places[k] = xti_place(array, offset_in_array(task, position + (int64_t)k * spacing));
-    move_words(places, count, width, task->kind == XTI_TASK_PACK, packed + position);
-    position += (int64_t)spacing * XTI_WORDS_PER_THREAD;
-  }
+  if (part * width >= task->unit) return;
+  const int in_tile = part * spacing * XTI_WORDS_PER_THREAD + thread * width;
+  const int64_t position = (tile - task->first_tile) * xti_tile_size(task) + in_tile;
+  int count = 0;
+  for (int k = 0; k < XTI_WORDS_PER_THREAD; k++) count += position + k * spacing < task->size;
+  if (count == 0) return;
+  char *array = array_of(launch, task);
+  char *places[XTI_WORDS_PER_THREAD];
+  FOR_EACH_WORD(k, count)
+  places[k] = xti_place(array, offset_in_array(task, position + k * spacing));
+  move_words(places, count, width, task->kind == XTI_TASK_PACK,
+             packed_values_of(launch, task) + position);
 }
 
 /* Arithmetic. Positions count the bytes of the array, from the start of the task. */
 
+/* Inlining this at each use would make the kernel several times slower to compile. */
+XTI_PORTABLE_CALL int64_t offset_of_number(const struct xti_task *task, int64_t position) {
+  return offset_in_plan(task, task->begin + position);
+}
+
 XTI_PORTABLE char *place_of(const struct xti_launch *launch, const struct xti_task *task,
                             int64_t position) {
-  return xti_place(array_of(launch, task), offset_in_plan(task, task->begin + position));
+  return xti_place(array_of(launch, task), offset_of_number(task, position));
 }
 
 /* The number that is to be stored or combined at `position`. */
@@ -158,16 +160,19 @@ XTI_PORTABLE void combine_in_order(const struct xti_launch *launch, int64_t plac
 #define THREAD ((int)thread)
 #endif
 
-KERNEL(xti_copy_kernel, 4) { copy_tile(&launch, task_of(&launch, BLOCK), BLOCK, THREAD); }
+#define TILE (BLOCK >> launch.part_bits)
+#define PART ((int)(BLOCK - (TILE << launch.part_bits)))
+
+KERNEL(xti_copy_kernel, 5) { copy_tile(&launch, task_of(&launch, TILE), TILE, PART, THREAD); }
 
 KERNEL(xti_compute_kernel, 3) {
   if (launch.num_places > 0) {
     combine_in_order(&launch, (int64_t)BLOCK * XTI_THREADS + THREAD);
     return;
   }
-  const struct xti_task *task = task_of(&launch, BLOCK);
+  const struct xti_task *task = task_of(&launch, TILE);
   if (xti_task_copies(task))
-    copy_tile(&launch, task, BLOCK, THREAD);
-  else
-    compute_tile(&launch, task, BLOCK, THREAD);
+    copy_tile(&launch, task, TILE, PART, THREAD);
+  else if (PART == 0)
+    compute_tile(&launch, task, TILE, THREAD);
 }

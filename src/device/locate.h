@@ -57,8 +57,8 @@ XTI_PORTABLE int64_t offset_in_step(const struct xti_step *step, int64_t positio
   return xti_block_row_start(block, row) + xti_block_run_start(block, run) + position;
 }
 
-/* Inlining this everywhere would make the kernels several times slower to compile. */
-XTI_PORTABLE_CALL int64_t offset_in_plan(const struct xti_task *task, int64_t position) {
+/* For a position in the stream of the whole plan. */
+XTI_PORTABLE int64_t offset_in_plan(const struct xti_task *task, int64_t position) {
   const struct xti_step *step = task->steps;
   int64_t origin = 0;
   for (int count = task->num_outer;;) {

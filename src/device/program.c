@@ -13,6 +13,7 @@ enum { ALIGNMENT = 128 };
 void xti_program_release(struct xti_program *program) {
   if (!program || --program->references > 0) return;
   xti_gpu_buffers_free(program->gpu, program->tables);
+  xti_gpu_trim_pool(program->gpu);
   xti_gpu_release(program->gpu);
   free(program->messages);
   free(program->bases);
@@ -53,6 +54,7 @@ static void copy_tasks(struct xti_program *program, const struct xti_gpu_work *w
   launch->tasks = xti_tables_add(&tables, list.tasks, list.count * (int64_t)sizeof *list.tasks);
   launch->num_tasks = (int)list.count;
   launch->combines = work->kind >= XTI_COMBINES;
+  program->widest_copy = list.widest_copy;
   program->computes = list.computes;
   program->num_blocks = list.num_tiles;
   if (work->kind == XTI_COMBINES_IN_ORDER && !xti_status() &&

@@ -14,6 +14,7 @@ struct xti_program {
   int num_arrays;
   struct xti_launch launch; /* but for what each call adds */
   int64_t num_blocks;
+  int widest_copy; /* these two as in xti_task_list */
   bool computes;
 
   int num_messages, own_message;

@@ -92,12 +92,17 @@ static void launch_program(const struct xti_gpu_run *run, char *const *bases, ch
   launch.operation = operation;
   launch.buffers[XTI_MESSAGES] = run->on_gpu->data;
   launch.buffers[XTI_OWN_MESSAGE] = own_message;
+  uintptr_t addresses = 0;
+  for (int a = 0; a < program->num_arrays; a++) addresses |= (uintptr_t)bases[a];
+  launch.alignment = xti_widest_word(addresses);
+  while (launch.alignment << launch.part_bits < program->widest_copy) launch.part_bits++;
   const int64_t more = num_more_arrays(program);
   memcpy(launch.arrays, bases, (size_t)(program->num_arrays - more) * sizeof *bases);
   if (more > 0)
     launch.more_arrays = memcpy(run->pinned->data + run->pinned_size, bases + XTI_LAUNCH_ARRAYS,
                                 (size_t)more * sizeof *bases);
-  program->gpu->ops->launch(&program->gpu->queue, program->computes, program->num_blocks, &launch);
+  program->gpu->ops->launch(&program->gpu->queue, program->computes,
+                            program->num_blocks << launch.part_bits, &launch);
 }
 
 /* Also after a failure, as work that was queued before it still uses the buffers. */

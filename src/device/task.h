@@ -55,10 +55,9 @@ struct xti_task {
   const struct xti_step *steps;
   int num_steps, num_outer;
   int64_t begin, size;
-  /* For a copy, a power of two that divides each run and its distance from `lowest`. Otherwise the
-   * bytes that one thread handles in the array. */
+  /* The bytes that a thread handles at once. For a copy, that is the widest word to which all its
+   * runs are aligned, if the array is. */
   int unit;
-  int64_t lowest;
 
   /* Its values, packed. */
   int buffer;
@@ -85,6 +84,9 @@ struct xti_launch {
   bool combines;
   enum xti_operation operation;
   char *buffers[2];
+  /* A power of two that divides the addresses of all arrays. Where that is less than a copy's unit,
+   * each tile takes 2^part_bits blocks. */
+  int alignment, part_bits;
 
   /* Where values meet in one place, each thread takes one place, and applies its values in order.
    * Those of place p are `values[starts[p]]` onwards, each given as tile * XTI_THREADS + thread. */
@@ -97,6 +99,12 @@ struct xti_launch {
 
 XTI_PORTABLE bool xti_task_copies(const struct xti_task *task) {
   return task->kind <= XTI_TASK_UNPACK;
+}
+
+/* The widest word that divides a number, or several that are joined by a bitwise or. */
+XTI_PORTABLE int xti_widest_word(uint64_t multiples) {
+  multiples |= XTI_WIDEST_WORD;
+  return (int)(multiples & (0 - multiples));
 }
 
 /* The bytes of the plan's stream in one tile. */

@@ -36,10 +36,12 @@ static void add_task(struct lister *lister, struct xti_task task,
   task.steps = xti_tables_share_steps(lister->tables, plan);
   task.num_steps = plan->num_steps;
   task.num_outer = plan->num_outer;
-  task.lowest = pattern->low;
   if (task.size == 0) task.size = pattern->size;
-  if (xti_task_copies(&task))
-    task.unit = (int)xti_gcd(xti_pattern_common_divisor(pattern), XTI_WIDEST_WORD);
+  if (xti_task_copies(&task)) {
+    const int64_t multiples = xti_pattern_common_divisor(pattern) | pattern->low | task.offset;
+    task.unit = xti_widest_word((uint64_t)multiples);
+    list->widest_copy = (int)xti_max(list->widest_copy, task.unit);
+  }
   task.first_tile = list->num_tiles;
   list->num_tiles += xti_ceil_div(task.size, xti_tile_size(&task));
   list->computes |= !xti_task_copies(&task);

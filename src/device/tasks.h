@@ -13,7 +13,8 @@ struct xti_task_list {
   const struct xti_pattern **patterns; /* of each task's places */
   int64_t count, task_capacity, pattern_capacity;
   int64_t num_tiles;
-  bool computes; /* some task is more than a copy */
+  int widest_copy; /* the largest unit of one, or 0 */
+  bool computes;   /* some task is more than a copy */
 };
 
 /* Whether the kernels can compute with all elements of a pattern, which an operator has accepted or

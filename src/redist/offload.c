@@ -147,6 +147,16 @@ static void pack(const struct xti_exchange *exchange) {
     copy_by_mpi(exchange, XTI_OUT);
 }
 
+static void free_offload(const struct xti_exchange *exchange) {
+  struct xti_offload *offload = exchange->offload;
+  const int *count = exchange->schedule->count;
+  for (int i = 0; i < count[XTI_OUT] + count[XTI_IN]; i++)
+    xti_buffer_return(offload->transfers[i].buffer);
+  xti_gpu_run_free(offload->runs[XTI_OUT]);
+  xti_gpu_run_free(offload->runs[XTI_IN]);
+  free(offload);
+}
+
 int xti_offload_begin(struct xti_exchange *exchange, bool arrays_may_meet) {
   struct xti_location locations[2];
   if (xti_place_sides(exchange, locations) ||
@@ -169,7 +179,8 @@ int xti_offload_begin(struct xti_exchange *exchange, bool arrays_may_meet) {
   }
   if (!xti_status()) pack(exchange);
   if (xti_status()) {
-    xti_offload_end(exchange);
+    free_offload(exchange);
+    exchange->offload = NULL;
     return xti_status();
   }
   exchange->gpu_stores = locations[XTI_IN].driver;
@@ -204,9 +215,7 @@ void xti_offload_unpack(struct xti_exchange *exchange) {
 static bool has_abandoned_send(const struct xti_exchange *exchange) {
   for (int i = 0; i < xti_num_transfers(exchange, XTI_OUT); i++) {
     const struct xti_transfer *send = &exchange->transfers[i];
-    if (send->link->connection->has_abandoned_send && send->failed && send->done > 0 &&
-        send->view.flat && send->view.flat == exchange->offload->transfers[i].data)
-      return true;
+    if (send->problem && send->done > 0 && send->link->connection->has_abandoned_send) return true;
   }
   return false;
 }
@@ -221,17 +230,10 @@ static void keep_for_good(struct xti_offload *offload) {
 }
 
 void xti_offload_end(struct xti_exchange *exchange) {
-  struct xti_offload *offload = exchange->offload;
-  if (has_abandoned_send(exchange)) {
-    keep_for_good(offload);
-  } else {
-    const int *count = exchange->schedule->count;
-    for (int i = 0; i < count[XTI_OUT] + count[XTI_IN]; i++)
-      xti_buffer_return(offload->transfers[i].buffer);
-    xti_gpu_run_free(offload->runs[XTI_OUT]);
-    xti_gpu_run_free(offload->runs[XTI_IN]);
-    free(offload);
-  }
+  if (has_abandoned_send(exchange))
+    keep_for_good(exchange->offload);
+  else
+    free_offload(exchange);
   exchange->offload = NULL;
   exchange->gpu_stores = false;
 }

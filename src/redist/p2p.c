@@ -65,7 +65,7 @@ static int prepare_extents(struct side *side, int64_t element_extent) {
 }
 
 static int prepare_blocks(struct side *side) {
-  if (xti_check_array(side->sizes, side->count, "the block sizes") ||
+  if (xti_status() || xti_check_array(side->sizes, side->count, "the block sizes") ||
       !(side->block_starts = xti_alloc(side->count, sizeof *side->block_starts)))
     return xti_status();
   for (int64_t i = 0, next = 0; i < side->count; next += side->sizes[i++]) {
@@ -238,6 +238,7 @@ static Xt_redist p2p_new(Xt_xmap xmap, struct side src, struct side dst, MPI_Dat
                                 .from_bytes = src.byte_extents || dst.byte_extents};
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     struct side *side = &sides[direction];
+    xti_check_on_host(side->offsets, "the offsets");
     if (side->offsets && !side->has_blocks && !xti_status())
       inspect_offsets(side, map.list[direction], map.count[direction]);
     if (side->has_extents) prepare_extents(side, element.extent);

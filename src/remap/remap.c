@@ -70,6 +70,8 @@ static int check_arguments(const struct construction *work) {
       xti_check_pointer(work->lists[XTI_OUT], "src_idxlist") ||
       xti_check_pointer(work->lists[XTI_IN], "dst_idxlist") ||
       xti_check_below(spec->missing, XT_MISSING_PASS_ON + 1, "missing") ||
+      xti_check_on_host(spec->src_offsets, "src_offsets") ||
+      xti_check_on_host(spec->dst_offsets, "dst_offsets") ||
       check_gradients(&work->weights->shown, spec) || !spec->is_vector)
     return xti_status();
   xti_check_frame(&spec->src_frame, work->lists[XTI_OUT]->list->count, "source");

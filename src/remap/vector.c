@@ -20,6 +20,10 @@ int xti_check_frame(const struct Xt_vector_frame *frame, int count, const char *
   if (frame->count != count)
     return xti_fail(XT_ERR_ARGUMENT, "passed %d longitudes for %d %s points", frame->count, count,
                     name);
+  if (xti_check_on_host(frame->longitudes, "longitudes") ||
+      xti_check_on_host(frame->latitudes, "latitudes") ||
+      xti_check_on_host(frame->angles, "angles"))
+    return xti_status();
   /* The margin is for a pole that was rounded to a float. */
   for (int i = 0; i < count; i++)
     if (!isfinite(frame->longitudes[i]) || !isfinite(frame->latitudes[i]) ||

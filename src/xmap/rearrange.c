@@ -160,6 +160,8 @@ Xt_xmap xt_xmap_restrict(Xt_xmap xmap, const int *src_mask, const int *dst_mask)
   struct xti_xmap_messages map;
   if (!xti_xmap_read_matched(xmap, &map)) {
     struct xti_peer_arrays arrays = {.comm = map.comm};
+    if (xti_check_on_host(src_mask, "src_mask")) src_mask = NULL;
+    if (xti_check_on_host(dst_mask, "dst_mask")) dst_mask = NULL;
     send_mask(&arrays, &map, XTI_OUT, src_mask);
     send_mask(&arrays, &map, XTI_IN, dst_mask);
     xti_peer_arrays_exchange(&arrays);
