@@ -1,7 +1,5 @@
 /* Moves a range of a message between two views, by running the plan of each segment in the range.
  */
-#include <limits.h>
-
 #include "base/arith.h"
 #include "base/error.h"
 #include "plan/combine.h"
@@ -31,6 +29,7 @@ static char *flat_at(const struct xti_view *view, int64_t position) {
 static inline const struct xti_segment *segment_at(const struct xti_message *message,
                                                    int64_t position) {
   const struct xti_segment *segments = message->segments;
+  if (position < segments->end) return segments;
   return segments + XTI_LOWER_BOUND_BY(segments, message->num_segments - 1, end, position + 1);
 }
 
@@ -90,17 +89,21 @@ static inline bool has_small_segments(const struct xti_view *view) {
 /* Takes the segments from `first` on that have its pattern, lie near it and stop by `end`. */
 static void collect_arrays(const struct xti_view *view, const struct xti_segment *first,
                            int64_t end, struct xti_arrays *arrays) {
+  const int64_t size = first->pattern->size;
   const int64_t left = view->message->segments + view->message->num_segments - first;
-  const int64_t most = xti_min(left, XTI_MAX_ARRAYS);
-  arrays->plan = first->pattern->plan;
-  arrays->first = view->bases[first->array];
+  const int64_t whole = end == view->message->size ? left : (end - (first->end - size)) / size;
+  const int64_t most = xti_min(xti_min(left, whole), XTI_MAX_ARRAYS);
+  const struct xti_pattern *pattern = first->pattern;
+  char *const *bases = view->bases;
+  const intptr_t origin = (intptr_t)bases[first->array];
   int count = 0;
-  for (; count < most && first[count].pattern == first->pattern && first[count].end <= end;
-       count++) {
-    const int64_t distance = (intptr_t)view->bases[first[count].array] - (intptr_t)arrays->first;
-    if (distance < INT_MIN || distance > INT_MAX) break;
+  for (; count < most && first[count].pattern == pattern; count++) {
+    const int64_t distance = (intptr_t)bases[first[count].array] - origin;
+    if (distance != (int)distance) break;
     arrays->distances[count] = (int)distance;
   }
+  arrays->plan = pattern->plan;
+  arrays->first = bases[first->array];
   arrays->count = count;
 }
 

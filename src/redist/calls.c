@@ -26,9 +26,16 @@ static int check_choices(const struct Xt_exchange *call, int num_arrays) {
 static int take_addresses(struct xti_exchange *exchange, int direction, void *const *given) {
   const struct xti_schedule *schedule = exchange->schedule;
   char **bases = exchange->bases + direction * schedule->num_arrays;
-  for (int a = 0; a < schedule->num_arrays; a++) {
-    bases[a] = given && exchange->runs[direction] ? given[a] : NULL;
-    if (bases[a] || !exchange->runs[direction]) continue;
+  const int count = schedule->num_arrays;
+  const bool runs = exchange->runs[direction];
+  bool has_null = false;
+  for (int a = 0; a < count; a++) {
+    char *base = given && runs ? given[a] : NULL;
+    bases[a] = base;
+    has_null |= !base;
+  }
+  for (int a = 0; runs && has_null && a < count; a++) {
+    if (bases[a]) continue;
     const struct xti_array_use *use = &schedule->arrays[a];
     const struct xti_pattern *used = use->footprint[direction];
     if (used->size > 0 && !(given && use->from_bytes && used->low >= LOWEST_ADDRESS))
