@@ -157,7 +157,7 @@ static void run(const struct job *job, const struct options *options, struct sum
   if (job_rank != 0) return;
   for (int m = 0; m < NUM_MOVERS; m++)
     isinf(seconds[m]) ? printf("%10s", "-") : printf("%10.2f", seconds[m] * 1e6);
-  printf("%10.2f%12.2f%7.1f%5.0f%5.0f  %s\n", ratios[PEER_TO_OURS], ratios[PEER_TO_FIELDS],
+  printf("%10.2f%12.2f %6.1f %4.0f %4.0f  %s\n", ratios[PEER_TO_OURS], ratios[PEER_TO_FIELDS],
          ratios[SET_UP], hop_before * 1e9, hop_after * 1e9, job->name);
   fflush(stdout);
 }

@@ -1,5 +1,5 @@
 /* The memory of a channel: making it, growing and shrinking its ring, and getting it back. An idle
- * channel takes 512 bytes of the sender's arena, and a busy one 768, whatever its messages' size.
+ * channel takes 768 bytes of the sender's arena, and a busy one 1,280, whatever its messages' size.
  */
 #include "shm/channel.h"
 
@@ -20,7 +20,7 @@ enum {
   SWEEP = 32 /* retired channels looked at for each new one, which keeps the cost linear */
 };
 
-_Static_assert(sizeof(struct xti_cell) == XTI_LINE, "a cell is one cache line");
+_Static_assert(sizeof(struct xti_cell) == 2 * XTI_LINE, "a cell is two cache lines");
 
 /* Closed by the sender, and waiting for the receiver to close. */
 static STAILQ_HEAD(, xti_channel) retired = STAILQ_HEAD_INITIALIZER(retired);

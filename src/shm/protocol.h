@@ -17,7 +17,8 @@ enum xti_cell_kind {
   XTI_CELL_FAILED   /* the sender has failed; this is the message's last cell */
 };
 
-/* One cache line. The sender fills it, then stores `number` with release order. */
+/* Two cache lines, the second only for data. The sender fills it, then stores `number` with release
+ * order. */
 struct xti_cell {
   _Atomic uint32_t number; /* among the cells sent on the channel, from 1 */
   uint16_t kind;
@@ -27,8 +28,13 @@ struct xti_cell {
   int32_t length;
   int32_t overflow; /* bytes of overflow memory at `block`, whose pages the receiver frees */
   int64_t total;    /* the size of the message */
-  char data[XTI_CUT];
+  char data[XTI_CUT + XTI_LINE];
 };
+
+/* Whether a message of this size lies in its cell, and reaches the second line. */
+static inline bool xti_fills_second_line(int64_t size) {
+  return size > XTI_CUT && size <= XTI_CUT + XTI_LINE;
+}
 
 static inline bool xti_is_pingpong(const struct xti_cell *cell) {
   return cell->kind == XTI_CELL_PING || cell->kind == XTI_CELL_PONG;

@@ -143,6 +143,8 @@ static void receive_cells(struct xti_transfer *receive, int64_t limit) {
   while (!receive->complete && !xti_shared_state(receive)->comes_by_mpi) {
     struct xti_cell *cell = channel->cell;
     const uint64_t expected = channel->cells + 1;
+    /* The two cache misses then overlap. */
+    if (xti_fills_second_line(receive->size)) __builtin_prefetch(cell->data + XTI_CUT);
     if (atomic_load_explicit(&cell->number, memory_order_acquire) != (uint32_t)expected) {
       if (atomic_load_explicit(&channel->header->end, memory_order_relaxed) == expected)
         expect_mpi_message(receive, true);
@@ -163,7 +165,9 @@ void xti_shared_start_receive(struct xti_transfer *receive) {
   xti_neighbour_update(channel->neighbour);
   xti_shared_transfer_init(receive);
   if (xti_is_huge(receive->size)) xti_datatype_transport.start[XTI_IN](receive);
-  if (xti_shared_state(receive)->number == channel->messages_received) update_descriptor(receive);
+  if (receive->size >= XTI_MIN_DESCRIBED &&
+      xti_shared_state(receive)->number == channel->messages_received)
+    update_descriptor(receive);
   atomic_store_explicit(&channel->header->started, channel->messages, memory_order_release);
 }
 
@@ -172,7 +176,7 @@ bool xti_shared_advance_receive(struct xti_transfer *receive, int64_t limit) {
   struct xti_channel *channel = xti_channel_of(receive);
   const int64_t before = receive->done;
   xti_neighbour_update(channel->neighbour);
-  update_descriptor(receive);
+  if (receive->size >= XTI_MIN_DESCRIBED) update_descriptor(receive);
   receive_cells(receive, limit);
   if (!receive->complete && xti_shared_state(receive)->comes_by_mpi)
     xti_mpi_advance_receive(receive, limit);

@@ -98,7 +98,8 @@ static bool pack_to_pingpong(struct xti_transfer *send, int64_t end, int64_t gra
 static void pack(struct xti_transfer *send, int64_t limit, int64_t grain) {
   struct xti_channel *channel = xti_channel_of(send);
   struct xti_cell *cell = channel->cell;
-  xti_prefetch_to_write((const char *)cell, sizeof *cell);
+  xti_prefetch_to_write((const char *)cell,
+                        xti_fills_second_line(send->size) ? sizeof *cell : XTI_LINE);
   const int64_t begin = send->done;
   struct xti_loan loan = {.data = cell->data, .size = sizeof cell->data};
   if (limit - begin > loan.size) {
@@ -232,9 +233,12 @@ static bool send_chunk(struct xti_transfer *send, int64_t limit) {
 void xti_shared_start_send(struct xti_transfer *send) {
   if (xti_refuse_in_child(send)) return;
   xti_shared_transfer_init(send);
-  if (!xti_is_huge(send->size)) return;
-  xti_datatype_transport.start[XTI_OUT](send);
-  announce_mpi_message(send);
+  if (send->size < XTI_MIN_DESCRIBED) {
+    xti_shared_advance_send(send, send->size); /* it has no descriptor to wait for */
+  } else if (xti_is_huge(send->size)) {
+    xti_datatype_transport.start[XTI_OUT](send);
+    announce_mpi_message(send);
+  }
 }
 
 static bool is_being_read(const struct xti_transfer *send) {

@@ -8,6 +8,8 @@
 #include "shm/transfer.h"
 #include "usage.h"
 
+enum { SHORT = 100 }; /* doubles, which do not fit a cell */
+
 static const struct xti_pingpongs *blocks_of(Xt_redist redist) {
   const struct xti_channel *channel = redist->links[XTI_OUT]->state;
   return &channel->neighbour->pingpongs;
@@ -28,7 +30,7 @@ static bool is_shared(Xt_redist redist) {
 /* Each rank puts and gets at its own pace, on redists of three sizes. */
 START_TEST(messages_survive_any_order_of_puts_and_gets) {
   enum { RINGS = 3, ROUNDS = 150 };
-  struct ring rings[RINGS] = {ring_new(SMALL, true), ring_new(3000, true), ring_new(LARGE, true)};
+  struct ring rings[RINGS] = {ring_new(SHORT, true), ring_new(3000, true), ring_new(LARGE, true)};
   int put[RINGS] = {0};
   int got[RINGS] = {0};
   for (int round = 0; round < ROUNDS; round++) {
@@ -54,7 +56,7 @@ START_TEST(messages_survive_any_order_of_puts_and_gets) {
 END_TEST
 
 START_TEST(unread_messages_give_their_blocks_back) {
-  struct ring ring = ring_new(SMALL, false);
+  struct ring ring = ring_new(SHORT, false);
   const bool shared = is_shared(ring.redist);
   test_catch_errors();
   for (int step = 0; shared && step < 3 * XTI_PINGPONGS_MADE; step++)
@@ -63,7 +65,7 @@ START_TEST(unread_messages_give_their_blocks_back) {
   ring_free(&ring);
   MPI_Barrier(test_comm);
 
-  ring = ring_new(SMALL, false);
+  ring = ring_new(SHORT, false);
   if (shared) ck_assert_int_eq(count_held(ring.redist), 2 * XTI_PINGPONGS_MADE);
   ring_round(&ring, ring.redist);
   ring_free(&ring);
