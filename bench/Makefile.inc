@@ -70,3 +70,4 @@ bench_accumulations_SOURCES = bench/exchange/accumulate.c
 bench_accumulations_LDADD = bench/libjobs.la $(bench_libs)
 
 include bench/simulated/Makefile.inc
+include bench/gpu/Makefile.inc

@@ -9,7 +9,9 @@ test_cflags = $(XT_CFLAGS) $(OPENMP_CFLAGS) $(CHECK_CFLAGS) -I$(top_srcdir)/test
 test_libs = tests/libsupport.la libcore.la $(CHECK_LIBS)
 
 check_LTLIBRARIES += tests/libsupport.la tests/libyield.la
-tests_libsupport_la_SOURCES = tests/support/harness.c tests/support/harness.h
+tests_libsupport_la_SOURCES = tests/support/harness.c tests/support/harness.h \
+  tests/device/placed_arrays.c tests/device/placed_arrays.h $(cuda_client)
+tests_libsupport_la_LIBADD = -ldl
 tests_libsupport_la_CFLAGS = $(test_cflags)
 tests_libyield_la_SOURCES = tests/support/yield.c
 tests_libyield_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
@@ -44,6 +46,7 @@ include tests/tools/Makefile.inc
 include tests/contract/Makefile.inc
 include tests/transport/Makefile.inc
 include tests/shm/Makefile.inc
+include tests/device/Makefile.inc
 
 # The quick part of the suite that reaches the vector kernels, to run with CROSSTIDE_VECTOR=0.
 kernel_tests = tests/pattern/test_pattern tests/redist/test_random tests/array/test_large \

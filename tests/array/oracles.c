@@ -3,6 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+static size_t bytes_of(const struct field *field, int count) {
+  return (size_t)count * element_size(field->element);
+}
+
 static Xt_int wrap(Xt_int value, Xt_int size) { return (value % size + size) % size; }
 
 /* The value that a point's owner has, or 0 if there is none. */
@@ -52,7 +56,8 @@ void check_halo(struct field *field, const struct Xt_halo_spec *spec) {
       element_set(field->element, field->expected, i, value);
   }
   Xt_redist halo = xt_halo_new(field->layout, spec);
-  xt_redist_s_exchange1(halo, field->data, field->data);
+  const size_t bytes = bytes_of(field, field->size);
+  placed_exchange(halo, field->data, bytes, field->data, bytes);
   xt_redist_delete(halo);
   check_elements(field->element, field->data, field->expected, field->size);
 }
@@ -73,17 +78,22 @@ static void global_point(const struct field *field, bool with_borders, int index
 /* Twice, since buffers are reused. */
 static void run(struct field *field, bool is_gather, int root, bool with_borders, int route,
                 const void *src, void *dst) {
+  const struct shape whole = global_shape(field, with_borders);
+  const size_t bytes[] = {bytes_of(field, shape_points(&whole)), bytes_of(field, field->size)};
   if (route == AS_REDIST) {
     Xt_redist redist =
         (is_gather ? xt_gather_new : xt_scatter_new)(field->layout, root, with_borders);
-    xt_redist_s_exchange1(redist, src, dst);
+    placed_exchange(redist, src, bytes[is_gather], dst, bytes[!is_gather]);
     xt_redist_delete(redist);
     return;
   }
   Xt_tree tree = (is_gather ? xt_tree_gather_new : xt_tree_scatter_new)(field->layout, root,
                                                                         with_borders, route);
   if (route != XT_TREE_AUTO) ck_assert_int_eq(xt_tree_get_shape(tree), route);
-  for (int time = 0; time < 2; time++) xt_tree_run(tree, src, dst);
+  for (int time = 0; time < 2; time++) {
+    xt_tree_run(tree, placed_source(src, bytes[is_gather]), placed_target(dst, bytes[!is_gather]));
+    fetch_placed_after(2 * test_size); /* no tree has more stages */
+  }
   xt_tree_delete(tree);
 }
 
@@ -145,7 +155,8 @@ void check_transpose(struct field *src, struct field *dst, bool in_place) {
       element_set(dst->element, expected, i, value_at(&dst->model.shape, point->global));
   }
   Xt_redist transpose = xt_transpose_new(src->layout, dst->layout);
-  xt_redist_s_exchange1(transpose, in_place ? both : src->data, both);
+  placed_exchange(transpose, in_place ? both : src->data,
+                  bytes_of(src, in_place ? size : src->size), both, bytes_of(dst, size));
   xt_redist_delete(transpose);
   check_elements(dst->element, both, expected, size);
   free(both);

@@ -128,10 +128,13 @@ static void check_halo(struct halo_case *test) {
   void *data[MAX_FIELDS];
   for (int f = 0; f < test->num_fields; f++) {
     set_first_values(&test->arrays[f], &grid);
-    data[f] = test->arrays[f].data;
+    Xt_layout layout = test->arrays[f].layout;
+    data[f] = placed_in_place(test->arrays[f].data, (size_t)(xt_layout_get_size(layout) *
+                                                             xt_layout_get_element_size(layout)));
   }
   Xt_redist halo = xt_halo_fields_new(test->num_fields, test->fields, &test->spec);
   xt_redist_s_exchange(halo, test->num_fields, (const void **)data, data);
+  fetch_placed();
   xt_redist_delete(halo);
   for (int f = 0; f < test->num_fields; f++)
     for (int i = 0; i < test->arrays[f].size; i++) {

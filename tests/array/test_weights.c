@@ -54,9 +54,12 @@ START_TEST(reverse_is_the_transpose) {
     Xt_redist again = xt_redist_reverse(reverse);
     double *x = scrambled(1, 1), *y = scrambled(1, 5000);
     double *halo_x = filled(1, 0), *reverse_y = filled(1, 0), *again_x = filled(1, 0);
-    xt_redist_s_exchange1(halo, x, halo_x);
-    xt_redist_s_exchange1(again, x, again_x);
-    xt_redist_accumulate(reverse, 1, (const void *[]){y}, (void *[]){reverse_y}, XT_SUM, NULL);
+    const size_t bytes = (size_t)field.size * sizeof *x;
+    placed_exchange(halo, x, bytes, halo_x, bytes);
+    placed_exchange(again, x, bytes, again_x, bytes);
+    xt_redist_accumulate(reverse, 1, (const void *[]){placed_source(y, bytes)},
+                         (void *[]){placed_target(reverse_y, bytes)}, XT_SUM, NULL);
+    fetch_placed();
     ck_assert_double_eq(dot(halo_x, y), dot(x, reverse_y));
     check_elements(ONE_DOUBLE, again_x, halo_x, field.size);
     double *arrays[] = {x, y, halo_x, reverse_y, again_x};
@@ -90,16 +93,20 @@ START_TEST(operators_see_whole_means) {
           expected[i] = adds ? expected[i] + stored[i] : stored[i];
       free(stored);
     }
+    const size_t bytes = LEVELS * (size_t)stride;
+    const void *from[] = {placed_source(sources[0], bytes), placed_source(sources[1], bytes)};
+    void *to = placed_target(got, bytes);
     xt_redist_exchange(both,
                        &(struct Xt_exchange){.num_arrays = 2,
-                                             .src_data = (const void *[]){sources[0], sources[1]},
-                                             .dst_data = (void *[]){got, got},
+                                             .src_data = from,
+                                             .dst_data = (void *[]){to, to},
                                              .num_levels = LEVELS,
                                              .level_order = XT_LEVELS_SLOWEST,
                                              .src_level_stride = stride,
                                              .dst_level_stride = stride,
                                              .op = adds ? XT_SUM : XT_MAX},
                        NULL);
+    fetch_placed();
     for (int i = 0; i < LEVELS * field.size; i++)
       if (got[i] != expected[i]) ck_abort_msg("element %d is %g, not %g", i, got[i], expected[i]);
     double *arrays[] = {sources[0], sources[1], got, expected};

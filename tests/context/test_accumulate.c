@@ -103,7 +103,15 @@ static void try_operator(const struct graph *graph, Xt_redist redist, const stru
     const uint64_t own_draw = test_random_bits() >> 8 * test_rank;
     fill(which, kind, got, total, seed);
     if (runs > 1) usleep(own_draw & 0xfe);
-    accumulate(redist, in_place ? got : source, got, operator_new(which, kind), own_draw & 1);
+    unsigned char *from = in_place ? got : source;
+    unsigned char *to = got;
+    if (which <= XT_OP_MAX) { /* a user's operator runs only on the host */
+      const size_t bytes = (size_t)total * kind->extent + 2 * MARGIN;
+      from = (unsigned char *)placed_source(from - MARGIN, bytes) + MARGIN;
+      to = (unsigned char *)placed_target(to - MARGIN, bytes) + MARGIN;
+    }
+    accumulate(redist, from, to, operator_new(which, kind), own_draw & 1);
+    fetch_placed();
     assert_same(kind, got, wanted, total);
   }
   array_delete(source);
@@ -199,7 +207,9 @@ START_TEST(one_datatype_of_several_types) {
   for (int rank = 0; rank < test_size; rank++) peers[rank] = (struct Xt_redist_msg){rank, two};
   Xt_redist redist =
       xt_redist_single_array_base_new(1, test_rank ? 0 : test_size, peers, peers, test_comm);
-  accumulate(redist, mine, sums, XT_SUM, true);
+  accumulate(redist, placed_source(mine, sizeof mine), placed_target(sums, sizeof sums), XT_SUM,
+             true);
+  fetch_placed();
   const int n = test_rank ? 0 : test_size;
   ck_assert(sums[0].reals[0] == 0.5 * n && sums[0].ints[0] == n * (n - 1) / 2);
   ck_assert(sums[1].reals[1] == 3 * n && sums[1].ints[1] == 5 * n);

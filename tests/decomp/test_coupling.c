@@ -179,6 +179,10 @@ static struct component add_component(Xt_registry registry, const char *name,
   return made;
 }
 
+static size_t bytes_of(const struct component *component) {
+  return (size_t)component->size * (component->is_float ? sizeof(float) : sizeof(double));
+}
+
 static void *array_new(const struct component *component) {
   return calloc((size_t)component->size + 1, sizeof(double));
 }
@@ -208,7 +212,7 @@ static bool check_values(Xt_redist redist, const struct component *src, const st
   }
   MPI_Allreduce(MPI_IN_PLACE, is_held, MAX_POINTS, MPI_INT, MPI_MAX, test_comm);
   for (int i = 0; i < dst->size; i++) set(dst, to, i, UNTOUCHED);
-  xt_redist_s_exchange1(redist, from, to);
+  placed_exchange(redist, from, bytes_of(src), to, bytes_of(dst));
   int wrong = 0;
   int has_unowned = 0;
   for (int i = 0; i < dst->size; i++) {

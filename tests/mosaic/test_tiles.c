@@ -208,6 +208,21 @@ static double dot(double *const *a, double *const *b) {
   return sum;
 }
 
+static size_t field_bytes(int f) {
+  return (size_t)xt_layout_get_size(job.fields[f].layout) * sizeof(double);
+}
+
+static void exchange(Xt_redist redist, double *const *sources, double *const *targets, Xt_op op) {
+  const void *src[MAX_FIELDS];
+  void *dst[MAX_FIELDS];
+  for (int f = 0; f < job.num_fields; f++) {
+    src[f] = placed_source(sources[f], field_bytes(f));
+    dst[f] = placed_target(targets[f], field_bytes(f));
+  }
+  xt_redist_exchange(redist, &(struct Xt_exchange){job.num_fields, src, dst, .op = op}, NULL);
+  fetch_placed();
+}
+
 static void check_reverse(Xt_redist halo) {
   enum { X, Y, HALO_X, REVERSE_Y, SETS };
   double *sets[SETS][MAX_FIELDS] = {{NULL}};
@@ -219,9 +234,8 @@ static void check_reverse(Xt_redist halo) {
       for (unsigned i = 0; s <= Y && i < size; i++) sets[s][f][i] = (i + salt) * 2654435761U >> 25;
     }
   Xt_redist reverse = xt_redist_reverse(halo);
-  xt_redist_s_exchange(halo, job.num_fields, (const void **)sets[X], (void **)sets[HALO_X]);
-  xt_redist_accumulate(reverse, job.num_fields, (const void **)sets[Y], (void **)sets[REVERSE_Y],
-                       XT_SUM, NULL);
+  exchange(halo, sets[X], sets[HALO_X], NULL);
+  exchange(reverse, sets[Y], sets[REVERSE_Y], XT_SUM);
   ck_assert_double_eq(dot(sets[HALO_X], sets[Y]), dot(sets[X], sets[REVERSE_Y]));
   xt_redist_delete(reverse);
   for (int s = 0; s < SETS; s++)
@@ -242,7 +256,7 @@ static void check_job(void) {
   Xt_redist halo = xt_mosaic_halo_new(job.mosaic, job.num_fields, job.fields, &job.spec);
   for_each_point(start_point);
   MPI_Allreduce(MPI_IN_PLACE, job.holders, 2 * NUM_PLACES, MPI_INT, MPI_BOR, test_comm);
-  xt_redist_s_exchange(halo, job.num_fields, (const void **)job.arrays, (void **)job.arrays);
+  exchange(halo, job.arrays, job.arrays, NULL);
   for_each_point(check_point);
   MPI_Allreduce(MPI_IN_PLACE, job.winners, 2 * NUM_PLACES, MPI_INT, MPI_BOR, test_comm);
   for (int i = 0; i < 2 * NUM_PLACES; i++) {

@@ -69,8 +69,10 @@ START_TEST(operators) {
         target[i] = used ? cases[c / 2].old : SIGNALLING_NAN;
       }
       begin_call();
-      xt_redist_accumulate(ring, 1, (const void *[]){source}, (void *[]){target},
+      xt_redist_accumulate(ring, 1, (const void *[]){placed_source(source, sizeof source)},
+                           (void *[]){placed_target(target, sizeof target)},
                            xt_op_builtin(cases[c / 2].op), NULL);
+      fetch_placed();
       end_call();
       for (int i = 0; i < NX; i++) ck_assert_uint_eq(target[step * i], cases[c / 2].wanted);
     }
@@ -146,7 +148,7 @@ static void try_seam(MPI_Datatype datatype, bool is_vector, const uint64_t given
     for (int i = 0; i < POINTS; i++) field[i] = SIGNALLING_NAN;
     for (int x = 0; x < width; x++) seam[x] = given[first_x + x >= NX / 2];
     begin_call();
-    xt_redist_s_exchange1(halo, field, field);
+    placed_exchange(halo, field, sizeof field, field, sizeof field);
     end_call();
     for (int x = -1; x <= width; x++) {
       const int global = (first_x + x + NX) % NX;

@@ -51,6 +51,15 @@ static Xt_redist shift(MPI_Datatype type, int count, struct xti_weight weight) {
   return finish(&builder);
 }
 
+/* With levels fastest. */
+static void exchange(Xt_redist redist, const void *src, void *dst, int levels, Xt_op op) {
+  xt_redist_exchange(redist,
+                     &(struct Xt_exchange){1, &src, &dst, .num_levels = levels,
+                                           .level_order = XT_LEVELS_FASTEST, .op = op},
+                     NULL);
+  fetch_placed();
+}
+
 static void check_both_ways(int count, int step, int levels, bool in_arena) {
   const int size = count * step * levels;
   double *wide = in_arena ? xt_field_alloc(12 * (size_t)size) : malloc(12 * (size_t)size);
@@ -62,22 +71,15 @@ static void check_both_ways(int count, int step, int levels, bool in_arena) {
   xt_redist_get_send_msg(forward, 0, &info);
   ck_assert_int_eq(info.bytes, 4 * count);
 
-  struct Xt_exchange call = {.num_arrays = 1,
-                             .src_data = (const void *[]){wide},
-                             .dst_data = (void *[]){narrow},
-                             .num_levels = levels,
-                             .level_order = XT_LEVELS_FASTEST};
-  xt_redist_exchange(forward, &call, NULL);
+  const size_t bytes = (size_t)size * sizeof *narrow;
+  exchange(forward, placed_source(wide, 2 * bytes), placed_target(narrow, bytes), levels, NULL);
   int wrong = 0;
   for (int i = 0; i < size; i++) {
     wrong += narrow[i] != (i / levels % step ? MISSING : (float)value_of(previous_rank(), i));
     wide[i] = UNTOUCHED;
   }
-  call.src_data = (const void *[]){narrow};
-  call.dst_data = (void *[]){wide};
-  xt_redist_exchange(back, &call, NULL);
-  call.op = XT_SUM;
-  xt_redist_exchange(back, &call, NULL);
+  exchange(back, placed_source(narrow, bytes), placed_target(wide, 2 * bytes), levels, NULL);
+  exchange(back, placed_source(narrow, bytes), placed_target(wide, 2 * bytes), levels, XT_SUM);
   for (int i = 0; i < size; i++)
     wrong += wide[i] != (i / levels % step ? UNTOUCHED : 2.0 * (float)value_of(test_rank, i));
   ck_assert_int_eq(wrong, 0);
@@ -126,7 +128,8 @@ START_TEST(reordered_messages) {
         ->weight.converts = !narrows;
     Xt_redist redist = finish(&builder);
     void *arrays[] = {narrow, wide};
-    xt_redist_s_exchange1(redist, arrays[narrows], arrays[!narrows]);
+    const size_t bytes[] = {sizeof narrow, sizeof wide};
+    placed_exchange(redist, arrays[narrows], bytes[narrows], arrays[!narrows], bytes[!narrows]);
     int wrong = 0;
     for (int i = 0; i < COUNT; i++)
       wrong +=
@@ -150,11 +153,17 @@ START_TEST(among_other_members) {
     Xt_redist all = xt_redist_collection_new(members, count, -1, test_comm);
     signed char text[3];
     int negated = 0;
-    const void *src[] = {"\1\2\3", narrow, &(int){5}};
-    void *dst[] = {text, wide, &negated};
+    const int five = 5;
     memset(wide, 0, sizeof wide);
-    xt_redist_s_exchange(all, count, src, dst);
-    xt_redist_accumulate(all, count, src, dst, XT_SUM, NULL);
+    for (int adds = 0; adds < 2; adds++) {
+      const void *src[] = {placed_source("\1\2\3", 3), placed_source(narrow, sizeof narrow),
+                           placed_source(&five, sizeof five)};
+      void *dst[] = {placed_target(text, sizeof text), placed_target(wide, sizeof wide),
+                     placed_target(&negated, sizeof negated)};
+      xt_redist_exchange(all, &(struct Xt_exchange){count, src, dst, .op = adds ? XT_SUM : NULL},
+                         NULL);
+      fetch_placed();
+    }
     int wrong = text[2] != 6 || negated != (count == 3 ? -10 : 0);
     for (int i = 0; i < COUNT; i++) wrong += wide[i] != 2.0 * (float)value_of(next_rank(), i);
     ck_assert_int_eq(wrong, 0);
@@ -182,8 +191,8 @@ START_TEST(the_programs_modes_change_nothing) {
 #if defined __x86_64__ || defined __aarch64__
   xti_fp_restore_flushing(XTI_FP_FLUSH_BITS);
 #endif
-  xt_redist_s_exchange1(forward, wide, narrow);
-  xt_redist_s_exchange1(back, narrow, wide);
+  placed_exchange(forward, wide, sizeof wide, narrow, sizeof narrow);
+  placed_exchange(back, narrow, sizeof narrow, wide, sizeof wide);
   const int raised = fetestexcept(FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW);
   const int rounding = fegetround();
   fesetenv(&before);

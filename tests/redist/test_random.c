@@ -106,9 +106,10 @@ static void build(struct trial *trial, uint64_t seed, int max_universe) {
 static void exchange(const struct trial *trial) {
   const void *src[MAX_MEMBERS];
   void *dst[MAX_MEMBERS];
+  const size_t total = (size_t)trial->starts[trial->num_members];
   for (int m = 0; m < trial->num_members; m++) {
-    src[m] = trial->memory[SRC] + trial->starts[m];
-    dst[m] = trial->memory[DST] + trial->starts[m];
+    src[m] = (char *)placed_source(trial->memory[SRC], total) + trial->starts[m];
+    dst[m] = (char *)placed_target(trial->memory[DST], total) + trial->starts[m];
   }
   struct Xt_exchange call = {.num_arrays = trial->joining == STATIC ? 1 : trial->num_members,
                              .src_data = src,
@@ -130,6 +131,7 @@ static void exchange(const struct trial *trial) {
   for (int done = way != 3; !done;) xt_request_test(&request, &done);
   xt_request_wait(&request);
   xt_request_wait(&put);
+  fetch_placed();
 }
 
 static void run_trial(uint64_t seed, int max_universe) {
@@ -200,7 +202,7 @@ START_TEST(repeats_with_levels_fastest_or_slowest) {
     Xt_redist level = xt_redist_p2p_off_new(xmap, offsets[SRC], offsets[DST], MPI_FLOAT);
     Xt_redist all =
         xt_redist_repeat_new(level, 4 * level_step[SRC], 4 * level_step[DST], LEVELS, levels);
-    xt_redist_s_exchange1(all, arrays[SRC], arrays[DST]);
+    placed_exchange(all, arrays[SRC], sizeof *arrays, arrays[DST], sizeof *arrays);
     int wrong = 0;
     for (int i = 0; i < POINTS; i++)
       for (int k = 0; k < LEVELS; k++)

@@ -135,7 +135,9 @@ void problem_check(const struct problem *problem, Xt_redist remap) {
   double *sums = problem_oracle(problem, 0, 0);
   for (int i = 0; i < problem->counts[SRC]; i++) src[i] = source_value(problem->points[SRC][i], 0);
   for (int i = 0; i < problem->counts[DST]; i++) dst[i] = UNTOUCHED;
-  ck_assert_int_eq(xt_redist_s_exchange1(remap, src, dst), 0);
+  ck_assert_int_eq(placed_exchange(remap, src, (size_t)problem->counts[SRC] * sizeof *src, dst,
+                                   (size_t)problem->counts[DST] * sizeof *dst),
+                   0);
   for (int i = 0; i < problem->counts[DST]; i++)
     assert_same_bits(dst[i], sums[problem->points[DST][i]]);
   free(sums);

@@ -11,8 +11,21 @@ enum { ROOM = 1000, LEVELS = 2 };
 #define FALLBACK 3.5
 
 static double src[3][ROOM * LEVELS], dst[3][ROOM * LEVELS];
-static const void *sources[] = {src[0], src[1], src[2]};
 static void *destinations[] = {dst[0], dst[1], dst[2]};
+
+/* Remaps from `src` to `dst`. The arrays after the first `num_outputs` destinations are NULL. */
+static void run_remap(Xt_redist remap, int num_outputs, int levels) {
+  const int num_arrays = xt_redist_get_num_arrays(remap);
+  const void *from[3];
+  void *to[3] = {NULL};
+  for (int a = 0; a < num_arrays; a++) from[a] = placed_source(src[a], sizeof *src);
+  for (int a = 0; a < num_outputs; a++) to[a] = placed_target(dst[a], sizeof *dst);
+  xt_redist_exchange(remap,
+                     &(struct Xt_exchange){num_arrays, from, to, .num_levels = levels,
+                                           .level_order = XT_LEVELS_FASTEST},
+                     NULL);
+  fetch_placed();
+}
 
 static Xt_redist remap_of(const struct problem *problem, struct Xt_remap_spec spec) {
   Xt_weights weights = problem_weights(problem);
@@ -78,11 +91,7 @@ START_TEST(fractions_and_missing_values) {
         memcpy(&src[0][i], &signalling_nan, sizeof(double));
     }
     feclearexcept(FE_ALL_EXCEPT);
-    xt_redist_exchange(remap,
-                       &(struct Xt_exchange){1 + spec.has_fraction, sources, (void *[]){dst, NULL},
-                                             .num_levels = LEVELS,
-                                             .level_order = XT_LEVELS_FASTEST},
-                       NULL);
+    run_remap(remap, 1, LEVELS);
     ck_assert(!fetestexcept(FE_INVALID | FE_DIVBYZERO));
     for (int i = 0; i < problem.counts[DST] * LEVELS; i++)
       assert_same_bits(
@@ -102,7 +111,7 @@ START_TEST(missing_floats) {
   Xt_redist remap =
       xt_remap_custom_new(weights, list, list, MPI_FLOAT, MPI_FLOAT, &spec, test_comm, NULL);
   float results[2];
-  xt_redist_s_exchange1(remap, (float[]){6, (float)MISSING}, results);
+  placed_exchange(remap, (float[]){6, (float)MISSING}, sizeof results, results, sizeof results);
   ck_assert(results[0] == 6 && results[1] == (float)MISSING);
   xt_redist_delete(remap);
   xt_weights_delete(weights);
@@ -139,7 +148,7 @@ START_TEST(gradients) {
   for (int a = 0; a < 3; a++)
     for (int i = 0; i < problem.counts[SRC]; i++)
       src[a][i] = source_value(problem.points[SRC][i], a);
-  xt_redist_s_exchange(remap, 3, sources, (void *[]){dst, NULL, NULL});
+  run_remap(remap, 1, 1);
   double *sums = problem_oracle(&problem, 0, 2);
   for (int i = 0; i < problem.counts[DST]; i++)
     assert_same_bits(dst[0][i], sums[problem.points[DST][i]]);
@@ -180,7 +189,7 @@ START_TEST(vectors_go_through_cartesian_components) {
           .is_vector = 1,
           .src_frame = {problem.counts[SRC], frames[SRC][0], frames[SRC][1]},
           .dst_frame = {problem.counts[DST], frames[DST][0], frames[DST][1], frames[DST][2]}});
-  xt_redist_s_exchange(remap, 2, sources, destinations);
+  run_remap(remap, 2, 1);
   for (int i = 0; i < problem.counts[DST]; i++) {
     const int point = problem.points[DST][i];
     double sum[3] = {0};

@@ -80,7 +80,9 @@ static void check_random_call(const struct problem *problem, Xt_redist remap, co
     const int64_t size = floats[side] ? 4 : 8, count = problem->counts[side] * call.levels;
     strides[side] = size * problem->counts[side];
     for (int field = 0; field < call.fields; field++) {
-      arrays[side][field] = memory[side][field];
+      void *array = memory[side][field];
+      const size_t bytes = (size_t)(count * call.gap * size);
+      arrays[side][field] = side == SRC ? placed_source(array, bytes) : placed_target(array, bytes);
       shapes[side][field] = (struct Xt_shape){count * size, size, 1, {{count, call.gap * size}}};
     }
   }
@@ -103,6 +105,7 @@ static void check_random_call(const struct problem *problem, Xt_redist remap, co
   }
   xt_redist_exchange(remap, &exchange, test_random(2) ? &request : NULL);
   xt_request_wait(&request);
+  fetch_placed();
   for (int field = 0; field < call.fields; field++) compare(&call, field);
 }
 
@@ -147,12 +150,15 @@ static void check_collection(const struct problem *problems, Xt_redist collectio
   fill(&repeated);
   memory[SRC][1][0] = test_rank;
   memory[DST][1][0] = 1000;
-  xt_redist_exchange(
-      collection,
-      &(struct Xt_exchange){3, (const void *[]){memory[SRC][0], memory[SRC][1], memory[SRC][2]},
-                            (void *[]){memory[DST][0], memory[DST][1], memory[DST][2]},
-                            .op = adds ? XT_SUM : NULL},
-      NULL);
+  const void *src[3];
+  void *dst[3];
+  for (int i = 0; i < 3; i++) {
+    src[i] = placed_source(memory[SRC][i], sizeof **memory);
+    dst[i] = placed_target(memory[DST][i], sizeof **memory);
+  }
+  xt_redist_exchange(collection, &(struct Xt_exchange){3, src, dst, .op = adds ? XT_SUM : NULL},
+                     NULL);
+  fetch_placed();
   compare(&repeated, 0);
   compare(&single, 2);
   ck_assert(memory[DST][1][0] == 1000 * adds + (test_rank + test_size + turn) % test_size);
@@ -183,7 +189,7 @@ START_TEST(collections_and_repeats) {
   check_collection(problems, collection, 1, true);
   const struct call pair = {&problems[1], doubles, 2, 1, 1};
   fill(&pair);
-  xt_redist_s_exchange1(joined, memory[SRC], memory[DST]);
+  placed_exchange(joined, memory[SRC], sizeof *memory, memory[DST], sizeof *memory);
   compare(&pair, 0);
   compare(&pair, 1);
 
@@ -209,7 +215,7 @@ START_TEST(in_place_with_offsets) {
   double *sums = problem_oracle(&problem, 0, 0);
   for (int i = 0; i < problem.counts[SRC]; i++)
     array[offsets[i]] = source_value(problem.points[SRC][i], 0);
-  xt_redist_s_exchange1(remap, array, array);
+  placed_exchange(remap, array, sizeof **memory, array, sizeof **memory);
   for (int i = 0; i < problem.counts[DST]; i++)
     if (sums[problem.points[DST][i]] != UNTOUCHED)
       assert_same_bits(array[offsets[i]], sums[problem.points[DST][i]]);

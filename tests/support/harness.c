@@ -91,12 +91,20 @@ static void run_test(const TTest *test) {
   xt_set_error_handler(NULL, NULL);
 }
 
+static bool has_word(const char *words, const char *word) {
+  const size_t length = strlen(word);
+  for (const char *at = words; (at = strstr(at, word)); at++)
+    if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) return true;
+  return false;
+}
+
 static int run_tests(const TTest *const *tests) {
   const char *only = getenv("TEST_ONLY");
   int count = 0;
   xt_initialize(test_comm);
+  start_placing();
   for (; *tests; tests++)
-    if (!only || strcmp(only, (*tests)->name) == 0) {
+    if (!only || has_word(only, (*tests)->name)) {
       run_test(*tests);
       count++;
     }
@@ -135,7 +143,7 @@ int test_main(int argc, char **argv, struct test_plan plan) {
   if (plan.data_tests && getenv("TEST_DATA")) plan.tests = plan.data_tests;
   const int whole_job[] = {world_size, 0};
   for (const int *size = plan.sizes ? plan.sizes : whole_job; *size; size++) {
-    if (*size > world_size) continue;
+    if (*size > world_size || (getenv("TEST_WHOLE_JOB") && *size < world_size)) continue;
     MPI_Comm_split(MPI_COMM_WORLD, world_rank < *size ? 0 : MPI_UNDEFINED, 0, &test_comm);
     if (test_comm != MPI_COMM_NULL) {
       test_rank = world_rank;
@@ -146,6 +154,7 @@ int test_main(int argc, char **argv, struct test_plan plan) {
     sleep_until_all_arrive();
   }
   if (world_rank == 0) printf("ran %d tests\n", count);
+  report_placed();
   MPI_Finalize();
   return world_rank == 0 && count == 0;
 }

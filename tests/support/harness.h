@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "device/placed_arrays.h"
+
 /* The ranks that run the current test. Tests use this, never MPI_COMM_WORLD. */
 extern MPI_Comm test_comm;
 extern int test_rank, test_size;
@@ -25,7 +27,8 @@ struct test_plan {
 #define SIZES(...) ((const int[]){__VA_ARGS__, 0})
 
 /* Starts MPI and Crosstide and runs the plan. A failure on one rank ends all of them.
- * TEST_ONLY=name runs one test, and TEST_SEED=n moves every random sequence. */
+ * TEST_ONLY='name ...' runs only those tests, TEST_WHOLE_JOB=1 leaves out the sizes below the
+ * job's, and TEST_SEED=n moves every random sequence. */
 int test_main(int argc, char **argv, struct test_plan plan);
 
 /* Seeded random numbers, from 0 to bound - 1: ranks that use one seed draw the same. */

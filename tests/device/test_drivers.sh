@@ -1,0 +1,18 @@
+#!/bin/sh
+# What only stand-ins can show: drivers that fail, an MPI that takes device memory, and AMD's runtime.
+set -eu
+# shellcheck source=tests/device/common.sh
+. "${top_srcdir:?}/tests/device/common.sh"
+use_stand_ins
+
+echo "== the library needs no driver to load"
+if ldd .libs/libcrosstide.so | grep -iE 'cuda|nvrtc|nvidia|hip|hsa'; then exit 1; fi
+
+run 2 tests/device/driver_events
+
+export TEST_PRELOAD="$stand_ins/libaware_mpi.so"
+run 2 tests/device/amd
+run 2/2 tests/device/amd
+export TEST_CONTIGUOUS=1
+CROSSTIDE_TRANSPORT=packed run 3/2 tests/device/calls
+TEST_DEVICE=1 TEST_ONLY=small_scenarios run 2/2 tests/redist/test_random
