@@ -37,6 +37,24 @@ build() (
       block.o "$@" "$top_builddir/libcrosstide.la" -lm -o "$source.run"
 )
 
+# add_program SOURCE TAG COMPILER LIBRARY...: builds it as it is, and once more for each kind of
+# directive that it has and the compiler knows.
+add_program() {
+  build "$@"
+  echo "$1.run" >>"$work/programs"
+  source=$1 tag=$2 compiler=$3
+  shift 3
+  for kind in acc:-fopenacc omp:-fopenmp; do
+    grep -qE "^ *(#pragma |![$])${kind%:*} " "$source" || continue
+    variant=$work/${kind%:*}-${source##*/}
+    if [ "$tag" = CC ]; then echo 'int main(void) { return 0; }'; else echo end; fi >"$variant"
+    $compiler "${kind#*:}" "$variant" -o "$work/probe" 2>/dev/null || continue
+    cp "$source" "$variant"
+    build "$variant" "$tag" "$compiler ${kind#*:}" "$@"
+    echo "$variant.run" >>"$work/programs"
+  done
+}
+
 status=0
 for block in "$work"/*.md-*; do
   # The Fortran blocks need mpi_f08, as the Fortran examples do.
@@ -47,11 +65,9 @@ for block in "$work"/*.md-*; do
     grep -qE "^[^#]*run .* $example( |\$)" tests/*/test_examples.sh ||
       echo "$top_builddir/$example" >>"$work/programs"
   elif grep -q '^int main(' "$block"; then
-    build "$block" CC "$CC"
-    echo "$block.run" >>"$work/programs"
+    add_program "$block" CC "$CC"
   elif grep -qi '^end program' "$block"; then
-    build "$block" FC "$FC" "$top_builddir/libcrosstide_fortran.la"
-    echo "$block.run" >>"$work/programs"
+    add_program "$block" FC "$FC" "$top_builddir/libcrosstide_fortran.la"
   else
     echo "${block##*/}: neither an excerpt of an example nor a whole program"
     status=1
