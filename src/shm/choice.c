@@ -69,31 +69,26 @@ static bool size_suits_kernel(const struct xti_transfer *send, unsigned flags) {
   return send->size >= 2 * XTI_MIN_KERNEL_CHUNK && other_work < send->size / 4 && !is_far;
 }
 
-/* Between far cores, packing past the caches is hard to beat. A direct copy does so only if few
- * remote cache lines are partly used, or if the remote side is much the busier. */
-static bool suits_distance(const struct xti_transfer *send, int64_t remote_run, bool whole_lines,
-                           int64_t remote_extra_work) {
-  return !xti_receiver_is_far(send) || remote_run >= XTI_MIN_CHUNK || whole_lines ||
-         remote_extra_work > send->size / 2;
+/* Between far cores, packing is hard to beat. A direct copy does so only if few remote cache lines
+ * are partly used. */
+static bool suits_distance(const struct xti_transfer *send, int64_t remote_run, bool whole_lines) {
+  return !xti_receiver_is_far(send) || remote_run >= XTI_MIN_CHUNK || whole_lines;
 }
 
 /* Whole lines that are written past the caches need not be fetched, however short their runs. A
- * line that is written in part may go back and forth, as the receiver fills the rest of it; that is
- * worth it only to relieve a receiver that is much the busier. */
+ * line that is written in part may go back and forth, as the receiver fills the rest of it. */
 static bool runs_suit_arena_write(const struct xti_transfer *send, int64_t remote_run,
                                   bool whole_lines) {
   if (whole_lines && xti_receiver_is_far(send)) return true;
   return runs_suit_arena(send->view.message, remote_run) &&
-         (whole_lines || remote_run >= MIN_PART_LINE_RUN ||
-          -senders_extra_work(send) > send->size / 2);
+         (whole_lines || remote_run >= MIN_PART_LINE_RUN);
 }
 
 bool xti_choose_direct_write(const struct xti_transfer *send, unsigned flags) {
   if (!(flags & XTI_HAS_LAYOUT) || send->view.flat || !xti_direct_writes_allowed()) return false;
   const struct xti_message *message = send->view.message;
   const int64_t remote_run = receiver_of(send)->mean_run;
-  if (!suits_distance(send, remote_run, flags & XTI_WHOLE_LINES, -senders_extra_work(send)))
-    return false;
+  if (!suits_distance(send, remote_run, flags & XTI_WHOLE_LINES)) return false;
   if (flags & XTI_IN_ARENA) return runs_suit_arena_write(send, remote_run, flags & XTI_WHOLE_LINES);
   if (message->converts) return false;
   return xti_channel_of(send)->neighbour->allows_kernel_copy && size_suits_kernel(send, flags) &&
@@ -102,7 +97,9 @@ bool xti_choose_direct_write(const struct xti_transfer *send, unsigned flags) {
 
 static bool read_beats_packing(const struct xti_transfer *send, unsigned flags, bool in_arena) {
   const struct xti_message *message = send->view.message;
-  if (!suits_distance(send, message->mean_run, message->whole_lines, senders_extra_work(send)))
+  /* A read also pays where it relieves a sender that is much the busier. */
+  if (!suits_distance(send, message->mean_run, message->whole_lines) &&
+      senders_extra_work(send) <= send->size / 2)
     return false;
   if (in_arena) return runs_suit_arena(message, message->mean_run);
   return flags & XTI_KERNEL_MAY_READ && size_suits_kernel(send, flags) &&
