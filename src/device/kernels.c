@@ -16,17 +16,18 @@ struct __attribute__((aligned(XTI_WIDEST_WORD))) widest_word {
   uint64_t halves[2];
 };
 
-/* Loops of a fixed length let the compiler keep the words in registers. */
-#define FOR_EACH_WORD(k, count)                                                                    \
-  for (int k = 0; (k) < XTI_WORDS_PER_THREAD; (k)++)                                               \
-    if ((k) < (count))
+/* Counts `k`. Loops of a fixed length let the compiler keep the words in registers. */
+#define FOR_EACH_WORD(count)                                                                       \
+  for (int k = 0; k < XTI_WORDS_PER_THREAD; k++)                                                   \
+    if (k < (count))
 
 #define MOVE_WORDS(type)                                                                           \
   do {                                                                                             \
-    type held[XTI_WORDS_PER_THREAD];                                                               \
-    type *stream = (type *)packed;                                                                 \
-    FOR_EACH_WORD(k, count) held[k] = packs ? *(type *)places[k] : stream[k * XTI_THREADS];        \
-    FOR_EACH_WORD(k, count) * (packs ? stream + k * XTI_THREADS : (type *)places[k]) = held[k];    \
+    typedef type word;                                                                             \
+    word held[XTI_WORDS_PER_THREAD];                                                               \
+    word *stream = (word *)packed;                                                                 \
+    FOR_EACH_WORD(count) held[k] = packs ? *(word *)places[k] : stream[k * XTI_THREADS];           \
+    FOR_EACH_WORD(count) * (packs ? stream + k * XTI_THREADS : (word *)places[k]) = held[k];       \
   } while (0)
 
 /* A thread's words lie at `places` in the array, and XTI_THREADS words apart from `packed` on. */
@@ -53,7 +54,7 @@ XTI_PORTABLE void copy_tile(const struct xti_launch *launch, const struct xti_ta
   if (count == 0) return;
   char *array = array_of(launch, task);
   char *places[XTI_WORDS_PER_THREAD];
-  FOR_EACH_WORD(k, count)
+  FOR_EACH_WORD(count)
   places[k] = xti_place(array, offset_in_array(task, position + k * spacing));
   move_words(places, count, width, task->kind == XTI_TASK_PACK,
              packed_values_of(launch, task) + position);
