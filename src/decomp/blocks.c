@@ -8,7 +8,7 @@
 static int cut(struct xti_geometry *geometry, int ndims, const Xt_int *sizes,
                const int *block_sizes, const int *block_ranks) {
   if (xti_check_sizes(ndims, sizes) || xti_check_pointer(block_sizes, "the block sizes") ||
-      xti_check_pointer(block_ranks, "the block ranks"))
+      xti_check_array(block_ranks, 1, "the block ranks"))
     return xti_status();
   int64_t count = 1;
   for (int d = 0; d < ndims; d++) {
@@ -77,7 +77,8 @@ int xt_decomp_deal_blocks(int ndims, const Xt_int *sizes, const int *block_sizes
                           int num_ranks, int *block_ranks) {
   XTI_API;
   struct xti_geometry geometry = {0};
-  if (cut(&geometry, ndims, sizes, block_sizes, block_ranks)) return -1;
+  if (xti_check_on_host(mask, "the mask") || cut(&geometry, ndims, sizes, block_sizes, block_ranks))
+    return -1;
   if (num_ranks < 1) {
     xti_record(XT_ERR_ARGUMENT, "passed %d as the number of ranks", num_ranks);
     return -1;

@@ -27,7 +27,7 @@ struct __attribute__((aligned(XTI_WIDEST_WORD))) widest_word {
     word held[XTI_WORDS_PER_THREAD];                                                               \
     word *stream = (word *)packed;                                                                 \
     FOR_EACH_WORD(count) held[k] = packs ? *(word *)places[k] : stream[k * XTI_THREADS];           \
-    FOR_EACH_WORD(count) * (packs ? stream + k * XTI_THREADS : (word *)places[k]) = held[k];       \
+    FOR_EACH_WORD(count) { *(packs ? stream + k * XTI_THREADS : (word *)places[k]) = held[k]; }    \
   } while (0)
 
 /* A thread's words lie at `places` in the array, and XTI_THREADS words apart from `packed` on. */
@@ -54,8 +54,9 @@ XTI_PORTABLE void copy_tile(const struct xti_launch *launch, const struct xti_ta
   if (count == 0) return;
   char *array = array_of(launch, task);
   char *places[XTI_WORDS_PER_THREAD];
-  FOR_EACH_WORD(count)
-  places[k] = xti_place(array, offset_in_array(task, position + k * spacing));
+  FOR_EACH_WORD(count) {
+    places[k] = xti_place(array, offset_in_array(task, position + k * spacing));
+  }
   move_words(places, count, width, task->kind == XTI_TASK_PACK,
              packed_values_of(launch, task) + position);
 }

@@ -75,7 +75,8 @@ Xt_idxlist xt_idxmod_new(Xt_idxlist patch_idxlist, struct Xt_modifier *modifier,
                          int *mstate) {
   XTI_API;
   if (xti_check_running() || xti_check_list(patch_idxlist) ||
-      xti_check_array(modifier, modifier_num, "the modifiers"))
+      xti_check_array(modifier, modifier_num, "the modifiers") ||
+      xti_check_on_host(mstate, "mstate"))
     return NULL;
   const struct xti_list *patch = patch_idxlist->list;
   bool touched = false;

@@ -81,7 +81,7 @@ static int check_comm(MPI_Comm comm) {
 }
 
 static int check_room(const void *buffer, int size, const int *position, int64_t needed) {
-  if (xti_check_pointer(buffer, "the buffer") || xti_check_pointer(position, "the position") ||
+  if (xti_check_array(buffer, 1, "the buffer") || xti_check_pointer(position, "the position") ||
       xti_check_count(size, "buffer size") || xti_check_count(*position, "position"))
     return XT_ERR_ARGUMENT;
   if (*position + needed <= size) return 0;

@@ -45,7 +45,9 @@ int xt_idxlist_get_positions_of_indices_off(Xt_idxlist idxlist, const Xt_int *in
                                             int num_indices, int *positions, int *offsets) {
   XTI_API;
   struct xti_finder finder;
-  if (open_query(&finder, idxlist, indices, num_indices, positions)) return -1;
+  if (xti_check_on_host(offsets, "offsets") ||
+      open_query(&finder, idxlist, indices, num_indices, positions))
+    return -1;
   bool missing = false;
   for (int i = 0; i < num_indices; i++) {
     positions[i] = xti_find(&finder, indices[i], offsets ? offsets[i] : 0);

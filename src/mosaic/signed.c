@@ -86,7 +86,7 @@ static void ask(struct signing *signing, const struct xti_xmap_message *message,
   const int64_t bytes = listing.count * num_components * (int64_t)sizeof *listing.entries;
   int16_t *entries = xti_sparse_adopt(&signing->asked, xti_alloc(bytes, 1));
   listing.entries = entries;
-  if (listing.positions && entries && !xti_check_pointer(components, "the components") &&
+  if (listing.positions && entries && !xti_check_array(components, 1, "the components") &&
       !read_entries(&listing, num_components, components, entries)) {
     xti_sparse_add(&signing->asked, signing->map.comm->peer_base + message->rank, 0, entries,
                    bytes);

@@ -93,6 +93,7 @@ Xt_xmap xt_xmap_partial_new(Xt_idxlist src_idxlist, Xt_idxlist dst_idxlist, int 
   XTI_API;
   struct xti_xmap_messages map = {.comm = xti_comm_acquire(comm)};
   if (!map.comm) return NULL;
+  if (xti_check_on_host(unowned, "unowned")) unowned = NULL;
   struct xti_pattern *left_out;
   xti_directory_resolve(&map, (Xt_idxlist[]){src_idxlist, dst_idxlist}, &left_out);
   if (num_unowned) *num_unowned = left_out ? (int)left_out->size : 0;
@@ -126,6 +127,8 @@ int xt_xmap_find_owners(Xt_idxlist src_idxlist, int count, const Xt_int *indices
   XTI_API;
   struct xti_xmap_messages found = {.comm = xti_comm_acquire(comm)};
   if (!found.comm) return xti_status();
+  if (xti_check_on_host(ranks, "ranks")) ranks = NULL;
+  if (xti_check_on_host(positions, "positions")) positions = NULL;
   Xt_idxlist wanted = xt_idxvec_new(indices, count);
   struct xti_pattern *unowned;
   xti_directory_resolve(&found, (Xt_idxlist[]){src_idxlist, wanted}, &unowned);

@@ -38,7 +38,7 @@ static int count_peers(Xt_xmap xmap, enum xti_direction direction) {
 }
 
 static int list_peers(Xt_xmap xmap, enum xti_direction direction, int *ranks) {
-  if (xti_check_xmap(xmap)) return xti_status();
+  if (xti_check_xmap(xmap) || xti_check_on_host(ranks, "ranks")) return xti_status();
   if (!ranks) return count_peers(xmap, direction) ? xti_check_pointer(ranks, "ranks") : 0;
   void (*slot)(Xt_xmap, int *) =
       direction == XTI_OUT ? xmap->vtable->get_destination_ranks : xmap->vtable->get_source_ranks;

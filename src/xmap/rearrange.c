@@ -71,7 +71,9 @@ static struct xti_pattern *translate(struct xti_xmap_message message, const void
 
 Xt_xmap xt_xmap_update_positions(Xt_xmap xmap, const int *src_positions, const int *dst_positions) {
   XTI_API;
-  if (xti_check_xmap(xmap)) return NULL;
+  if (xti_check_xmap(xmap) || xti_check_on_host(src_positions, "src_positions") ||
+      xti_check_on_host(dst_positions, "dst_positions"))
+    return NULL;
   if (xmap->vtable->update_pos) return xmap->vtable->update_pos(xmap, src_positions, dst_positions);
   struct xti_xmap_messages map;
   xti_xmap_read(xmap, &map);

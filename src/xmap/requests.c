@@ -78,7 +78,8 @@ Xt_xmap xt_xmap_requests_new(int src_size, int count, const int *ranks, const in
   if (!map.comm) return NULL;
   struct requests requests = {count, ranks, src_positions, dst_positions};
   xti_check_count(src_size, "src_size");
-  check_requests(requests, map.comm->num_peers);
+  if (!xti_check_on_host(dst_positions, "dst_positions"))
+    check_requests(requests, map.comm->num_peers);
   resolve_requests(requests, src_size, &map);
   return xti_xmap_finish(&map);
 }
