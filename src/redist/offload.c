@@ -1,4 +1,4 @@
-/* The kernels of src/device do the packing and the unpacking. For a GPU that has none, MPI copies
+/* The kernels of src/device do the packing and the unpacking. Where there are none, MPI copies
  * between the arrays and buffers on the host, through the messages' datatypes.
  *
  * The source has been read before anything is sent or stored. So the arrays may overlap, and no
@@ -20,7 +20,7 @@ struct staged_transfer {
 };
 
 struct xti_offload {
-  struct xti_location locations[2]; /* by xti_direction */
+  struct xti_side_placement sides[2]; /* by xti_direction */
   struct xti_gpu_run *runs[2];
   bool keeps_own; /* the message to this rank is packed straight into its receive's buffer */
   struct xti_offload *next_abandoned;
@@ -68,11 +68,11 @@ static struct xti_program *program_for(const struct xti_exchange *exchange, int 
 
 /* The two transfers must be each other's partners, which a put without its get would upset. */
 static bool can_keep_own(const struct xti_exchange *exchange) {
-  const struct xti_location *locations = exchange->offload->locations;
+  const struct xti_side_placement *sides = exchange->offload->sides;
   const int *self = exchange->redist->self;
-  if (!locations[XTI_OUT].driver || !locations[XTI_OUT].driver->kernels ||
-      !xti_is_same_context(&locations[XTI_OUT], &locations[XTI_IN]) || self[XTI_OUT] < 0 ||
-      self[XTI_IN] < 0)
+  if (!sides[XTI_OUT].uses_kernels || !sides[XTI_IN].uses_kernels ||
+      !xti_is_same_context(&sides[XTI_OUT].location, &sides[XTI_IN].location) ||
+      self[XTI_OUT] < 0 || self[XTI_IN] < 0)
     return false;
   const struct xti_link *link = &exchange->redist->links[XTI_OUT][self[XTI_OUT]];
   return !link->problem &&
@@ -84,7 +84,7 @@ static bool can_keep_own(const struct xti_exchange *exchange) {
 /* A put may outlive its call, for which the host copies its messages. */
 static int prepare_run(const struct xti_exchange *exchange, int direction, bool arrays_may_meet) {
   struct xti_offload *offload = exchange->offload;
-  const struct xti_location *location = &offload->locations[direction];
+  const struct xti_location *location = &offload->sides[direction].location;
   struct xti_gpu *gpu = xti_gpu_at(location);
   if (gpu && !xti_check_kernels(gpu))
     offload->runs[direction] =
@@ -158,23 +158,22 @@ static void free_offload(const struct xti_exchange *exchange) {
 }
 
 int xti_offload_begin(struct xti_exchange *exchange, bool arrays_may_meet) {
-  struct xti_location locations[2];
-  if (xti_place_sides(exchange, locations) ||
-      (!locations[XTI_OUT].driver && !locations[XTI_IN].driver))
+  struct xti_side_placement sides[2];
+  if (xti_place_sides(exchange, sides) ||
+      (!sides[XTI_OUT].location.driver && !sides[XTI_IN].location.driver))
     return xti_status();
   const int *count = exchange->schedule->count;
   struct xti_offload *offload =
       xti_alloc_zeroed(1, sizeof *offload + ((size_t)count[XTI_OUT] + (size_t)count[XTI_IN]) *
                                                 sizeof *offload->transfers);
   if (!offload) return XT_ERR_MEMORY;
-  memcpy(offload->locations, locations, sizeof locations);
+  memcpy(offload->sides, sides, sizeof sides);
   exchange->offload = offload;
   offload->keeps_own = can_keep_own(exchange);
   for (int direction = XTI_OUT; direction <= XTI_IN && !xti_status(); direction++) {
-    const struct xti_driver *driver = locations[direction].driver;
-    if (driver && driver->kernels)
+    if (sides[direction].uses_kernels)
       prepare_run(exchange, direction, arrays_may_meet);
-    else if (driver)
+    else if (sides[direction].location.driver)
       prepare_mpi_copies(exchange, direction);
   }
   if (!xti_status()) pack(exchange);
@@ -183,7 +182,7 @@ int xti_offload_begin(struct xti_exchange *exchange, bool arrays_may_meet) {
     exchange->offload = NULL;
     return xti_status();
   }
-  exchange->gpu_stores = locations[XTI_IN].driver;
+  exchange->gpu_stores = sides[XTI_IN].location.driver;
   if (offload->runs[XTI_OUT]) exchange->overlaps = false;
   if (exchange->gpu_stores) exchange->ordered = false;
   return 0;

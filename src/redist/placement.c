@@ -1,5 +1,5 @@
-/* A side in a GPU's own memory is served there, or refused. Managed memory is the host's too, so
- * the host serves it beside its own arrays, and wherever the kernels cannot. */
+/* A side in a GPU's own memory is served by the kernels, else by MPI, or refused. Managed memory is
+ * the host's too, so the host serves it beside its own arrays, and wherever the kernels cannot. */
 #include "redist/placement.h"
 
 #include "device/memory.h"
@@ -82,42 +82,54 @@ static const char *beyond_mpi(const struct xti_exchange *exchange, int direction
 }
 
 /* A user who asks for the datatype transport vouches for MPI. */
-static int check_gpu_can_serve(const struct xti_exchange *exchange, int direction,
-                               const struct xti_driver *driver) {
-  const char *lacking = !driver->kernels      ? beyond_mpi(exchange, direction)
+static bool mpi_takes(const struct xti_exchange *exchange, const struct xti_driver *driver) {
+  return exchange->redist->config.transport == XT_TRANSPORT_DATATYPE ||
+         xti_mpi_takes_gpu_memory(driver);
+}
+
+/* Gives whether the kernels serve. Where neither their compiler nor MPI will do, they are chosen
+ * all the same, and the attempt to compile them says what is missing. */
+static bool place_own_memory(const struct xti_exchange *exchange, int direction,
+                             const struct xti_location *location) {
+  const struct xti_driver *driver = location->driver;
+  const bool uses_kernels =
+      driver->kernels && (driver->kernels->has_compiler(location->context) ||
+                          beyond_mpi(exchange, direction) || !mpi_takes(exchange, driver));
+  const char *lacking = !uses_kernels         ? beyond_mpi(exchange, direction)
                         : direction == XTI_IN ? beyond_kernels(exchange)
                                               : NULL;
   if (lacking)
-    return xti_fail(XT_ERR_ARGUMENT,
-                    "needs %s for a %s in GPU memory, which cannot run on an %s GPU", lacking,
-                    xti_side_name(direction), driver->vendor);
-  if (driver->kernels || exchange->redist->config.transport == XT_TRANSPORT_DATATYPE ||
-      xti_mpi_takes_gpu_memory(driver))
-    return 0;
-  return xti_fail(XT_ERR_ARGUMENT,
-                  "passed memory of an %s GPU, which needs an MPI that takes it; if this one does "
-                  "without saying so, set CROSSTIDE_GPU_AWARE_MPI=1",
-                  driver->vendor);
+    xti_record(XT_ERR_ARGUMENT, "needs %s for a %s in GPU memory, which cannot run on an %s GPU",
+               lacking, xti_side_name(direction), driver->vendor);
+  else if (!uses_kernels && !mpi_takes(exchange, driver))
+    xti_record(XT_ERR_ARGUMENT,
+               "passed memory of an %s GPU, which needs an MPI that takes it; if this one does "
+               "without saying so, set CROSSTIDE_GPU_AWARE_MPI=1",
+               driver->vendor);
+  return uses_kernels;
 }
 
-static bool gpu_serves_managed(const struct xti_exchange *exchange, int direction,
-                               const struct side *side) {
+static bool kernels_serve_managed(const struct xti_exchange *exchange, int direction,
+                                  const struct side *side) {
   const struct xti_kernel_driver *kernels = side->location.driver->kernels;
   return kernels && side->host_array == NONE &&
          !(direction == XTI_IN && beyond_kernels(exchange)) &&
          kernels->has_compiler(side->location.context);
 }
 
-int xti_place_sides(const struct xti_exchange *exchange, struct xti_location locations[2]) {
+int xti_place_sides(const struct xti_exchange *exchange, struct xti_side_placement placements[2]) {
   struct side sides[2];
   for (int direction = XTI_OUT; direction <= XTI_IN; direction++) {
     struct side *side = &sides[direction];
     if (locate_side(exchange, direction, side)) return xti_status();
-    locations[direction] = side->location;
+    struct xti_side_placement *placement = &placements[direction];
+    *placement = (struct xti_side_placement){side->location, false};
     if (needs_gpu(&side->location))
-      check_gpu_can_serve(exchange, direction, side->location.driver);
-    else if (side->location.driver && !gpu_serves_managed(exchange, direction, side))
-      locations[direction].driver = NULL;
+      placement->uses_kernels = place_own_memory(exchange, direction, &side->location);
+    else if (side->location.driver && kernels_serve_managed(exchange, direction, side))
+      placement->uses_kernels = true;
+    else
+      placement->location.driver = NULL;
   }
   if (!xti_status()) xti_wait_for_earlier_work(&sides[XTI_OUT].location);
   if (!xti_status() && !xti_is_same_context(&sides[XTI_OUT].location, &sides[XTI_IN].location))

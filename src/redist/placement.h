@@ -5,8 +5,13 @@
 #include "device/driver.h"
 #include "redist/exchange.h"
 
-/* Sets a location for each xti_direction, which has no driver where the host serves. Refuses what
- * neither can serve, and then waits for the earlier work on the arrays' GPUs. */
-int xti_place_sides(const struct xti_exchange *exchange, struct xti_location locations[2]);
+struct xti_side_placement {
+  struct xti_location location; /* without a driver where the host serves */
+  bool uses_kernels;            /* otherwise only MPI touches a GPU's arrays */
+};
+
+/* Sets one for each xti_direction. Refuses what nothing can serve, and then waits for the earlier
+ * work on the arrays' GPUs. */
+int xti_place_sides(const struct xti_exchange *exchange, struct xti_side_placement placements[2]);
 
 #endif
