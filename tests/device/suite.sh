@@ -16,6 +16,7 @@ placed() (
 run 3/2 tests/device/calls
 run 2 tests/device/arithmetic
 run 3/2 tests/device/refusals
+run 1 tests/device/sweep
 [ ! -x tests/device/addresses ] || run 2 tests/device/addresses
 placed 1 redist/test_random small_scenarios
 placed 3/2 redist/test_random small_scenarios
