@@ -51,9 +51,24 @@ bench_transposes_LDADD = $(bench_libs) $(FFTW_LIBS) -lm
 
 if FORTRAN_F08
 benchmarks += bench/from_fortran
-bench_from_fortran_SOURCES = bench/from_fortran.f90 bench/from_fortran_c.c
+bench_from_fortran_SOURCES = bench/from_fortran.f90 bench/from_fortran_c.c bench/timing_fortran.f90
 bench_from_fortran_LDADD = bench/libtiming.la $(fortran_libs)
-bench/from_fortran.$(OBJEXT): src/fortran/yaxt.lo
+bench/from_fortran.$(OBJEXT): src/fortran/yaxt.lo bench/timing_fortran.$(OBJEXT)
+endif
+
+# These two need an installed FMS or ESMF, so "make bench" leaves them out: see docs/comparisons.md.
+if FORTRAN_F08
+EXTRA_PROGRAMS += bench/halos_fms
+bench_halos_fms_SOURCES = bench/halos_fms.f90 bench/timing_fortran.f90
+bench_halos_fms_LDADD = bench/libtiming.la $(fortran_libs) $(PEER_LIBS)
+bench/halos_fms.$(OBJEXT): src/fortran/yaxt.lo bench/timing_fortran.$(OBJEXT)
+endif
+if FORTRAN
+AM_FCFLAGS += $(PEER_FCFLAGS)
+EXTRA_PROGRAMS += bench/remap_esmf
+bench_remap_esmf_SOURCES = bench/remap.c bench/esmf_calls.f90
+bench_remap_esmf_CPPFLAGS = $(AM_CPPFLAGS) -DWITH_ESMF
+bench_remap_esmf_LDADD = $(bench_libs) $(PEER_LIBS) -lm
 endif
 
 benchmarks += bench/exchanges bench/accumulations

@@ -4,14 +4,8 @@ module from_fortran_jobs
   use, intrinsic :: iso_c_binding
   use mpi_f08
   use crosstide
+  use bench_timing
   implicit none
-
-  type, bind(c) :: contender ! as in timing.h
-    type(c_ptr) :: name = c_null_ptr
-    type(c_funptr) :: run, prepare = c_null_funptr
-    type(c_ptr) :: data = c_null_ptr
-    real(c_double) :: seconds = 0
-  end type
 
   type, bind(c) :: job ! as in from_fortran_c.c
     type(xt_redist) :: redist
@@ -19,13 +13,6 @@ module from_fortran_jobs
   end type
 
   interface
-    subroutine time_contenders(contenders, count, batch, budget) bind(c)
-      import
-      type(contender), intent(inout) :: contenders(*)
-      integer(c_int), value :: count, batch
-      real(c_double), value :: budget
-    end subroutine
-
     subroutine exchange_from_c(data) bind(c)
       import
       type(c_ptr), value :: data

@@ -1,5 +1,6 @@
 /* Remaps of seeded random shapes, beside what a modeller would write: a redist that fetches the
- * sources, and a loop over rows. Then the time and memory of set-up as the links grow. */
+ * sources, and a loop over rows. Then the time and memory of set-up as the links grow.
+ * With -DWITH_ESMF, also the same shapes beside ESMF. */
 #include <crosstide.h>
 #include <math.h>
 #include <stdlib.h>
@@ -163,32 +164,51 @@ static void free_job(struct job *job) {
   free(job->src);
 }
 
+/* Leaves the results of the plain loop behind those of the remap, which must have the same bits. */
+static void start_job(struct job *job) {
+  make_links(job);
+  make_remap(job);
+  make_fetch(job);
+  const size_t levels = (size_t)job->levels;
+  const size_t results = (size_t)job->num_dst * levels;
+  job->src = zeroed_array((size_t)(job->num_src + job->num_fetched) * levels + 2 * results, 8);
+  job->fetched = job->src + (size_t)job->num_src * levels;
+  job->dst = job->fetched + (size_t)job->num_fetched * levels;
+  write_source(job);
+  by_loop(job);
+  memcpy(job->dst + results, job->dst, results * sizeof(double));
+  memset(job->dst, 0, results * sizeof(double));
+  by_remap(job);
+  require(memcmp(job->dst + results, job->dst, results * sizeof(double)) == 0, "the same bits");
+}
+
+static struct job draw_job(uint64_t *state) {
+  struct job job = {.src_nx = 2 * (30 + draw(state, 170))};
+  job.dst_nx = 50 + draw(state, 300);
+  job.reach = 2 + job.src_nx / job.dst_nx + draw(state, 2);
+  job.levels = draw(state, 4) ? 2 + draw(state, 1 << (1 + draw(state, 5))) : 1;
+  job.order = job.levels > 1 && draw(state, 2);
+  return job;
+}
+
+static void print_shape(const struct job *job) {
+  printf("%7d %7d %5d %6d %-7s", job->src_nx * job->src_nx, job->dst_nx * job->dst_nx, job->reach,
+         job->levels, job->order ? "fastest" : "slowest");
+}
+
 /* Gives how many times as fast the remap is. */
 static double time_job(struct job job) {
-  make_links(&job);
-  make_remap(&job);
+  start_job(&job);
   make_with_fraction(&job);
-  make_fetch(&job);
-  const size_t levels = (size_t)job.levels;
-  const size_t results = (size_t)job.num_dst * levels;
-  job.src = zeroed_array((size_t)(job.num_src + job.num_fetched) * levels + 2 * results, 8);
-  job.fetched = job.src + (size_t)job.num_src * levels;
-  job.dst = job.fetched + (size_t)job.num_fetched * levels;
-  write_source(&job);
-  by_loop(&job);
-  memcpy(job.dst + results, job.dst, results * sizeof(double));
-  memset(job.dst, 0, results * sizeof(double));
-  by_remap(&job);
-  require(memcmp(job.dst + results, job.dst, results * sizeof(double)) == 0, "the same bits");
   struct contender ways[] = {{"remap", by_remap, write_source, &job, 0},
                              {"loop", by_loop, write_source, &job, 0},
                              {"fraction", by_fraction, write_source, &job, 0}};
   time_contenders(ways, 3, 1, 0.05);
-  if (rank == 0)
-    printf("%7d %7d %5d %6d %-7s %10.1f %10.1f %6.2f %14.1f\n", job.src_nx * job.src_nx,
-           job.dst_nx * job.dst_nx, job.reach, job.levels, job.order ? "fastest" : "slowest",
-           1e6 * ways[0].seconds, 1e6 * ways[1].seconds, ways[1].seconds / ways[0].seconds,
-           1e6 * ways[2].seconds);
+  if (rank == 0) {
+    print_shape(&job);
+    printf(" %10.1f %10.1f %6.2f %14.1f\n", 1e6 * ways[0].seconds, 1e6 * ways[1].seconds,
+           ways[1].seconds / ways[0].seconds, 1e6 * ways[2].seconds);
+  }
   free_job(&job);
   return ways[1].seconds / ways[0].seconds;
 }
@@ -198,14 +218,7 @@ static void time_jobs(void) {
     printf("sources targets reach levels order    remap, us   loop, us  ratio   fraction, us\n");
   uint64_t state = 1;
   double logs = 0;
-  for (int i = 0; i < NUM_JOBS; i++) {
-    struct job job = {.src_nx = 2 * (30 + draw(&state, 170))};
-    job.dst_nx = 50 + draw(&state, 300);
-    job.reach = 2 + job.src_nx / job.dst_nx + draw(&state, 2);
-    job.levels = draw(&state, 4) ? 2 + draw(&state, 1 << (1 + draw(&state, 5))) : 1;
-    job.order = job.levels > 1 && draw(&state, 2);
-    logs += log(time_job(job));
-  }
+  for (int i = 0; i < NUM_JOBS; i++) logs += log(time_job(draw_job(&state)));
   if (rank == 0) printf("geometric mean %.2f\n", exp(logs / NUM_JOBS));
 }
 
@@ -233,7 +246,79 @@ static void time_set_up(void) {
   }
 }
 
-/* An argument, "set-up" or "jobs", chooses one half. */
+#ifdef WITH_ESMF
+/* In esmf_calls.f90. */
+void esmf_start(void);
+void esmf_bind(int num_src, const Xt_int *src_points, double *src, int num_dst,
+               const Xt_int *dst_points, double *dst, int levels, int levels_fastest);
+void esmf_store(int num_links, const Xt_int *sources, const Xt_int *destinations,
+                const double *weights, int is_reproducible);
+void esmf_apply(void);
+void esmf_release(void);
+void esmf_finish(void);
+
+static void by_esmf(void *data) {
+  (void)data;
+  esmf_apply();
+}
+
+static double synchronised_clock(void) {
+  MPI_Barrier(MPI_COMM_WORLD);
+  return MPI_Wtime();
+}
+
+/* Adds the logarithms of how many times as fast the exchange and the set-up are. */
+static void time_beside_esmf(struct job job, int is_reproducible, double logs[2]) {
+  start_job(&job);
+  const double start = synchronised_clock();
+  make_remap(&job);
+  by_remap(&job);
+  const double middle = synchronised_clock();
+  esmf_bind(job.num_src, xt_idxlist_get_indices_const(job.has), job.src, job.num_dst,
+            xt_idxlist_get_indices_const(job.wants), job.dst, job.levels, job.order);
+  esmf_store(job.num_links, job.sources, job.destinations, job.weights, is_reproducible);
+  esmf_apply();
+  const double set_ups[] = {middle - start, synchronised_clock() - middle};
+
+  const size_t results = (size_t)job.num_dst * (size_t)job.levels;
+  write_source(&job); /* ESMF uses the arrays while it tunes itself */
+  memset(job.dst, 0, results * sizeof(double));
+  esmf_apply();
+  for (size_t i = 0; i < results; i++) {
+    const double expected = job.dst[results + i];
+    require(fabs(job.dst[i] - expected) <= (is_reproducible ? 0 : 1e-12 * expected), "ESMF's sums");
+  }
+
+  struct contender ways[] = {{"remap", by_remap, write_source, &job, 0},
+                             {"ESMF", by_esmf, write_source, &job, 0}};
+  time_contenders(ways, 2, 1, 0.05);
+  const double ratios[] = {ways[1].seconds / ways[0].seconds, set_ups[1] / set_ups[0]};
+  for (int i = 0; i < 2; i++) logs[i] += log(ratios[i]);
+  if (rank == 0) {
+    print_shape(&job);
+    printf(" %10.1f %10.1f %6.2f %11.1f %9.1f %6.1f\n", 1e6 * ways[0].seconds,
+           1e6 * ways[1].seconds, ratios[0], 1e3 * set_ups[0], 1e3 * set_ups[1], ratios[1]);
+  }
+  esmf_release();
+  free_job(&job);
+}
+
+static void time_jobs_beside_esmf(int is_reproducible) {
+  esmf_start();
+  if (rank == 0)
+    puts("sources targets reach levels order    remap, us   ESMF, us  ratio  set-up, ms  ESMF, ms  "
+         "ratio");
+  uint64_t state = 1;
+  double logs[2] = {0, 0};
+  for (int i = 0; i < NUM_JOBS; i++) time_beside_esmf(draw_job(&state), is_reproducible, logs);
+  if (rank == 0)
+    printf("geometric means %.2f and %.1f\n", exp(logs[0] / NUM_JOBS), exp(logs[1] / NUM_JOBS));
+  esmf_finish();
+}
+#endif
+
+/* An argument, "set-up" or "jobs", chooses one half. With ESMF it may be "reproducible" or "tuned".
+ */
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -241,6 +326,10 @@ int main(int argc, char **argv) {
   xt_initialize(MPI_COMM_WORLD);
   if (argc == 1 || strcmp(argv[1], "set-up") == 0) time_set_up();
   if (argc == 1 || strcmp(argv[1], "jobs") == 0) time_jobs();
+#ifdef WITH_ESMF
+  if (argc == 1 || strcmp(argv[1], "reproducible") == 0) time_jobs_beside_esmf(1);
+  if (argc > 1 && strcmp(argv[1], "tuned") == 0) time_jobs_beside_esmf(0);
+#endif
   xt_finalize();
   MPI_Finalize();
   return 0;
