@@ -13,6 +13,30 @@
 static bool ever_initialized;
 static MPI_Group default_group; /* its communicator may have been freed since */
 
+/* A program that is linked with both MPICH and Open MPI crashes in one of its first MPI calls,
+ * often before xt_initialize. So this looks for a symbol of the other MPI when the library is
+ * loaded. It only warns, since a layer that translates between the two may be at work. */
+#if defined(__ELF__) && (defined(OPEN_MPI) || defined(MPICH))
+#ifdef OPEN_MPI
+#define OWN_MPI "Open MPI"
+#define OTHER_MPI "MPICH"
+#define OTHER_MPI_SYMBOL MPIR_Dup_fn
+#else
+#define OWN_MPI "MPICH"
+#define OTHER_MPI "Open MPI"
+#define OTHER_MPI_SYMBOL ompi_mpi_comm_world
+#endif
+extern char OTHER_MPI_SYMBOL __attribute__((weak));
+
+__attribute__((constructor)) static void warn_of_other_mpi(void) {
+  if (&OTHER_MPI_SYMBOL)
+    fputs("crosstide: the library was built for " OWN_MPI
+          ", but this program is linked with " OTHER_MPI
+          ". Build both with the compiler wrappers of one MPI.\n",
+          stderr);
+}
+#endif
+
 static int check_mpi_running(void) {
   int started;
   int ended;

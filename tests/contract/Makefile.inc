@@ -52,6 +52,9 @@ tests_contract_test_e3sm_LDADD = $(test_libs)
 
 check_PROGRAMS += tests/contract/ending
 TESTS += tests/contract/endings.sh tests/contract/model.sh
+check_PROGRAMS += tests/contract/ending_other_mpi
+tests_contract_ending_other_mpi_SOURCES = tests/contract/other_mpi.c
+tests_contract_ending_other_mpi_LDADD = libcrosstide.la
 tests_contract_ending_CFLAGS = $(test_cflags)
 tests_contract_ending_LDADD = $(contract_libs)
 EXTRA_DIST += tests/contract/endings.sh tests/contract/model.sh tests/contract/channel.pml

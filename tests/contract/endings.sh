@@ -46,6 +46,9 @@ expect '^crosstide: rank 2 never received 1 message that rank 1 sent on redist 1
   fail "a run in which each rank made a redist that the other did not"
 expect '^crosstide: rank 0 never made its side of a redist in which rank 1 has a message'
 
+tests/contract/ending_other_mpi >"$out" 2>&1 || fail "a program with a symbol of another MPI"
+expect '^crosstide: the library was built for (MPICH|Open MPI), but this program is linked with'
+
 run 2 quiet || fail "a plain run"
 ! grep -qi crosstide "$out" || fail "a report that nobody asked for"
 
