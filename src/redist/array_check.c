@@ -210,9 +210,11 @@ static int check_array(struct xti_array_use *use, const struct Xt_exchange *call
   if (levels_dim >= 0) return refuse_levels(call, direction, array, levels_dim);
   const bool is_known_type =
       shape->type == form->accepted_type && shape->element_size == form->accepted_size;
-  /* An array that is too small gets that message, from xti_check_array_sizes. */
+  /* An array that is too small is refused by its extents if it has all the layout's dimensions, and
+   * otherwise by its size, in xti_check_array_sizes. */
   const bool too_small = shape->size > 0 && !holds(shape, used) && !use->from_bytes;
-  const bool fits = too_small || fits_call(form, shape, call, array);
+  const bool fits =
+      (too_small && shape->ndims < form->ndims) || fits_call(form, shape, call, array);
   if (is_known_type && fits) return 0;
 
   char name[50];
@@ -224,6 +226,9 @@ static int check_array(struct xti_array_use *use, const struct Xt_exchange *call
   form->accepted_type = shape->type;
   form->accepted_size = shape->element_size;
   if (fits) return 0;
+  if (too_small)
+    return refuse_extents(form, shape, name,
+                          ", so the array is too small; pass all of it, with its ghosts");
   const bool may_have_levels = shape->ndims > form->ndims && call->num_levels == 0;
   return refuse_extents(form, shape, name,
                         may_have_levels ? "; levels need num_levels, or XT_DIM_EXTRA in the layout"

@@ -101,6 +101,9 @@ contains
     call expect_error("xt_redist_s_exchange", "extents (10, 7), but the layout has (8, 5)")
     call xt_redist_s_exchange(halo, wide(:8, :), wide(:8, :))
     call expect_error("xt_redist_s_exchange", "extents (8, 7)")
+    call xt_redist_s_exchange(halo, wide(:6, :3), wide(:6, :3))
+    call expect_error("xt_redist_s_exchange", &
+                      "(6, 3), but the layout has (8, 5) with its borders, so the array is too")
     call xt_redist_s_exchange(halo, turned, turned)
     call expect_error("xt_redist_s_exchange", "extents (5, 8)")
     call xt_redist_s_exchange(halo, deep, deep)
