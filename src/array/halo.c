@@ -182,6 +182,9 @@ Xt_redist xt_halo_fields_new(int num_fields, const struct Xt_halo_field *fields,
   if (halo.spec.stagger[X] || halo.spec.stagger[Y] || halo.spec.is_vector)
     xti_record(XT_ERR_ARGUMENT,
                "passed a stagger or is_vector in the spec; each field has its own");
+  if (fields->layout->decomp->has_tiles)
+    xti_record(XT_ERR_ARGUMENT, "passed a layout of a mosaic, whose halo must cross the tiles' "
+                                "edges; call xt_mosaic_halo_new");
   for (int f = 0; f < num_fields && !xti_status(); f++) add_field(&halo, f);
   return xti_halo_finish(&halo);
 }

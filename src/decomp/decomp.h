@@ -14,6 +14,7 @@ struct Xt_decomp_ {
   Xt_idxlist list; /* if it was made from one; the geometry then has nothing but `ndims` */
   struct xti_geometry geometry;
   int *block_numbers; /* by block id, its number on its owner; only from xt_decomp_blocks_new */
+  bool has_tiles;     /* it is of a mosaic of several tiles */
   int element_size;   /* 0 if any is allowed */
   int64_t num_points; /* on this rank */
   struct xti_arguments arguments;

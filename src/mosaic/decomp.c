@@ -92,6 +92,7 @@ Xt_decomp xt_mosaic_decomp_new(Xt_mosaic mosaic, MPI_Comm comm) {
   Xt_decomp decomp = NULL;
   if (!xti_agree_on(twin->wire, mosaic ? &mosaic->arguments : &(struct xti_arguments){0}))
     decomp = xt_decomp_boxes_new(3, sizes, count, (Xt_int *)starts, (int *)extents, comm);
+  if (decomp) decomp->has_tiles = mosaic && mosaic->num_tiles > 1;
   free(starts);
   free(extents);
   xti_comm_release(twin);

@@ -377,6 +377,8 @@ START_TEST(mistakes) {
   refuse_halo(job.mosaic, 1, job.fields + 2, "pass it in a pair");
   const struct Xt_halo_field plain = {.layout = job.fields->layout};
   refuse_halo(test_rank ? job.mosaic : NULL, 1, &plain, "NULL for the mosaic");
+  ck_assert_ptr_null(xt_halo_new(plain.layout, NULL));
+  test_expect_error("call xt_mosaic_halo_new");
   Xt_mosaic smaller = xt_mosaic_cubed_sphere_new(3);
   Xt_mosaic larger = xt_mosaic_cubed_sphere_new(5);
   refuse_halo(smaller, 1, &plain, "but that has 3 by 3 cells");
