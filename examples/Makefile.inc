@@ -88,10 +88,13 @@ examples_tutorial_fortran_LDADD = $(fortran_libs)
 examples_two_tiles_fortran_SOURCES = examples/two_tiles_fortran.f90
 examples_two_tiles_fortran_LDADD = $(fortran_libs)
 if HAVE_NETCDF
-noinst_PROGRAMS += examples/remap_fortran
+noinst_PROGRAMS += examples/remap_fortran examples/remap_layouts
 examples_remap_fortran_SOURCES = examples/remap_fortran.f90
 examples_remap_fortran_LDADD = libcrosstide-netcdf_fortran.la $(fortran_libs)
-examples/remap_fortran.$(OBJEXT): src/fortran/yaxt.lo src/fortran/netcdf.lo
+examples_remap_layouts_SOURCES = examples/remap_layouts.f90
+examples_remap_layouts_LDADD = libcrosstide-netcdf_fortran.la $(fortran_libs)
+examples/remap_fortran.$(OBJEXT) examples/remap_layouts.$(OBJEXT): src/fortran/yaxt.lo \
+  src/fortran/netcdf.lo
 endif
 endif
 

@@ -34,11 +34,13 @@ struct Xt_links {
   const double *values;      /**< 1 + `num_gradients` weights for each link, link after link. */
   int num_gradients;         /**< How many more arrays the later weights multiply. */
   int needs_gradients;       /**< Whether the first weights alone are no map, as if bicubic. */
-  Xt_int src_grid_size;      /**< The number of source points, or 0. It is only kept for queries. */
+  Xt_int src_grid_size;      /**< The number of source points, or 0 if it is not known. */
   Xt_int dst_grid_size;      /**< The same for the destination. */
   const char *name;          /**< For error messages, such as a file's; may be NULL. */
   /** The index that a file's point 1 was given. A layout of a structured grid refuses any but 0. */
   Xt_int first_index;
+  Xt_int src_row_length; /**< The source grid's number of points along x, or 0 if not known. */
+  Xt_int dst_row_length; /**< The same for the destination. */
 };
 
 /** xt_weights_new() with more choices. *Local.* */
@@ -107,7 +109,8 @@ Xt_redist xt_remap_custom_new(Xt_weights weights, Xt_idxlist src_idxlist, Xt_idx
 /** A remap between two layouts' own arrays, whose borders and padding are not touched. The elements
  * are floats or doubles. Extra dimensions are alike on both sides, and may lie in other places. The
  * indices, and the positions in a vector's frames, are those of xt_decomp_get_idxlist(). On a
- * structured grid they count from 0, so read a file with a `first_index` of 0. *Collective.*
+ * structured grid they count from 0, so read a file with a `first_index` of 0. A structured grid
+ * of another size or row length than the weights state is refused. *Collective.*
  * \param src NULL on a rank that is no part of that component; likewise `dst`
  * \param spec has no offsets; may be NULL
  * \param comm has the ranks of both layouts, and may be an intercommunicator */

@@ -23,8 +23,9 @@ struct reader {
   struct xti_file file;
   int rank, size; /* among all that read */
   Xt_int first_index;
-  size_t grid_sizes[2]; /* 0 if the file does not say */
-  size_t total;         /* of all ranks' links */
+  size_t grid_sizes[2];  /* 0 if the file does not say */
+  Xt_int row_lengths[2]; /* likewise */
+  size_t total;          /* of all ranks' links */
 
   size_t width, count, capacity;
   bool needs_gradients;
@@ -170,11 +171,27 @@ static bool has_any(const struct xti_file *file, const struct format *format) {
          xti_file_has(file, format->weights);
 }
 
+/* Both families list a grid's dimensions with x first. An unstructured grid has only one, or a
+ * second of length 1. */
+static bool read_row_length(struct reader *reader, int side) {
+  const char *name = side == SRC ? "src_grid_dims" : "dst_grid_dims";
+  struct xti_variable dims;
+  long long length;
+  if (!xti_file_has(&reader->file, name)) return true;
+  if (!xti_file_find(&reader->file, name, 1, &dims)) return false;
+  if (dims.rows < 2) return true;
+  if (!xti_file_integers(&reader->file, &dims, 0, 1, &length)) return false;
+  if (length > 1 && (size_t)length < reader->grid_sizes[side]) reader->row_lengths[side] = length;
+  return true;
+}
+
 static bool read_share(struct reader *reader) {
   const struct xti_file *file = &reader->file;
   const struct format *format = has_any(file, &esmf) ? &esmf : &scrip;
-  for (int side = SRC; side <= DST; side++)
+  for (int side = SRC; side <= DST; side++) {
     reader->grid_sizes[side] = xti_file_dimension(file, format->grid_sizes[side]);
+    if (!read_row_length(reader, side)) return false;
+  }
   const size_t num_fields = xti_file_dimension(file, "num_src_fields");
   if (num_fields > 1)
     return xti_file_fail(file, XT_ERR_ARGUMENT,
@@ -202,7 +219,9 @@ static Xt_weights make_weights(const struct reader *reader) {
                                                   .src_grid_size = (Xt_int)reader->grid_sizes[SRC],
                                                   .dst_grid_size = (Xt_int)reader->grid_sizes[DST],
                                                   .name = reader->file.path,
-                                                  .first_index = reader->first_index});
+                                                  .first_index = reader->first_index,
+                                                  .src_row_length = reader->row_lengths[SRC],
+                                                  .dst_row_length = reader->row_lengths[DST]});
 }
 
 /* Collective. An exact sum fails on all ranks if any has raised an error. */

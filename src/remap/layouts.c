@@ -17,11 +17,21 @@
 /* What a rank without a layout must learn from the others. Each is the greatest on any rank. */
 struct summary {
   int64_t element_sizes[2];
-  int64_t num_outer; /* extra dimensions that are not among the fastest */
+  int64_t grid_sizes[2];  /* 0 for an index list */
+  int64_t row_lengths[2]; /* 0 also for a grid of one dimension */
+  int64_t num_outer;      /* extra dimensions that are not among the fastest */
   int64_t num_extras, extents[XT_MAX_DIMS];
 };
 
 static int first_extra(Xt_layout layout) { return layout->decomp->geometry.ndims; }
+
+static void summarise_grid(struct summary *summary, Xt_decomp decomp, int direction) {
+  if (decomp->list) return;
+  const struct xti_geometry *grid = &decomp->geometry;
+  summary->grid_sizes[direction] = 1;
+  for (int d = 0; d < grid->ndims; d++) summary->grid_sizes[direction] *= grid->axes[d].size;
+  summary->row_lengths[direction] = grid->ndims > 1 ? grid->axes[0].size : 0;
+}
 
 static void summarise(struct summary *summary, Xt_layout layout, int direction) {
   const enum xti_number number = xti_number_of(xti_layout_scalar(layout));
@@ -34,6 +44,7 @@ static void summarise(struct summary *summary, Xt_layout layout, int direction) 
                layout->size);
   const int num_extras = layout->ndims - first_extra(layout);
   summary->element_sizes[direction] = size;
+  summarise_grid(summary, layout->decomp, direction);
   summary->num_outer = xti_max(summary->num_outer, num_extras - layout->num_inner);
   summary->num_extras = xti_max(summary->num_extras, num_extras);
   for (int e = 0; e < num_extras; e++)
@@ -55,13 +66,36 @@ static int check_against(const struct summary *summary, Xt_layout layout, int di
   return xti_status();
 }
 
-/* With another first index, every link would be shifted, and often without leaving the grid. */
-static void check_first_index(Xt_weights weights, Xt_layout layout) {
-  if (weights && weights->shown.first_index != 0 && !layout->decomp->list)
-    xti_record(XT_ERR_ARGUMENT,
-               "read %s with first_index %" XT_INT_FMT
-               ", but a layout of a structured grid counts its points from 0",
-               weights->shown.name, weights->shown.first_index);
+/* 0 stands for a length that is not known. */
+static bool differ(int64_t a, int64_t b) { return a != 0 && b != 0 && a != b; }
+
+/* Weights for another grid, or in another numbering, often stay inside the layout's grid. They
+ * would then give wrong values, and no other error. */
+static int check_grids(const struct summary *summary, const struct Xt_links *weights) {
+  const int64_t sizes[] = {[XTI_OUT] = weights->src_grid_size, [XTI_IN] = weights->dst_grid_size};
+  const int64_t rows[] = {[XTI_OUT] = weights->src_row_length, [XTI_IN] = weights->dst_row_length};
+  const int64_t *own_sizes = summary->grid_sizes;
+  for (int side = XTI_OUT; side <= XTI_IN; side++) {
+    const char *name = side == XTI_OUT ? "source" : "destination";
+    const bool seems_reversed =
+        own_sizes[side] == sizes[!side] && !differ(own_sizes[!side], sizes[side]);
+    if (differ(own_sizes[side], sizes[side]))
+      return xti_fail(XT_ERR_MISMATCH,
+                      "has a %s grid of %" PRId64 " points, but %s maps %" PRId64
+                      " points to %" PRId64 "%s",
+                      name, own_sizes[side], weights->name, sizes[XTI_OUT], sizes[XTI_IN],
+                      seems_reversed ? "; is it for the other direction?" : "");
+    if (differ(summary->row_lengths[side], rows[side]))
+      return xti_fail(XT_ERR_MISMATCH,
+                      "has a %s grid with %" PRId64 " points along x, but that of %s has %" PRId64,
+                      name, summary->row_lengths[side], weights->name, rows[side]);
+    if (own_sizes[side] != 0 && weights->first_index != 0)
+      return xti_fail(XT_ERR_ARGUMENT,
+                      "read %s with first_index %" XT_INT_FMT
+                      ", but a layout of a structured grid counts its points from 0",
+                      weights->name, weights->first_index);
+  }
+  return 0;
 }
 
 /* Of each position, in columns of `depth` elements. */
@@ -95,16 +129,14 @@ static Xt_redist between_layouts(Xt_weights weights, const Xt_layout layouts[2],
                                       .config = config};
   if (spec) request.spec = *spec;
   struct summary summary = {0};
-  for (int side = XTI_OUT; side <= XTI_IN; side++) {
-    if (!layouts[side]) continue;
-    summarise(&summary, layouts[side], side);
-    check_first_index(weights, layouts[side]);
-  }
+  for (int side = XTI_OUT; side <= XTI_IN; side++)
+    if (layouts[side]) summarise(&summary, layouts[side], side);
   if (request.spec.src_offsets || request.spec.dst_offsets)
     xti_record(XT_ERR_ARGUMENT, "passed offsets, which its layouts already give");
   xti_allreduce(comm->wire, &summary, sizeof summary / sizeof(int64_t), MPI_INT64_T, MPI_MAX);
   for (int side = XTI_OUT; side <= XTI_IN; side++)
     if (layouts[side]) check_against(&summary, layouts[side], side);
+  if (weights) check_grids(&summary, &weights->shown);
   int64_t depth = 1;
   for (int e = 0; e < summary.num_extras - summary.num_outer && !xti_status(); e++)
     depth = xti_min(depth * summary.extents[e], INT32_MAX);

@@ -145,10 +145,12 @@ static int drop_masked(struct construction *work) {
   for (int64_t i = 0; i < links->count; i++) {
     if (work->points[i] < 0 && links->src[i] != XT_FIXED_VALUE) {
       if (work->spec->has_masked_sources) continue;
-      return xti_fail(XT_ERR_NOT_FOUND,
-                      "has a link in %s from index %" XT_INT_FMT " to %" XT_INT_FMT
-                      ", but no rank holds that source; has_masked_sources leaves such links out",
-                      work->weights->shown.name, links->src[i], links->dst[i]);
+      return xti_fail(
+          XT_ERR_NOT_FOUND,
+          "has a link in %s from index %" XT_INT_FMT " to %" XT_INT_FMT
+          ", but no rank holds that source. Check that the weights are for these grids, in this "
+          "direction and numbering; if so, has_masked_sources leaves such links out",
+          work->weights->shown.name, links->src[i], links->dst[i]);
     }
     if (kept < i) {
       links->dst[kept] = links->dst[i];

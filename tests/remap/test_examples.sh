@@ -38,3 +38,22 @@ END
 run 3 examples/remap "$work/map.nc"
 [ -x examples/remap_fortran ] || exit 0
 run 3 examples/remap_fortran "$work/map.nc"
+
+# A file's grid_dims give the length of a row, unless they describe an unstructured grid.
+write_cube_map() {
+  ncgen -o "$work/cube.nc" <<END
+netcdf cube {
+dimensions: n_a = 24; n_b = 12; n_s = 5; src_grid_rank = 2; dst_grid_rank = 2;
+variables: int col(n_s); int row(n_s); double S(n_s);
+  int src_grid_dims(src_grid_rank); int dst_grid_dims(dst_grid_rank);
+data: col = 1, 7, 14, 23, 24; row = 1, 1, 6, 12, 12; S = 0.5, 0.5, 1, 0.25, 0.75;
+  src_grid_dims = 24, 1; dst_grid_dims = $1;
+}
+END
+}
+try_to_run() { sh "$top_srcdir/tests/support/mpirun.sh" "$@" </dev/null >"$work/out" 2>&1; }
+write_cube_map '4, 3'
+try_to_run 5 examples/remap_layouts "$work/cube.nc" 2 4 3 || { cat "$work/out" && exit 1; }
+write_cube_map '3, 4'
+if try_to_run 1 examples/remap_layouts "$work/cube.nc" 2 4 3; then exit 1; fi
+grep 'destination grid with 4 points along x, but that of .*cube.nc has 3' "$work/out"

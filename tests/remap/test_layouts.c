@@ -171,10 +171,57 @@ START_TEST(only_index_lists_may_count_from_1) {
 }
 END_TEST
 
+START_TEST(weights_for_other_grids_are_refused) {
+  enum { WIDE = 2 * NUM_POINTS };
+  static const struct {
+    struct Xt_links links;
+    const char *error;
+  } cases[] = {
+      {{.src_grid_size = NUM_POINTS,
+        .dst_grid_size = WIDE,
+        .src_row_length = NX,
+        .dst_row_length = 2 * NX},
+       NULL},
+      {{.src_grid_size = 50, .dst_grid_size = WIDE},
+       "source grid of 63 points, but map.nc maps 50 points to 126"},
+      {{.src_grid_size = NUM_POINTS, .dst_grid_size = 200},
+       "destination grid of 126 points, but map.nc maps 63 points to 200"},
+      {{.src_grid_size = WIDE, .dst_grid_size = NUM_POINTS},
+       "maps 126 points to 63; is it for the other direction?"},
+      {{.src_row_length = NY}, "source grid with 9 points along x, but that of map.nc has 7"},
+      {{.dst_row_length = NY}, "destination grid with 18 points along x"}};
+  const struct component src = component_new(SRC, orders[0]);
+  Xt_layout from = src.decomp ? xt_layout_new(src.decomp, MPI_DOUBLE, NULL) : NULL;
+  Xt_decomp wide = xt_decomp_new(2, (Xt_int[]){NX + NX, NY}, "block,*", NULL, test_comm);
+  Xt_layout to = xt_layout_new(wide, MPI_DOUBLE, NULL);
+  Xt_registry registry = xt_registry_new(test_comm);
+  xt_registry_add_layout(registry, "from", from);
+  xt_registry_add_layout(registry, "to", to);
+  test_catch_errors();
+  for (size_t i = 0; i < 2 * sizeof cases / sizeof *cases; i++) {
+    struct Xt_links links = cases[i / 2].links;
+    links.name = "map.nc";
+    Xt_weights weights = xt_weights_custom_new(&links);
+    Xt_redist remap = i % 2 ? xt_registry_remap_new(registry, weights, "from", "to", NULL)
+                            : xt_remap_layouts_new(weights, from, to, NULL, test_comm);
+    ck_assert_int_eq(remap == NULL, cases[i / 2].error != NULL);
+    if (!remap) test_expect_error(cases[i / 2].error);
+    xt_redist_delete(remap);
+    xt_weights_delete(weights);
+  }
+  xt_registry_delete(registry);
+  xt_layout_delete(from);
+  xt_layout_delete(to);
+  xt_decomp_delete(wide);
+  component_free(src);
+}
+END_TEST
+
 int main(int argc, char **argv) {
   return test_main(
       argc, argv,
       (struct test_plan){TESTS(extra_dimensions_anywhere, names_in_the_registry,
-                               unlike_layouts_are_refused, only_index_lists_may_count_from_1),
+                               unlike_layouts_are_refused, only_index_lists_may_count_from_1,
+                               weights_for_other_grids_are_refused),
                          SIZES(1, 2, 5)});
 }
