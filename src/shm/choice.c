@@ -79,6 +79,8 @@ static bool suits_distance(const struct xti_transfer *send, int64_t remote_run, 
  * line that is written in part may go back and forth, as the receiver fills the rest of it. */
 static bool runs_suit_arena_write(const struct xti_transfer *send, int64_t remote_run,
                                   bool whole_lines) {
+  /* Short runs are work, which a sender that is much the busier leaves to the receiver. */
+  if (remote_run < MIN_PART_LINE_RUN && senders_extra_work(send) > send->size / 2) return false;
   if (whole_lines && xti_receiver_is_far(send)) return true;
   return runs_suit_arena(send->view.message, remote_run) &&
          (whole_lines || remote_run >= MIN_PART_LINE_RUN);
@@ -97,10 +99,7 @@ bool xti_choose_direct_write(const struct xti_transfer *send, unsigned flags) {
 
 static bool read_beats_packing(const struct xti_transfer *send, unsigned flags, bool in_arena) {
   const struct xti_message *message = send->view.message;
-  /* A read also pays where it relieves a sender that is much the busier. */
-  if (!suits_distance(send, message->mean_run, message->whole_lines) &&
-      senders_extra_work(send) <= send->size / 2)
-    return false;
+  if (!suits_distance(send, message->mean_run, message->whole_lines)) return false;
   if (in_arena) return runs_suit_arena(message, message->mean_run);
   return flags & XTI_KERNEL_MAY_READ && size_suits_kernel(send, flags) &&
          runs_suit_kernel(receiver_of(send)->mean_run, message->mean_run);
