@@ -80,7 +80,7 @@ ALWAYS_INLINE void prefetch_band(struct matrix next, int64_t column, bool has_ro
 }
 
 /* Bands of a cache line's worth of rows: each pass reads few rows and fills whole lines. */
-ALWAYS_INLINE void transpose_matrix(struct matrix m, int64_t rows, int64_t columns, int64_t size) {
+ALWAYS_INLINE void transpose_bands(struct matrix m, int64_t rows, int64_t columns, int64_t size) {
   const int64_t tile_rows = 32 / size;
   const int64_t tile_columns = 16 / size;
   const int64_t band = 2 * tile_rows;
@@ -99,6 +99,15 @@ ALWAYS_INLINE void transpose_matrix(struct matrix m, int64_t rows, int64_t colum
   }
   if (r < rows) transpose_one_by_one(submatrix(m, r, 0, size), rows - r, whole_columns, size);
   transpose_one_by_one(submatrix(m, 0, whole_columns, size), rows, columns - whole_columns, size);
+}
+
+/* A band writes one line in each row of the target. If those lie a multiple of 1 KiB apart, as for
+ * an FFT, they share a few sets of the cache and evict each other. So it takes a few at a time. */
+ALWAYS_INLINE void transpose_matrix(struct matrix m, int64_t rows, int64_t columns, int64_t size) {
+  const int64_t width = m.to_pitch % 1024 == 0 ? 8 : columns;
+  for (int64_t c = 0; c < columns; c += width)
+    transpose_bands(submatrix(m, 0, c, size), rows, columns - c < width ? columns - c : width,
+                    size);
 }
 
 #endif
