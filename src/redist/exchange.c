@@ -196,12 +196,17 @@ static inline void start_send(struct xti_exchange *exchange, int index, int64_t 
   exchange->open_sends += !send->complete;
 }
 
-/* All but number `left_out`, which may be -1. */
+/* All but number `left_out`, which may be -1. They start at this rank's own number and wrap around,
+ * or all ranks would send to the lowest at once. */
 static void start_sends(struct xti_exchange *exchange, int left_out) {
   const int64_t work = total_work(exchange);
   exchange->open_sends = 0;
-  for (int i = 0, count = xti_num_transfers(exchange, XTI_OUT); i < count; i++)
+  const int count = xti_num_transfers(exchange, XTI_OUT);
+  for (int left = count, i = exchange->redist->first_send; left > 0; left--) {
+    if (i == count) i = 0;
     if (i != left_out) start_send(exchange, i, work);
+    i++;
+  }
 }
 
 /* Has every send finish with the arrays. */

@@ -49,6 +49,7 @@ static int count_peers(const struct xti_schedule *schedule) {
 static void add_route(Xt_redist redist, struct xti_peer *peer, enum xti_direction direction,
                       int index) {
   peer->routes[direction] = &redist->schedule->routes[direction][index];
+  if (direction == XTI_OUT && peer->connection->rank < redist->comm->rank) redist->first_send++;
   if (xti_peer_is_self(peer)) redist->self[direction] = index;
   if (!redist->links[direction]) return;
   struct xti_link *link = peer->links[direction] = &redist->links[direction][index];

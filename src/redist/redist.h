@@ -12,6 +12,7 @@ struct Xt_redist_ {
   struct xti_schedule *schedule;
   struct xti_link *links[2]; /* as the schedule's routes */
   int self[2];               /* which of them leads to this rank, or -1 */
+  int first_send;            /* the number of routes that go to lower ranks than this one */
   struct xti_peers *late;    /* peers that have yet to make their side, or NULL; see hello.h */
   struct xti_usage *usage;   /* for the run report, or NULL */
 
