@@ -1,6 +1,6 @@
 /* The jobs, for a square number of ranks. Halos and the gather have 48 by 40 points a rank. The
- * couplings and the transpose have messages of 2 MiB on 16 ranks, and from 64 ranks up they move
- * 512 MiB in all, which is what one machine can simulate. */
+ * couplings and the transpose move 128 MiB in all on 16 ranks. From 64 ranks up they move 512 MiB,
+ * which is what one machine can simulate. */
 #include "simulated.h"
 
 enum { NX = 48, NY = 40, BORDER = 2, ROW = NX + 2 * BORDER, ROWS = NY + 2 * BORDER };

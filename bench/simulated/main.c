@@ -9,7 +9,7 @@
 #include "simulated.h"
 
 enum { OURS, ISEND, ALLTOALLV, NUM_METHODS };
-enum { SET_UPS = 2, EXCHANGES = 5, CACHE_BYTES = 2 << 20 };
+enum { CACHE_BYTES = 2 << 20 };
 
 struct result {
   double set_up, exchange, copying; /* seconds of the slowest rank */
@@ -72,12 +72,13 @@ static double time_once(const struct job *job, const struct method *method, doub
 static struct result measure(const struct job *job, const struct method *method, double *src,
                              double *dst) {
   struct result least = {INFINITY, INFINITY, INFINITY};
-  for (int i = 0; i < SET_UPS; i++) {
+  const int is_slow = job->ranks > 256; /* to simulate */
+  for (int i = 0; i < (is_slow ? 1 : 2); i++) {
     if (i > 0) method->tear_down();
     least.set_up = fmin(least.set_up, time_once(job, method, src, dst, 1));
   }
   forget_copies();
-  for (int i = 0; i < EXCHANGES; i++) {
+  for (int i = 0; i < (is_slow ? 3 : 5); i++) {
     least.exchange = fmin(least.exchange, time_once(job, method, src, dst, 0));
     least.copying = fmin(least.copying, greatest(take_copying_time()));
   }

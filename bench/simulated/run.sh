@@ -4,7 +4,7 @@
 # A node has 4 ranks and one full-duplex link of 25 GB/s to a switch that never blocks, with 1.5 us
 # from node to node. Its own ranks reach each other at 10 GB/s a message, in 0.3 us. A send or a
 # receive takes 0.2 us of the core, and messages of 16 KiB or more wait for their receive. Code
-# between MPI calls takes the CPU time that it takes on this machine, unless that is under 2 us.
+# between MPI calls takes CPU time as clock.c says; for that a node has a second, boundless speed.
 # RANKS_PER_NODE and LINK_GB_PER_S in the environment change the node.
 set -eu
 program=$1
@@ -18,8 +18,6 @@ printf '%-20s %32s %6s %21s %21s\n' '' 'exchange, us' '' 'of which copying' 'set
 printf '%-14s %5s %10s %10s %10s %6s %10s %10s %10s %10s\n' job ranks Crosstide Isend Alltoallv \
   ratio Crosstide Isend Crosstide 'by hand'
 for ranks in $sizes; do
-  # On 1,024 ranks all messages wait for their receive, as SimGrid is too slow with so many others.
-  eager=${EAGER:-16384}
   last=$(((ranks - 1) / per_node))
   cat >"$work/cluster.xml" <<END
 <?xml version="1.0"?>
@@ -31,12 +29,13 @@ for ranks in $sizes; do
 </platform>
 END
   seq -f "node%g:$per_node" 0 "$last" >"$work/hosts"
+  # Events under 0.1 us apart are merged, as each shares out the links anew among all messages.
   # SimGrid's ranks are one process, in which the shared-memory transport cannot run.
   CROSSTIDE_TRANSPORT=packed "${SMPIRUN:-smpirun}" -np "$ranks" -platform "$work/cluster.xml" \
     -hostfile "$work/hosts" --cfg=smpi/tmpdir:"$work" --log=root.thresh:error \
     --cfg=network/model:CM02 --cfg=network/crosstraffic:0 --cfg=network/TCP-gamma:0 \
-    --cfg=surf/precision:${PREC:-1e-7} --cfg=smpi/host-speed:1Gf --cfg=smpi/cpu-threshold:2e-6 \
-    --cfg=smpi/send-is-detached-thresh:"$eager" --cfg=smpi/async-small-thresh:"$eager" \
+    --cfg=surf/precision:1e-7 --cfg=smpi/host-speed:1Gf --cfg=smpi/cpu-threshold:2e-6 \
+    --cfg=smpi/send-is-detached-thresh:16384 --cfg=smpi/async-small-thresh:16384 \
     --cfg=smpi/os:0:2e-7:0 --cfg=smpi/ois:0:2e-7:0 --cfg=smpi/or:0:2e-7:0 \
     --cfg=smpi/test:0 --cfg=smpi/iprobe:0 --cfg=smpi/wtime:0 \
     --cfg=smpi/coll-selector:mpich \
