@@ -2,6 +2,7 @@
 #include "index/list.h"
 
 #include <limits.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "index/section.h"
@@ -12,13 +13,12 @@ static struct xti_list no_indices = {.kind = XTI_VECTOR, .min = XT_INT_MAX, .max
 static struct Xt_idxlist_ empty = {EMPTY_UID, &no_indices};
 static _Atomic Xt_uid last_uid = EMPTY_UID;
 
+/* Most are NULL, and the calls would take as long as making a section does. */
 static void free_arrays(const struct xti_list *list) {
-  free(list->stripes);
-  free(list->stripe_positions);
-  free(list->box);
-  free(list->flat);
-  free(list->index_table);
-  free(list->row_table);
+  void *const arrays[] = {list->stripes, list->stripe_positions, list->box,
+                          list->flat,    list->index_table,      list->row_table};
+  for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+    if (arrays[i]) free(arrays[i]);
 }
 
 static Xt_idxlist new_handle(struct xti_list *list) {
@@ -30,12 +30,15 @@ static Xt_idxlist new_handle(struct xti_list *list) {
 }
 
 Xt_idxlist xti_list_new(const struct xti_list *contents) {
-  struct xti_list *list = contents->count ? xti_duplicate(contents, 1, sizeof *list) : NULL;
-  Xt_idxlist handle = list ? new_handle(list) : NULL;
-  if (handle) return handle;
-  free(list);
-  free_arrays(contents);
-  return contents->count ? NULL : &empty;
+  struct xti_list *list = contents->count ? xti_alloc(1, sizeof *list) : NULL;
+  if (!list) {
+    free_arrays(contents);
+    return contents->count ? NULL : &empty;
+  }
+  memcpy(list, contents, sizeof *list);
+  atomic_init(&list->references, 1);
+  list->first_handle = (struct Xt_idxlist_){++last_uid, list};
+  return &list->first_handle;
 }
 
 void *xti_cache_publish(_Atomic(void *) *cache, void *made) {
@@ -64,11 +67,12 @@ Xt_idxlist xt_idxlist_copy(Xt_idxlist idxlist) {
 
 int xt_idxlist_delete(Xt_idxlist idxlist) {
   if (!idxlist || idxlist == &empty) return 0;
-  if (--idxlist->list->references == 0) {
-    free_arrays(idxlist->list);
-    free(idxlist->list);
+  struct xti_list *list = idxlist->list;
+  if (idxlist != &list->first_handle) free(idxlist);
+  if (list->references == 1 || --list->references == 0) {
+    free_arrays(list);
+    free(list);
   }
-  free(idxlist);
   return 0;
 }
 

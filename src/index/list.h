@@ -11,12 +11,18 @@
 
 enum xti_list_kind { XTI_VECTOR, XTI_STRIPES, XTI_SECTION };
 
+struct Xt_idxlist_ {
+  Xt_uid uid;
+  struct xti_list *list;
+};
+
 /* Copies share one of these. Only its reference count and its caches ever change. */
 struct xti_list {
   enum xti_list_kind kind;
   int count;
   Xt_int min, max;
   _Atomic int64_t references;
+  struct Xt_idxlist_ first_handle; /* saves an allocation; copies have their own */
 
   int num_rows;
   struct Xt_stripe *stripes; /* none is empty, and a lone index has stride 1 */
@@ -28,11 +34,6 @@ struct xti_list {
   _Atomic(void *) index_table; /* a cache for xti_lookup_of_indices */
   _Atomic(void *) row_table;   /* a cache for xti_lookup_of_stripes */
   _Atomic int64_t scan_work;   /* stripes visited so far for lack of an index table */
-};
-
-struct Xt_idxlist_ {
-  Xt_uid uid;
-  struct xti_list *list;
 };
 
 /* Each constructor makes its list with a fresh `xti_list`, whose arrays it takes over even if it
