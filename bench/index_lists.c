@@ -158,7 +158,7 @@ int main(int argc, char **argv) {
       struct contender timed = {all[q].name, run_query, renew_lists, &all[q], 0};
       time_contenders(&timed, 1, 1, 0.04);
       if (rank == 0)
-        printf("%-9s %-22s %10.2f us\n", kind_names[k], timed.name, 1e6 * timed.seconds);
+        printf("%-9s %-22s %10.3f us\n", kind_names[k], timed.name, 1e6 * timed.seconds);
     }
   }
   delete_lists();

@@ -9,16 +9,20 @@
 
 enum { EMPTY_UID = 1, ITEMS_PRINTED = 8 };
 
+const struct xti_list xti_blank_list = {0};
+
 static struct xti_list no_indices = {.kind = XTI_VECTOR, .min = XT_INT_MAX, .max = -XT_INT_MAX};
 static struct Xt_idxlist_ empty = {EMPTY_UID, &no_indices};
 static _Atomic Xt_uid last_uid = EMPTY_UID;
 
 /* Most are NULL, and the calls would take as long as making a section does. */
 static void free_arrays(const struct xti_list *list) {
-  void *const arrays[] = {list->stripes, list->stripe_positions, list->box,
-                          list->flat,    list->index_table,      list->row_table};
-  for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
-    if (arrays[i]) free(arrays[i]);
+  if (list->stripes) free(list->stripes);
+  if (list->stripe_positions) free(list->stripe_positions);
+  if (list->box) free(list->box);
+  if (list->flat) free(list->flat);
+  if (list->index_table) free(list->index_table);
+  if (list->row_table) free(list->row_table);
 }
 
 static Xt_idxlist new_handle(struct xti_list *list) {
@@ -35,9 +39,10 @@ Xt_idxlist xti_list_new(const struct xti_list *contents) {
     free_arrays(contents);
     return contents->count ? NULL : &empty;
   }
+  const Xt_uid uid = ++last_uid;
   memcpy(list, contents, sizeof *list);
   atomic_init(&list->references, 1);
-  list->first_handle = (struct Xt_idxlist_){++last_uid, list};
+  list->first_handle = (struct Xt_idxlist_){uid, list};
   return &list->first_handle;
 }
 

@@ -36,6 +36,8 @@ struct xti_list {
   _Atomic int64_t scan_work;   /* stripes visited so far for lack of an index table */
 };
 
+extern const struct xti_list xti_blank_list; /* all zero */
+
 /* Each constructor makes its list with a fresh `xti_list`, whose arrays it takes over even if it
  * fails. A count of 0 gives the empty list. */
 Xt_idxlist xti_list_new(const struct xti_list *contents);

@@ -1,6 +1,8 @@
 /* Lists that are a box within a grid. */
 #include "index/section.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 #include "base/arith.h"
 #include "index/inspect.h"
@@ -46,7 +48,8 @@ static Xt_int forward_start(struct xti_dimension dim) {
   return -dim.global_size - dim.local_start - xti_abs(dim.local_size);
 }
 
-static void add_loop(struct xti_subarray *box, struct xti_subarray_loop loop) {
+static inline __attribute__((always_inline)) void add_loop(struct xti_subarray *box,
+                                                           struct xti_subarray_loop loop) {
   if (box->num_loops > 0) {
     struct xti_subarray_loop *inner = &box->loops[box->num_loops - 1];
     if (inner->stride * inner->count == loop.stride) {
@@ -58,7 +61,11 @@ static void add_loop(struct xti_subarray *box, struct xti_subarray_loop loop) {
 }
 
 Xt_idxlist xti_section_adopt(struct xti_subarray *box) {
-  struct xti_list list = {.kind = XTI_SECTION, .count = box->num_dims > 0, .box = box};
+  struct xti_list list;
+  memcpy(&list, &xti_blank_list, sizeof list); /* an initialiser becomes the slow "rep stos" */
+  list.kind = XTI_SECTION;
+  list.count = box->num_dims > 0;
+  list.box = box;
   for (int d = 0; d < box->num_dims; d++)
     if (box->dims[d].local_size == 0) list.count = 0;
   if (list.count == 0) return xti_list_new(&list);

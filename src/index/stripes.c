@@ -53,20 +53,26 @@ static inline struct Xt_stripe leading_stripe(const Xt_int *indices, int count) 
   return (struct Xt_stripe){indices[0], length > 1 ? stride : 1, length};
 }
 
-/* Counting first is quicker than growing the array. */
+/* A scattered list has a stripe for every two indices. Room for all of them is made at once, as
+ * soon as the list looks like that. */
 static int add_indices(struct xti_stripes *stripes, const Xt_int *indices, int count) {
-  int64_t needed = stripes->count;
-  for (int done = 0; done < count; needed++)
-    done += leading_stripe(indices + done, count - done).nstrides;
-  if (xti_reserve(&stripes->items, &stripes->capacity, needed, sizeof *stripes->items))
-    return XT_ERR_MEMORY;
-  struct Xt_stripe *item = stripes->items + stripes->count;
-  for (int done = 0; done < count; item++) {
-    const struct Xt_stripe stripe = leading_stripe(indices + done, count - done);
-    store(item, stripe);
-    done += stripe.nstrides;
+  enum { SAMPLE = 64 };
+  const int64_t before = stripes->count;
+  for (int done = 0; done < count;) {
+    const int64_t made = stripes->count - before;
+    const int64_t more = made >= SAMPLE && done < 3 * made ? (count - done) / 2 + SAMPLE : 1;
+    if (xti_reserve(&stripes->items, &stripes->capacity, stripes->count + more,
+                    sizeof *stripes->items))
+      return XT_ERR_MEMORY;
+    struct Xt_stripe *item = stripes->items + stripes->count;
+    for (const struct Xt_stripe *end = stripes->items + stripes->capacity;
+         done < count && item < end; item++) {
+      const struct Xt_stripe stripe = leading_stripe(indices + done, count - done);
+      store(item, stripe);
+      done += stripe.nstrides;
+    }
+    stripes->count = item - stripes->items;
   }
-  stripes->count = needed;
   return 0;
 }
 

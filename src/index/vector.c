@@ -10,13 +10,17 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-/* Does the work of fill_vector for whole blocks, and gives the number of indices in them. */
+/* Does the work of fill_vector for whole blocks, and gives how many indices it has done. */
 __attribute__((target("avx2"))) static int fill_blocks(struct xti_list *list, const char *source) {
   enum { LANES = 4, CHAINS = 4, BLOCK = LANES * CHAINS };
-  __m256i *out = list->flat, min[CHAINS], max[CHAINS];
-  const __m256i *in = (const __m256i *)source;
-  const int blocks = list->count / BLOCK;
-  for (int c = 0; c < CHAINS; c++) min[c] = max[c] = _mm256_loadu_si256(in);
+  __m256i min[CHAINS], max[CHAINS];
+  for (int c = 0; c < CHAINS; c++) min[c] = max[c] = _mm256_loadu_si256((const __m256i *)source);
+  _mm256_storeu_si256(list->flat, min[0]);
+  /* That has done the indices before the first aligned store. */
+  const int head = (int)(-(uintptr_t)list->flat % sizeof(__m256i) / sizeof(Xt_int));
+  __m256i *out = (__m256i *)((Xt_int *)list->flat + head);
+  const __m256i *in = (const __m256i *)(source + (size_t)head * sizeof(Xt_int));
+  const int blocks = (list->count - head) / BLOCK;
   for (int b = 0; b < blocks; b++)
 #pragma GCC unroll 4
     for (int c = 0; c < CHAINS; c++) {
@@ -29,7 +33,7 @@ __attribute__((target("avx2"))) static int fill_blocks(struct xti_list *list, co
     list->min = xti_min(list->min, min[i / LANES][i % LANES]);
     list->max = xti_max(list->max, max[i / LANES][i % LANES]);
   }
-  return blocks * BLOCK;
+  return head + blocks * BLOCK;
 }
 #endif
 
