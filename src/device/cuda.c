@@ -137,23 +137,24 @@ static int find_target(struct xti_nvrtc_target *target) {
   return 0;
 }
 
-/* The answer is kept, since looking for a library that is missing takes system calls. */
+/* A no is kept too, since looking for a library that is missing takes system calls. */
+static atomic_bool has_looked_for_compiler, compiler_is_loaded;
+
 static bool has_compiler(void *context) {
-  static atomic_bool is_known;
-  static atomic_bool answer;
-  if (is_known || enter(context)) return answer;
+  if (has_looked_for_compiler || enter(context)) return compiler_is_loaded;
   struct xti_nvrtc_target target;
   if (!find_target(&target)) {
-    answer = !xti_nvrtc_load(target);
-    is_known = true;
+    compiler_is_loaded = !xti_nvrtc_load(target);
+    has_looked_for_compiler = true;
   }
   leave();
-  return answer;
+  return compiler_is_loaded;
 }
 
 static int load_module(struct xti_queue *queue) {
   struct xti_nvrtc_target target;
   char *image = find_target(&target) ? NULL : xti_nvrtc_compile(target);
+  if (image) compiler_is_loaded = true;
   void *module;
   if (image && !CALL(cuModuleLoadData, &module, image)) queue->module = module;
   free(image);

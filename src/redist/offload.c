@@ -5,7 +5,6 @@
  * peer needs this rank to call the library again. */
 #include "redist/offload.h"
 
-#include "base/lock.h"
 #include "device/memory.h"
 #include "device/run.h"
 #include "device/self_check.h"
@@ -23,7 +22,6 @@ struct xti_offload {
   struct xti_side_placement sides[2]; /* by xti_direction */
   struct xti_gpu_run *runs[2];
   bool keeps_own; /* the message to this rank is packed straight into its receive's buffer */
-  struct xti_offload *next_abandoned;
   struct staged_transfer transfers[]; /* as the exchange's */
 };
 
@@ -147,7 +145,7 @@ static void pack(const struct xti_exchange *exchange) {
     copy_by_mpi(exchange, XTI_OUT);
 }
 
-static void free_offload(const struct xti_exchange *exchange) {
+void xti_offload_end(struct xti_exchange *exchange) {
   struct xti_offload *offload = exchange->offload;
   const int *count = exchange->schedule->count;
   for (int i = 0; i < count[XTI_OUT] + count[XTI_IN]; i++)
@@ -155,6 +153,8 @@ static void free_offload(const struct xti_exchange *exchange) {
   xti_gpu_run_free(offload->runs[XTI_OUT]);
   xti_gpu_run_free(offload->runs[XTI_IN]);
   free(offload);
+  exchange->offload = NULL;
+  exchange->gpu_stores = false;
 }
 
 int xti_offload_begin(struct xti_exchange *exchange, bool arrays_may_meet) {
@@ -178,8 +178,7 @@ int xti_offload_begin(struct xti_exchange *exchange, bool arrays_may_meet) {
   }
   if (!xti_status()) pack(exchange);
   if (xti_status()) {
-    free_offload(exchange);
-    exchange->offload = NULL;
+    xti_offload_end(exchange);
     return xti_status();
   }
   exchange->gpu_stores = sides[XTI_IN].location.driver;
@@ -208,31 +207,4 @@ void xti_offload_unpack(struct xti_exchange *exchange) {
   else
     copy_by_mpi(exchange, XTI_IN);
   xti_keep_failure(exchange);
-}
-
-/* MPI cannot cancel a send whose receiver is gone, and may read its buffer at any time. */
-static bool has_abandoned_send(const struct xti_exchange *exchange) {
-  for (int i = 0; i < xti_num_transfers(exchange, XTI_OUT); i++) {
-    const struct xti_transfer *send = &exchange->transfers[i];
-    if (send->problem && send->done > 0 && send->link->connection->has_abandoned_send) return true;
-  }
-  return false;
-}
-
-static void keep_for_good(struct xti_offload *offload) {
-  static struct xti_offload *abandoned;
-  static pthread_mutex_t abandoned_lock = PTHREAD_MUTEX_INITIALIZER;
-  xti_lock(&abandoned_lock);
-  offload->next_abandoned = abandoned;
-  abandoned = offload;
-  xti_unlock(&abandoned_lock);
-}
-
-void xti_offload_end(struct xti_exchange *exchange) {
-  if (has_abandoned_send(exchange))
-    keep_for_good(exchange->offload);
-  else
-    free_offload(exchange);
-  exchange->offload = NULL;
-  exchange->gpu_stores = false;
 }

@@ -43,6 +43,9 @@ placed_programs = tests/redist/test_random tests/redist/test_convert tests/conte
   tests/op/test_environment tests/array/test_array tests/array/test_weights \
   tests/array/test_own_grids tests/mosaic/test_tiles tests/decomp/test_coupling \
   tests/remap/test_remap tests/remap/test_coupling
+suite_programs += tests/device/meeting
+tests_device_meeting_CFLAGS = $(test_cflags)
+tests_device_meeting_LDADD = $(device_libs)
 tests_device_calls_CFLAGS = $(test_cflags)
 tests_device_calls_LDADD = $(device_libs)
 tests_device_arithmetic_CFLAGS = $(test_cflags)

@@ -15,6 +15,7 @@ placed() (
 
 run 3/2 tests/device/calls
 run 2 tests/device/arithmetic
+run 2 tests/device/meeting
 run 3/2 tests/device/refusals
 run 1 tests/device/sweep
 [ ! -x tests/device/addresses ] || run 2 tests/device/addresses

@@ -13,6 +13,7 @@ run 2 tests/device/driver_events
 export TEST_PRELOAD="$stand_ins/libaware_mpi.so"
 run 2 tests/device/amd
 run 2/2 tests/device/amd
+CROSSTIDE_NVRTC=/no/such/libnvrtc.so TEST_ONLY=a_long_message run 2 tests/device/calls
 export TEST_CONTIGUOUS=1
 CROSSTIDE_TRANSPORT=packed run 3/2 tests/device/calls
 TEST_DEVICE=1 TEST_ONLY=small_scenarios run 2/2 tests/redist/test_random
