@@ -3,7 +3,7 @@ libcore_la_SOURCES += src/plan/batch.c src/plan/batch.h src/plan/combine.c src/p
   src/plan/copy.c src/plan/copy.h src/plan/kernels.c src/plan/kernels.h src/plan/message.c \
   src/plan/message.h src/plan/plan.c src/plan/plan.h src/plan/seek.c src/plan/seek.h \
   src/plan/serialize.c src/plan/serialize.h src/plan/tiles.h src/plan/view.c src/plan/weigh.c \
-  src/plan/weigh.h src/plan/weight.h
+  src/plan/weigh.h src/plan/weight.h src/plan/columns.h
 libcore_la_SOURCES += src/plan/matrix.h src/plan/multiply.c src/plan/multiply.h \
   src/plan/product.c src/plan/product.h src/plan/step.h
 

@@ -2,12 +2,13 @@
  * way to address the two sides, so that the compiler sees constants. A call picks among them by the
  * run length: single moves up to 16 bytes, two overlapping moves up to two cache lines, and a loop
  * over lines beyond that. Transposes have loops of their own (tiles.h), and so have very short rows
- * and the gathering of 4 or 8 bytes into long ones. */
+ * (columns.h) and the gathering of 4 or 8 bytes into long ones. */
 #include "plan/kernels.h"
 
 #include <stdlib.h>
 
 #include "base/arith.h"
+#include "plan/columns.h"
 #include "plan/tiles.h"
 
 #ifndef KERNELS
@@ -19,7 +20,6 @@
  * ways use non-temporal stores. */
 enum { BY_LINES = 0, BY_LONG_LOOP = 1000, STREAM_4, STREAM_8, STREAM_16, STREAM_32S, STREAM_ANY };
 enum { LINE = 64, LONG_RUN = 512, BATCH = 8, MIN_GATHER = 32 };
-enum { SHORT_ROW = 16, MANY_ROWS = 4, COLUMNS = 4 };
 
 #ifdef __AVX2__
 typedef char widest __attribute__((vector_size(32), aligned(1), may_alias));
@@ -121,39 +121,6 @@ ALWAYS_INLINE void copy_rows(struct xti_grid grid, int how, bool to_list, bool f
     if (to_list) grid.to.list += grid.to.list_pitch;
     if (from_list) grid.from.list += grid.from.list_pitch;
   }
-}
-
-/* Packs or unpacks `width` runs of each row, from run `first` on. Their offsets stay in registers.
- */
-ALWAYS_INLINE void copy_columns(const struct xti_grid *grid, int64_t first, int width, int size,
-                                bool packing) {
-  const struct xti_operand array = packing ? grid->from : grid->to;
-  const struct xti_operand buffer = packing ? grid->to : grid->from;
-  int64_t offsets[COLUMNS];
-#pragma GCC unroll 4
-  for (int k = 0; k < width; k++)
-    offsets[k] = (array.list ? array.list[first + k] : first + k) * array.stride;
-  char *packed = buffer.base + first * size;
-  char *next = xti_operand_row(&array, 0);
-  for (int64_t row = 1, rows = grid->rows;; row++) {
-    char *start = next; /* found before the stores, which would hold its load up */
-    if (row < rows) next = xti_operand_row(&array, row);
-#pragma GCC unroll 4
-    for (int k = 0; k < width; k++)
-      move_fixed(packing ? packed + k * size : start + offsets[k],
-                 packing ? start + offsets[k] : packed + k * size, size);
-    if (row == rows) return;
-    packed += buffer.row_stride;
-  }
-}
-
-ALWAYS_INLINE void copy_by_columns(const struct xti_grid *grid, int size, bool packing) {
-  int64_t first = 0;
-  for (; first + COLUMNS <= grid->count; first += COLUMNS)
-    copy_columns(grid, first, COLUMNS, size, packing);
-  if (grid->count - first == 3) copy_columns(grid, first, 3, size, packing);
-  if (grid->count - first == 2) copy_columns(grid, first, 2, size, packing);
-  if (grid->count - first == 1) copy_columns(grid, first, 1, size, packing);
 }
 
 /* The two edges of a halo: too short a row for a loop of its own. */
@@ -336,37 +303,20 @@ static __attribute__((noinline)) void copy_short_runs(const struct xti_grid *gri
     copy_by_kind(*grid, 1);
 }
 
-static bool is_packed(const struct xti_operand *operand, const struct xti_grid *grid) {
-  return !operand->list && !operand->row_list && (operand->stride == grid->run || grid->count == 1);
-}
-
-ALWAYS_INLINE void copy_short_rows_of(const struct xti_grid *grid, bool packing) {
-  if (grid->run == 8)
-    copy_by_columns(grid, 8, packing);
-  else if (grid->run == 4)
-    copy_by_columns(grid, 4, packing);
-  else
-    copy_by_columns(grid, 16, packing);
-}
-
-/* A few listed points on many levels or fields, where starting each row would cost more than its
- * runs. Gives false, and does nothing, for any other grid. */
-static __attribute__((noinline)) bool copy_short_rows(const struct xti_grid *grid) {
-  const bool packing = is_packed(&grid->to, grid);
-  const struct xti_operand *array = packing ? &grid->from : &grid->to;
-  if (grid->run != 4 && grid->run != 8 && grid->run != 16) return false;
-  if (!packing && !is_packed(&grid->from, grid)) return false;
-  if (array->list ? array->list_pitch != 0 : !array->row_list) return false;
+static __attribute__((noinline)) bool copy_grid_by_columns(const struct xti_grid *grid) {
+  const bool packing = has_packed_rows(&grid->to, grid);
+  if (!packing && !has_packed_rows(&grid->from, grid)) return false;
+  if (!columns_pay(grid, packing ? &grid->from : &grid->to)) return false;
   if (packing)
-    copy_short_rows_of(grid, true);
+    copy_by_columns(grid, true);
   else
-    copy_short_rows_of(grid, false);
+    copy_by_columns(grid, false);
   return true;
 }
 
 static void copy_grid(const struct xti_grid *grid) {
   if (grid->past_cache && stream_grid(grid)) return;
-  if (grid->count <= SHORT_ROW && grid->rows >= MANY_ROWS && copy_short_rows(grid)) return;
+  if (may_suit_columns(grid) && copy_grid_by_columns(grid)) return;
   if (grid->run == 8)
     copy_runs_of_8(grid);
   else if (grid->run == 4)

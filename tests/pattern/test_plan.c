@@ -91,6 +91,36 @@ static struct sample *random_nest(int limit) {
   return sample;
 }
 
+/* Shuffled points, each with all its levels. */
+static struct sample *columns_of_levels(int points, int levels, int plane) {
+  struct sample *sample = matrix(points, levels, 1, plane);
+  struct sample *order = matrix(1, points, 1, 1);
+  struct sample *column = matrix(1, levels, 1, plane);
+  test_shuffle(order->places, points);
+  for (int i = 0; i < sample->count; i++)
+    sample->places[i] = order->places[i / levels] + i % levels * plane;
+  xti_pattern_release(sample->pattern);
+  sample->pattern = xti_pattern_expand(xti_pattern_from_ints(points, order->places), 1,
+                                       xti_pattern_retain(column->pattern));
+  free_sample(order);
+  free_sample(column);
+  return sample;
+}
+
+START_TEST(levels_that_share_cache_sets_are_copied_right) {
+  for (int round = 0; round < 30; round++) {
+    const int points = 30 + test_random(40);
+    const int levels = 9 + test_random(19);
+    struct sample *planes = columns_of_levels(points, levels, 1024);
+    struct sample *packed = matrix(points, levels, levels + round % 2, 1);
+    check_copy(planes, packed, 4 << round % 3);
+    check_copy(packed, planes, 4 << round % 3);
+    free_sample(planes);
+    free_sample(packed);
+  }
+}
+END_TEST
+
 START_TEST(copies_agree_with_a_byte_loop_in_every_kernel) {
   const int sizes[] = {1, 2, 3, 4, 4, 7, 8, 8, 12, 16, 16, 24, 40, 64, 100, 128, 136};
   bool allowed = xti_vectors_allowed;
@@ -317,7 +347,8 @@ END_TEST
 int main(int argc, char **argv) {
   return test_main(
       argc, argv,
-      (struct test_plan){.tests = TESTS(copies_agree_with_a_byte_loop_in_every_kernel,
+      (struct test_plan){.tests = TESTS(levels_that_share_cache_sets_are_copied_right,
+                                        copies_agree_with_a_byte_loop_in_every_kernel,
                                         any_range_of_many_small_fields_is_copied,
                                         any_range_of_a_message_is_combined_and_listed_in_order,
                                         short_inner_loops_take_few_calls,
