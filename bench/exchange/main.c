@@ -87,6 +87,15 @@ static void finish(struct entry *entry) {
   job_free(entry->job, entry->mover->wants_fields, entry->arrays);
 }
 
+/* glibc sorts freed blocks in later calls of malloc, 10,000 at a time. After a library has freed
+ * a million, the next to be timed would pay half a millisecond for each of its allocations. */
+static void settle_heap(void) {
+  for (size_t i = 0; i < 200; i++) {
+    void *volatile block = malloc(3000 + 16 * i);
+    free(block);
+  }
+}
+
 /* Gives the seconds from the index arrays to the end of the first exchange, or infinity if the
  * mover is not installed. */
 static double set_up(struct entry *entry) {
@@ -94,6 +103,7 @@ static double set_up(struct entry *entry) {
   if (!mover->create) return INFINITY;
   job_allocate(entry->job, mover->wants_fields, entry->arrays);
   compute(entry);
+  settle_heap();
   MPI_Barrier(MPI_COMM_WORLD);
   const double start = MPI_Wtime();
   entry->state = mover->create(entry->job);
