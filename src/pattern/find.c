@@ -232,7 +232,7 @@ static struct xti_pattern *find_in_runs(struct flat runs) {
   }
   /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): there are runs, and none is empty */
   int64_t blocks = total / common;
-  if (blocks <= (common == 1 ? MIN_MEAN_RUN : 2) * runs.count)
+  if (blocks <= (common < MIN_MEAN_RUN ? MIN_MEAN_RUN : 2) * runs.count)
     return find_in_blocks(runs, (int)common, blocks);
   return lattices_or_table(runs);
 }
