@@ -2,7 +2,7 @@ pkginclude_HEADERS += include/crosstide/device.h
 libcore_la_SOURCES += src/device/collisions.c src/device/collisions.h src/device/context.c \
   src/device/context.h src/device/cuda.c src/device/cuda_api.h src/device/driver.c \
   src/device/driver.h src/device/hip.c src/device/locate.h \
-  src/device/lookup.c src/device/lookup.h src/device/memory.c src/device/memory.h \
+  src/device/hash_table.c src/device/hash_table.h src/device/memory.c src/device/memory.h \
   src/device/numbers.h src/device/nvrtc.c src/device/nvrtc.h src/device/operands.h \
   src/device/program.c src/device/program.h src/device/run.c src/device/run.h \
   src/device/self_check.c src/device/self_check.h src/device/source.h src/device/stream.c \

@@ -37,12 +37,12 @@ const void *xti_tables_add(struct xti_tables *tables, const void *data, int64_t 
 }
 
 static const void *find(const struct xti_tables *tables, const void *object, int64_t size) {
-  return xti_lookup_get(&tables->copied, (uintptr_t)object, (uint64_t)size);
+  return xti_hash_table_get(&tables->copied, (uintptr_t)object, (uint64_t)size);
 }
 
 static const void *remember(struct xti_tables *tables, const void *object, int64_t size,
                             const void *copy) {
-  return xti_lookup_set(&tables->copied, (uintptr_t)object, (uint64_t)size, copy);
+  return xti_hash_table_set(&tables->copied, (uintptr_t)object, (uint64_t)size, copy);
 }
 
 const void *xti_tables_share(struct xti_tables *tables, const void *data, int64_t size) {

@@ -4,7 +4,7 @@
 #define XTI_DEVICE_TABLES_H
 
 #include "device/context.h"
-#include "device/lookup.h"
+#include "device/hash_table.h"
 #include "plan/matrix.h"
 #include "plan/plan.h"
 
@@ -14,7 +14,7 @@ struct xti_tables {
   struct xti_gpu *gpu;
   struct xti_gpu_buffer *buffers; /* the first is being filled */
   int64_t used;                   /* of that one */
-  struct xti_lookup copied;       /* by the address and the size on the host */
+  struct xti_hash_table copied;   /* by the address and the size on the host */
 };
 
 /* `data` may be freed at once. */

@@ -20,7 +20,7 @@ struct lister {
   struct xti_task_list *list;
   struct arrival *arrivals; /* of all messages, in order */
   int64_t num_arrivals;
-  struct xti_lookup first_terms; /* by the number of their sum */
+  struct xti_hash_table first_terms; /* by the number of their sum */
 };
 
 /* Completes a task, which has its kind, its array and its values. With a size of 0 it takes the
@@ -96,9 +96,9 @@ static bool set_weight(struct lister *lister, struct xti_task *task,
   task->negates = weight.factor < 0;
   task->halves = weight.factor != -1;
   if (!weight.sum) return true;
-  const struct arrival *first = xti_lookup_get(&lister->first_terms, weight.sum, 0);
+  const struct arrival *first = xti_hash_table_get(&lister->first_terms, weight.sum, 0);
   if (!first) {
-    xti_lookup_set(&lister->first_terms, weight.sum, 0, arrival);
+    xti_hash_table_set(&lister->first_terms, weight.sum, 0, arrival);
     return false;
   }
   task->has_other = true;
