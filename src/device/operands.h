@@ -1,10 +1,9 @@
 /* Part of the kernels: one result of a remap, by the host's own formula (plan/matrix.h).
  *
  * The host first moves the operands side by side. That would take a launch of its own, so here they
- * are read where they have arrived, and each is found by a search among the messages. */
-#ifndef XTI_DEVICE_OPERANDS_H
-#define XTI_DEVICE_OPERANDS_H
-
+ * are read where they have arrived, and each is found by a search among the messages.
+ *
+ * Only kernels.c includes this, as it must come before any other use of plan/matrix.h. */
 #include "device/locate.h"
 #include "device/numbers.h"
 
@@ -48,5 +47,3 @@ XTI_PORTABLE_CALL uint64_t product_value(const struct xti_task_product *product,
                              : matrix->fixed_values[row - matrix->num_rows]);
   return matrix->dst_size == 4 ? narrow(result) : result;
 }
-
-#endif
