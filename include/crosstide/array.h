@@ -1,6 +1,9 @@
 /** \file
  * Bordered arrays: halos, the tripolar fold, gather, scatter and transposes.
  *
+ * A layout says how a rank's part of a decomposition lies in its array: the interior, and a border
+ * of ghost points around it. A halo is a redist that fills those ghosts from their owners.
+ *
  * Constructors are collective over the decomposition's communicator, and refuse arguments that
  * differ between ranks. Halos, gathers and scatters are not for decompositions from index lists.
  */
@@ -121,8 +124,9 @@ struct Xt_halo_spec {
 };
 
 /** Fills halos in one round of messages; pass the array as both source and destination. Points
- * beyond a closed end, those that face a block left out, and the borders of an empty block stay
- * untouched. *Collective.*
+ * beyond a closed end, those that face a block which no rank owns, and the borders of an empty
+ * block stay untouched. *Collective.*
+ * \param layout not that of a mosaic, which takes xt_mosaic_halo_new()
  * \param spec NULL means all zero */
 Xt_redist xt_halo_new(Xt_layout layout, const struct Xt_halo_spec *spec);
 
@@ -140,7 +144,7 @@ struct Xt_halo_field {
   const void *fill;
 };
 
-/** One halo for several arrays, with one message a peer. An exchange takes the arrays in this
+/** One halo for several arrays, with one message to each peer. An exchange takes the arrays in this
  * order. The layouts have one decomposition, and the first gives the config. *Collective.*
  * \param spec as for xt_halo_new(), except that `stagger` and `is_vector` are the fields' own */
 Xt_redist xt_halo_fields_new(int num_fields, const struct Xt_halo_field *fields,
@@ -148,8 +152,8 @@ Xt_redist xt_halo_fields_new(int num_fields, const struct Xt_halo_field *fields,
 
 enum { XT_ALL_RANKS = -3 /**< As the root of a gather: every rank gets the global array. */ };
 
-/** Gathers into a global array on `root`, x fastest and without padding, with one message a rank.
- * Extra dimensions come last in it, and points without an owner stay untouched. *Collective.*
+/** Gathers into a global array on `root`, x fastest and without padding, with one message from each
+ * rank. Extra dimensions come last in it, and points without an owner stay untouched. *Collective.*
  * \param with_borders if not 0, the global array has the layout's borders too, which are filled
  *                     from those of the outermost blocks */
 Xt_redist xt_gather_new(Xt_layout layout, int root, int with_borders);

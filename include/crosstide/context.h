@@ -5,7 +5,7 @@
  * Data is `count` elements of any committed MPI datatype; an *object* is a string of MPI_BYTE whose
  * length only its sender knows. In C11, the macros at the end take the datatype from the pointer.
  *
- * A mistake in a collective hangs nobody: it fails the call on each rank whose result depends on
+ * A mistake in a collective causes no hang: it fails the call on each rank whose result depends on
  * the rank that made it, and leaves that result undefined. The exception is ranks that disagree on
  * who talks to whom, through different roots or distances: see xt_context_set_strict().
  */

@@ -1,6 +1,9 @@
 /** \file
  * Basic types, starting and ending the library, and errors.
  *
+ * A redist is an exchange that is set up once and run many times. A rank's *peers* in it are the
+ * ranks that it sends to or receives from.
+ *
  * Each function is marked *local* (it never waits for another rank), *with peers* (the ranks that
  * exchange data with this one call it too, in the same order) or *collective* (all ranks of the
  * communicator do). Every input may be freed as soon as a constructor returns.

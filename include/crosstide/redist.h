@@ -1,8 +1,8 @@
 /** \file
  * Making and inspecting redists. exchange.h runs them.
  *
- * Constructors are called *with peers*, and wait for no other rank, except that the first one to
- * meet a communicator is collective over it. Each has a `_custom_new` twin that takes a config.
+ * Constructors are called *with peers*, and wait for no other rank, except that the first call that
+ * is given a communicator is collective over it. Each has a `_custom_new` form that takes a config.
  */
 #ifndef CROSSTIDE_REDIST_H
 #define CROSSTIDE_REDIST_H
@@ -105,9 +105,9 @@ Xt_redist xt_redist_repeat_asym_custom_new(Xt_redist redist, MPI_Aint src_extent
                                            const int *src_displacements,
                                            const int *dst_displacements, Xt_config config);
 
-/** Joins redists into one that sends one message a peer. An exchange takes the members' arrays in
- * order, wherever they lie. The members' communicators are congruent with `comm`. All ranks of
- * `comm` call it, as for xt_redist_single_array_base_new().
+/** Joins redists into one that sends one message to each peer. An exchange takes the members'
+ * arrays in order, wherever they lie. The members' communicators are congruent with `comm`. All
+ * ranks of `comm` call it, as for xt_redist_single_array_base_new().
  * \param cache_size for how many sets of addresses the datatype transport keeps its types;
  *                   -1 for the default */
 Xt_redist xt_redist_collection_new(Xt_redist *redists, int num_redists, int cache_size,
@@ -177,7 +177,7 @@ MPI_Datatype xt_redist_get_recv_MPI_Datatype(Xt_redist redist, int rank);
  * lives. It serves for collectives and as input to any constructor. Do not free it. *Local.* */
 MPI_Comm xt_redist_get_MPI_Comm(Xt_redist redist);
 
-/** Names a redist, for the run report and xt_redist_print(). *Local.* */
+/** Names a redist, for errors, the run report and xt_redist_print(). *Local.* */
 int xt_redist_set_name(Xt_redist redist, const char *name);
 
 /** Prints this rank's messages, with their sizes, shapes and transports. *Local.* */

@@ -26,7 +26,8 @@ enum { XT_MAX_GRADIENTS = 15 /**< The most weights that a link has after its fir
 Xt_weights xt_weights_new(int64_t num_links, const Xt_int *src_indices, const Xt_int *dst_indices,
                           const double *values);
 
-/** All that can be said of a rank's links. Members left zero give those of xt_weights_new(). */
+/** A rank's links, and what is known of their grids. Members left zero give those of
+ * xt_weights_new(). */
 struct Xt_links {
   int64_t num_links;         /**< On this rank. */
   const Xt_int *src_indices; /**< The source of each link, or XT_FIXED_VALUE. */
@@ -46,7 +47,8 @@ struct Xt_links {
 /** xt_weights_new() with more choices. *Local.* */
 Xt_weights xt_weights_custom_new(const struct Xt_links *links);
 
-/** Shows this rank's links, by ascending destination. The arrays stay the weights'. *Local.* */
+/** Shows this rank's links, by ascending destination. The arrays still belong to the weights.
+ * *Local.* */
 int xt_weights_get_links(Xt_weights weights, struct Xt_links *links);
 
 /** Frees weights. NULL is ignored. *Local.* */
@@ -135,7 +137,8 @@ enum Xt_conserve {
 /** Corrects a remapped field, so that its global integral is the source's, up to rounding. An
  * integral is the exact sum of the rounded products of area and value, so the result is the same on
  * any ranks. An element whose area is 0 is neither read nor written: give that to borders, land and
- * further copies of a point. *Collective* over the remap's communicator.
+ * further copies of a point. Where only a fraction of a cell takes part, pass that part of its
+ * area. *Collective* over the remap's communicator.
  * \param remap gives the two datatypes
  * \param method a value of Xt_conserve
  * \param num_src the number of elements in `src_data` and in `src_areas`

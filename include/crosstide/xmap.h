@@ -84,7 +84,7 @@ struct Xt_com_pos {
 Xt_xmap xt_xmap_intersection_new(int num_src_intersections, const struct Xt_com_list *src_com,
                                  int num_dst_intersections, const struct Xt_com_list *dst_com,
                                  Xt_idxlist src_idxlist, Xt_idxlist dst_idxlist, MPI_Comm comm);
-/** The same as xt_xmap_intersection_new(): both keep long runs as runs. */
+/** The same as xt_xmap_intersection_new(): both store consecutive positions compactly. */
 Xt_xmap xt_xmap_intersection_ext_new(int num_src_intersections, const struct Xt_com_list *src_com,
                                      int num_dst_intersections, const struct Xt_com_list *dst_com,
                                      Xt_idxlist src_idxlist, Xt_idxlist dst_idxlist, MPI_Comm comm);
