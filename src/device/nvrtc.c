@@ -4,6 +4,9 @@
 #include "device/nvrtc.h"
 
 #include <dlfcn.h>
+#include <glob.h>
+#include <limits.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/error.h"
@@ -14,12 +17,27 @@
 
 static struct { XTI_NVRTC_FUNCTIONS(XTI_FUNCTION_POINTER) } nvrtc;
 
+/* NVRTC opens its built-in functions by their bare name. In a folder that is not on the library
+ * path, it finds them only if they are loaded already. */
+static void *open_at(const char *path) {
+  void *library = dlopen(path, RTLD_LAZY);
+  const char *slash = strrchr(path, '/');
+  if (!library || !slash) return library;
+  char pattern[PATH_MAX];
+  snprintf(pattern, sizeof pattern, "%.*s/libnvrtc-builtins.so.*", (int)(slash - path), path);
+  glob_t found = {0};
+  if (glob(pattern, 0, NULL, &found) == 0)
+    for (size_t i = 0; i < found.gl_pathc; i++) dlopen(found.gl_pathv[i], RTLD_LAZY);
+  globfree(&found);
+  return library;
+}
+
 /* A driver cannot load the code of a later major version than its own, and CUDA 13 has dropped the
  * GPUs before Turing. */
 static void *open_library(struct xti_nvrtc_target target) {
   enum { OLDEST = 11, LAST_BEFORE_TURING = 12, TURING = 75 };
   const char *chosen = getenv("CROSSTIDE_NVRTC");
-  if (chosen && *chosen) return dlopen(chosen, RTLD_LAZY);
+  if (chosen && *chosen) return open_at(chosen);
   int major = target.driver_major;
   if (target.architecture < TURING && major > LAST_BEFORE_TURING) major = LAST_BEFORE_TURING;
   for (; major >= OLDEST; major--) {
