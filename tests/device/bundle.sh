@@ -1,7 +1,8 @@
 #!/bin/sh
 # bundle.sh ARCHIVE PROGRAM...: packs the programs of "make check-gpu" and "make bench-gpu" for a
 # machine with a GPU, but no MPI, compiler or network. They come with MPICH's launcher, and with
-# every shared library but the C library, which must be no older there than here.
+# every shared library but the C and C++ libraries, which must be no older there than here. NVRTC
+# needs that machine's own.
 set -eu
 # shellcheck source=tests/device/common.sh
 . "${top_srcdir:?}/tests/device/common.sh"
@@ -25,7 +26,7 @@ add() {
   mkdir -p "$(dirname "$bundle/$2")"
   cp "$1" "$bundle/$2"
   LD_LIBRARY_PATH="$top_builddir/.libs:${LD_LIBRARY_PATH:-}" ldd "$1" |
-    awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread|resolv|util|mvec)\.so/ { print $1, $3 }' |
+    awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread|resolv|util|mvec|gcc_s|stdc\+\+)\.so/ { print $1, $3 }' |
     while read -r name path; do [ -f "$bundle/lib/$name" ] || cp "$path" "$bundle/lib/$name"; done
 }
 

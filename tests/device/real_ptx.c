@@ -4,6 +4,7 @@
 
 #include "device/task.h"
 #include "gpu_ring.h"
+#include "op/floats.h"
 
 START_TEST(every_operation_is_rounded_as_on_the_host) {
   /* The assembler may fuse a sum or a product that names no rounding. */
@@ -16,7 +17,12 @@ START_TEST(every_operation_is_rounded_as_on_the_host) {
   CUDA(cuDevicePrimaryCtxRetain(&context, 1));
   CUDA(cuCtxPushCurrent_v2(context));
   struct gpu_ring ring = gpu_ring_new(SMALL, DEVICE_MEMORY);
+  /* Neither the program's traps nor its modes may reach the compiler. */
+  set_modes(FE_UPWARD, true);
+  feenableexcept(SERIOUS);
   gpu_ring_round(&ring);
+  assert_modes(FE_UPWARD, true);
+  set_modes(FE_TONEAREST, false);
   const char *ptx = stand_in->text;
   ck_assert(ptx && strstr(ptx, "mul.rn.f64") && strstr(ptx, "add.rn.f32"));
   for (size_t i = 0; i < sizeof forbidden / sizeof *forbidden; i++)
