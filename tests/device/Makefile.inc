@@ -7,12 +7,15 @@ stand_ins = tests/device/stand_in/libcuda.la tests/device/stand_in/libnvrtc.la \
 check_LTLIBRARIES += tests/device/stand_in/libkernels.la $(stand_ins)
 stand_in_flags = -shared -rpath /nowhere -version-info
 
-# These flags must not reach the linker; see stand_in/access.c. They take the place of the user's.
+# The driver is built without the user's flags, as sanitizers would slow each access of a kernel
+# tenfold. The kernels' own flag must not reach the linker; see stand_in/access.c.
+stand_in_cflags = -g -O2 -frounding-math $(ARITHMETIC_CFLAGS)
+tests/device/stand_in/libcuda_la-%: override CFLAGS := $(stand_in_cflags)
+tests/device/stand_in/libkernels_la-%: override CFLAGS := $(stand_in_cflags) -fsanitize=thread
+
 tests_device_stand_in_libkernels_la_SOURCES = tests/device/stand_in/kernels.c \
   tests/device/stand_in/kernels.h
 tests_device_stand_in_libkernels_la_CFLAGS = $(test_cflags)
-%/stand_in/libkernels_la-kernels.lo: override CFLAGS := -g -O2 -frounding-math $(ARITHMETIC_CFLAGS) \
-  -fsanitize=thread
 
 tests_device_stand_in_libcuda_la_SOURCES = tests/device/stand_in/access.c \
   tests/device/stand_in/context.c tests/device/stand_in/launch.c tests/device/stand_in/memory.c \

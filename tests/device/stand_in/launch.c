@@ -82,9 +82,8 @@ static void set_arithmetic(enum kernel_fault fault) {
 }
 
 /* The step is a prime above any number of threads, so it reaches each of them once. The parameter
- * is on the stack, where a kernel may read; ASan would move it elsewhere. */
-__attribute__((no_sanitize_address)) static void run_threads(const struct launch *launch,
-                                                             bool loses_a_thread) {
+ * is on the stack, where a kernel may read. */
+static void run_threads(const struct launch *launch, bool loses_a_thread) {
   const struct CUfunc_st *kernel = launch->function.kernel;
   _Alignas(16) char parameter[MAX_PARAMETER_SIZE];
   memcpy(parameter, launch->parameter, kernel->parameter_size);
