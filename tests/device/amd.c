@@ -7,18 +7,20 @@
 #include "gpu_ring.h"
 #include "stand_in/hip.h"
 
-static struct {
-  FUNCTION_POINTER(hipMalloc)
-  FUNCTION_POINTER(hipMemcpyAsync)
-  FUNCTION_POINTER(hipDeviceSynchronize)
-} hip;
+#define HIP_FUNCTIONS(X)                                                                           \
+  X(hipMalloc) X(hipMallocManaged) X(hipMemcpyAsync) X(hipDeviceSynchronize) X(hipGetLastError)
+#define HIP_POINTER(name) FUNCTION_POINTER(name, )
+static struct { HIP_FUNCTIONS(HIP_POINTER) } hip;
 
-static double *device_array(int count) {
+static void load_hip(void) {
   void *library = dlopen("libamdhip64.so.6", RTLD_NOW | RTLD_GLOBAL);
   ck_assert_ptr_nonnull(library);
-  find_function(library, "hipMalloc", &hip.hipMalloc);
-  find_function(library, "hipMemcpyAsync", &hip.hipMemcpyAsync);
-  find_function(library, "hipDeviceSynchronize", &hip.hipDeviceSynchronize);
+#define FIND(name) find_function(library, #name, &hip.name);
+  HIP_FUNCTIONS(FIND)
+}
+
+static double *device_array(int count) {
+  load_hip();
   void *array;
   ck_assert_int_eq(hip.hipMalloc(&array, (size_t)count * sizeof(double)), 0);
   return array;
@@ -45,7 +47,22 @@ START_TEST(plain_exchanges) {
     if (dst != ring.dst) start_copy(ring.dst, dst, ring.count, stream);
     hip.hipDeviceSynchronize();
     ring_check(&ring, ring.dst, step);
+    ck_assert_int_eq(hip.hipGetLastError(), 0);
   }
+  ring_free(&ring);
+}
+END_TEST
+
+START_TEST(the_host_serves_managed_memory) {
+  struct ring ring = ring_new(SMALL, true);
+  void *managed;
+  load_hip();
+  ck_assert_int_eq(hip.hipMallocManaged(&managed, 2 * SMALL * sizeof(double), 1), 0);
+  double *sums = (double *)managed + SMALL;
+  ring_fill(&ring, ring.src, 1);
+  start_copy(managed, ring.src, SMALL, NULL);
+  xt_redist_accumulate(ring.redist, 1, (const void *[]){managed}, (void *[]){sums}, XT_SUM, NULL);
+  ring_check(&ring, sums, 1);
   ring_free(&ring);
 }
 END_TEST
@@ -108,8 +125,9 @@ START_TEST(an_mpi_that_cannot_take_them) {
 END_TEST
 
 int main(int argc, char **argv) {
-  return test_main(argc, argv,
-                   (struct test_plan){TESTS(plain_exchanges, what_needs_kernels_is_refused,
-                                            an_mpi_that_cannot_take_them),
-                                      SIZES(1, 2), .each_transport = true});
+  return test_main(
+      argc, argv,
+      (struct test_plan){TESTS(plain_exchanges, the_host_serves_managed_memory,
+                               what_needs_kernels_is_refused, an_mpi_that_cannot_take_them),
+                         SIZES(1, 2), .each_transport = true});
 }

@@ -107,7 +107,7 @@ START_TEST(earlier_work_is_waited_for) {
 }
 END_TEST
 
-/* The stand-in's allocator soon gives an address again, so nothing may be kept about one. */
+/* An address soon comes back as another kind of memory, so nothing may be kept about one. */
 START_TEST(ends_move_between_host_and_device) {
   struct gpu_ring ring = gpu_ring_new(SMALL, DEVICE_MEMORY);
   for (int step = 0; step < 16; step++) {

@@ -106,6 +106,21 @@ END_TEST
 START_TEST(each_allocation_may_fail) { fail_in_turn(false); }
 END_TEST
 
+START_TEST(the_gpu_is_full) {
+  struct gpu_ring small = gpu_ring_new(SMALL, DEVICE_MEMORY);
+  struct gpu_ring large = gpu_ring_new(LARGE, DEVICE_MEMORY);
+  gpu_ring_round(&small);
+  test_catch_errors();
+  stand_in->is_full = true;
+  ck_assert_int_eq(xt_redist_s_exchange1(large.host.redist, large.src, large.dst), XT_ERR_MEMORY);
+  test_expect_error("bytes of GPU memory");
+  stand_in->is_full = false;
+  gpu_ring_round(&large);
+  gpu_ring_free(&small);
+  gpu_ring_free(&large);
+}
+END_TEST
+
 START_TEST(the_self_check_catches_wrong_kernels) {
   const struct {
     const char *kernel;
@@ -169,18 +184,47 @@ END_TEST
 /* The new context has the old one's handle, and its memory the old addresses. */
 START_TEST(a_context_is_reset) {
   struct gpu_ring ring = gpu_ring_new(SMALL, DEVICE_MEMORY);
+  test_catch_errors();
   for (int step = 0; step < 3; step++) {
     enter_second_device();
     double *field = gpu_new(DEVICE_MEMORY, NULL, ring.bytes);
     gpu_ring_fill(&ring, field, step);
     xt_redist_s_exchange1(ring.host.redist, field, field);
     gpu_ring_check(&ring, field, step);
+    /* A request that loses its context fails, unless it was complete by then. */
+    Xt_request request = XT_REQUEST_NULL;
+    begin_turn();
+    if (step == 1) xt_redist_a_exchange1(ring.host.redist, field, field, &request);
     CUDA(cuDevicePrimaryCtxReset_v2(1));
     leave_second_device();
+    end_turn();
+    if (step == 1 && test_rank == 0) {
+      ck_assert_int_eq(xt_request_wait(&request), XT_ERR_STATE);
+      test_expect_error("has destroyed the context of a GPU");
+    }
+    const int status = xt_request_wait(&request);
+    ck_assert_int_eq(test_take_errors(), status != 0);
   }
   gpu_ring_free(&ring);
   restart_library();
   ck_assert_int_eq(stand_in->live_objects, 0);
+}
+END_TEST
+
+/* MPI cannot take so long a send back, so its buffer is never freed. */
+START_TEST(a_peer_deletes_its_redist_instead) {
+  setenv("CROSSTIDE_TRANSPORT", "packed", 1);
+  restart_library();
+  unsetenv("CROSSTIDE_TRANSPORT");
+  struct gpu_ring ring = gpu_ring_new(LARGE, DEVICE_MEMORY);
+  gpu_ring_round(&ring);
+  test_catch_errors();
+  if (test_rank == 0) {
+    ck_assert_int_ne(xt_redist_s_exchange1(ring.host.redist, ring.src, ring.dst), 0);
+    test_expect_error("deleted");
+  }
+  gpu_ring_free(&ring);
+  MPI_Barrier(test_comm);
 }
 END_TEST
 
@@ -196,10 +240,10 @@ START_TEST(the_driver_shuts_down_first) {
 END_TEST
 
 int main(int argc, char **argv) {
-  return test_main(
-      argc, argv,
-      (struct test_plan){TESTS(the_driver_comes_after_the_library, nvrtc_is_missing, nvrtc_fails,
-                               each_call_of_the_driver_may_fail, each_allocation_may_fail,
-                               the_self_check_catches_wrong_kernels, two_devices,
-                               a_context_is_reset, the_driver_shuts_down_first)});
+  return test_main(argc, argv,
+                   (struct test_plan){TESTS(
+                       the_driver_comes_after_the_library, nvrtc_is_missing, nvrtc_fails,
+                       each_call_of_the_driver_may_fail, each_allocation_may_fail, the_gpu_is_full,
+                       the_self_check_catches_wrong_kernels, two_devices, a_context_is_reset,
+                       a_peer_deletes_its_redist_instead, the_driver_shuts_down_first)});
 }

@@ -6,14 +6,17 @@ set -eu
 use_stand_ins
 
 echo "== the library needs no driver to load"
-if ldd .libs/libcrosstide.so | grep -iE 'cuda|nvrtc|nvidia|hip|hsa'; then exit 1; fi
+# Only what it names itself counts, as a GPU-aware MPI brings the driver along.
+needed=$(objdump -p .libs/libcrosstide.so | grep NEEDED)
+if echo "$needed" | grep -iE 'cuda|nvrtc|nvidia|hip|hsa'; then exit 1; fi
 
 run 2 tests/device/driver_events
 
 export TEST_PRELOAD="$stand_ins/libaware_mpi.so"
 run 2 tests/device/amd
-run 2/2 tests/device/amd
-CROSSTIDE_NVRTC=/no/such/libnvrtc.so TEST_ONLY=a_long_message run 2 tests/device/calls
+(export TEST_ROCM_5=1 && run 2/2 tests/device/amd)
+(export CROSSTIDE_NVRTC=/no/such/libnvrtc.so TEST_ONLY=a_long_message && run 2 tests/device/calls)
 export TEST_CONTIGUOUS=1
-CROSSTIDE_TRANSPORT=packed run 3/2 tests/device/calls
-TEST_DEVICE=1 TEST_ONLY=small_scenarios run 2/2 tests/redist/test_random
+(export CROSSTIDE_TRANSPORT=packed && run 3/2 tests/device/calls)
+export TEST_DEVICE=1 TEST_ONLY=small_scenarios
+run 2/2 tests/redist/test_random

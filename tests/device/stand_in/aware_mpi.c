@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Each MPI names its parameters otherwise, and only some declare the two queries. */
+/* NOLINTBEGIN(readability-*) */
+
 _Atomic long stand_in_device_messages; /* for the tests to read */
 
 int MPIX_Query_cuda_support(void);
@@ -59,3 +62,5 @@ int MPI_Sendrecv(const void *sent, int send_count, MPI_Datatype send_type, int t
                        translated(received, receive_count, receive_type), receive_count,
                        receive_type, from, receive_tag, comm, status);
 }
+
+/* NOLINTEND(readability-*) */

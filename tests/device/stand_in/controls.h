@@ -26,13 +26,13 @@ enum kernel_fault { NO_KERNEL_FAULT, LOSES_A_THREAD, ROUNDS_UPWARD, FLUSHES_SUBN
 struct stand_in_controls {
   struct driver_counts counts;
   long live_objects; /* allocations, streams, modules and NVRTC programs */
-  long live_bytes;
   long pending_work; /* copies and launches that have not run yet */
 
   /* If positive, the call with that number from now fails. Calls that release something are not
    * counted, and never fail. */
   long fail_countdown;
   const char *failed_function;
+  bool is_full;      /* every allocation fails */
   bool is_shut_down; /* as at the exit of a process: every call gives CUDA_ERROR_DEINITIALIZED */
 
   enum kernel_fault kernel_fault;

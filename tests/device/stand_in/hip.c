@@ -1,7 +1,10 @@
-/* The stand-in for AMD's runtime, as of ROCm 6: one device whose memory the host cannot touch, the
- * pointer query, and one copy that runs only when the device or its stream is waited for. */
+/* The stand-in for AMD's runtime: one device whose memory the host cannot touch, the pointer query,
+ * and one copy that runs only when the device or its stream is waited for. It answers as ROCm 6,
+ * and with TEST_ROCM_5=1 as that, whose query numbers the types otherwise and fails for the host.
+ */
 #include "hip.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +12,10 @@
 
 enum { ROOM = 1 << 24, ALIGNMENT = 256 };
 enum { SUCCESS, INVALID_VALUE, OUT_OF_MEMORY, INVALID_DEVICE = 101 };
-enum { UNREGISTERED = 0, DEVICE = 2, ROCM_6_2 = 60200000 };
+enum { ROCM_5_7 = 50700000, ROCM_6_2 = 60200000 };
+
+static bool is_old;
+static int last_error;
 
 /* Device addresses lie in the first half, and their bytes in the second. */
 static char *base;
@@ -21,7 +27,8 @@ static struct {
   void *stream;
 } pending;
 
-__attribute__((constructor)) static void reserve(void) {
+__attribute__((constructor)) static void start(void) {
+  is_old = getenv("TEST_ROCM_5");
   base = mmap(NULL, 2 * ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (base == MAP_FAILED || mprotect(base + ROOM, ROOM, PROT_READ | PROT_WRITE)) abort();
 }
@@ -37,11 +44,26 @@ int hipMalloc(void **address, size_t bytes) {
   return SUCCESS;
 }
 
+/* The second half can be touched, so it serves as managed memory. */
+int hipMallocManaged(void **address, size_t bytes, unsigned flags) {
+  (void)flags;
+  const int status = hipMalloc(address, bytes);
+  if (!status) *address = stand_in_host_address(*address);
+  return status;
+}
+
 int hipPointerGetAttributes(struct hip_attributes *attributes, const void *address) {
-  *attributes = (struct hip_attributes){.type = UNREGISTERED, .device = -2};
-  if ((uintptr_t)address - (uintptr_t)base < used)
-    *attributes = (struct hip_attributes){.type = DEVICE, .device_pointer = (void *)address};
-  return address ? SUCCESS : INVALID_VALUE;
+  const uintptr_t offset = (uintptr_t)address - (uintptr_t)base;
+  if (offset >= 2 * ROOM) {
+    if (is_old) return last_error = INVALID_VALUE;
+    *attributes = (struct hip_attributes){.type = 0, .device = -2};
+    return SUCCESS;
+  }
+  const bool is_managed = offset >= ROOM;
+  const int type = is_old ? !is_managed : 2 + is_managed;
+  *attributes = (struct hip_attributes){
+      .type = type, .device_pointer = (void *)address, .is_managed = is_managed};
+  return SUCCESS;
 }
 
 int hipDeviceSynchronize(void) {
@@ -66,7 +88,7 @@ int hipMemcpyAsync(void *to, const void *from, size_t bytes, int kind, void *str
 }
 
 int hipRuntimeGetVersion(int *version) {
-  *version = ROCM_6_2;
+  *version = is_old ? ROCM_5_7 : ROCM_6_2;
   return SUCCESS;
 }
 
@@ -77,4 +99,8 @@ int hipGetDevice(int *device) {
 
 int hipSetDevice(int device) { return device == 0 ? SUCCESS : INVALID_DEVICE; }
 
-int hipGetLastError(void) { return SUCCESS; }
+int hipGetLastError(void) {
+  const int error = last_error;
+  last_error = SUCCESS;
+  return error;
+}

@@ -18,6 +18,7 @@ int hipGetLastError(void);
 int hipGetDevice(int *device);
 int hipSetDevice(int device);
 int hipMalloc(void **address, size_t bytes);
+int hipMallocManaged(void **address, size_t bytes, unsigned flags);
 int hipPointerGetAttributes(struct hip_attributes *attributes, const void *address);
 int hipMemcpyAsync(void *to, const void *from, size_t bytes, int kind, void *stream);
 int hipStreamSynchronize(void *stream);

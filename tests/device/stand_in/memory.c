@@ -81,7 +81,6 @@ static void set_owner(const struct allocation *allocation, struct allocation *ow
 static void release(struct object *object) {
   struct allocation *allocation = (struct allocation *)object;
   set_owner(allocation, NULL);
-  stand_in_controls.live_bytes -= (long)allocation->bytes;
   /* So that MPI, if it still sends from here, sends wrong values. */
   memset(stand_in_host_address((void *)(uintptr_t)allocation->address), UNWRITTEN,
          allocation->bytes);
@@ -91,6 +90,7 @@ static void release(struct object *object) {
 static CUresult allocate(CUdeviceptr *address, size_t bytes, enum memory_kind kind) {
   static unsigned long long last_id;
   if (bytes == 0) return CUDA_ERROR_INVALID_VALUE;
+  if (stand_in_controls.is_full) return CUDA_ERROR_OUT_OF_MEMORY;
   size_t first = 0;
   for (size_t end = 0; end - first < granules_of(bytes); end++) {
     if (end == NUM_GRANULES) return CUDA_ERROR_OUT_OF_MEMORY;
@@ -103,7 +103,6 @@ static CUresult allocate(CUdeviceptr *address, size_t bytes, enum memory_kind ki
   set_owner(made, made);
   memset(memory_find(*address, bytes), UNWRITTEN, bytes);
   stand_in_controls.counts.allocations++;
-  stand_in_controls.live_bytes += (long)bytes;
   return CUDA_SUCCESS;
 }
 
