@@ -18,7 +18,7 @@ enum {
   COLUMNS = 4,
   BAND_ROWS = 32, /* stay in the first-level cache while all their columns are copied */
   MIN_ROWS = 4,
-  SHORT_ROW = 16,
+  SHORT_ROW = 7,
 
   /* The first-level data cache of most processors. */
   SET_BYTES = 64,

@@ -27,11 +27,22 @@ ALWAYS_INLINE struct matrix submatrix(struct matrix m, int64_t row, int64_t colu
   return m;
 }
 
+ALWAYS_INLINE void copy_strided(struct matrix m, int64_t count, int64_t to_step, int64_t from_step,
+                                int64_t size) {
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; i++)
+    memcpy(m.to + i * to_step, m.from + i * from_step, (size_t)size);
+}
+
+/* The longer side is the inner loop. */
 ALWAYS_INLINE void transpose_one_by_one(struct matrix m, int64_t rows, int64_t columns,
                                         int64_t size) {
-  for (int64_t c = 0; c < columns; c++)
+  if (rows < columns)
     for (int64_t r = 0; r < rows; r++)
-      memcpy(m.to + c * m.to_pitch + r * size, m.from + r * m.from_pitch + c * size, (size_t)size);
+      copy_strided(submatrix(m, r, 0, size), columns, m.to_pitch, size, size);
+  else
+    for (int64_t c = 0; c < columns; c++)
+      copy_strided(submatrix(m, 0, c, size), rows, size, m.from_pitch, size);
 }
 
 #ifdef __AVX2__

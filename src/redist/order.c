@@ -19,13 +19,15 @@
 #include "base/dense_sort.h"
 #include "base/error.h"
 #include "pattern/element.h"
+#include "plan/plan.h"
 
 enum {
   DENSE_RUN = 256,       /* bytes; a source with such runs gains nothing from another order */
   SMALL_COUNT = 1 << 14, /* elements that may be listed even if they came as structure */
   TILE_ROW = 1024, /* bytes; a chunk then holds enough rows to fill the lines of a transpose */
-  PLACES_PER_ENTRY = 128, /* a pattern with so few is a list of blocks, and worth sorting */
-  MIN_LEVELS = 4,         /* these three limit COLUMNS where only one end has columns */
+  CONFLICTING_STRIDE = 512, /* its multiples reach few sets of a first-level cache */
+  PLACES_PER_ENTRY = 128,   /* a pattern with so few is a list of blocks, and worth sorting */
+  MIN_LEVELS = 4,           /* these three limit COLUMNS where only one end has columns */
   MIN_COLUMNS = 64,
   MAX_COLUMN_UNIT = 16,
   MAX_JOINT_LOOPS = 2 * XTI_ORDER_MAX_LOOPS + 1
@@ -251,6 +253,9 @@ void xti_order_loops(struct xti_route *route, enum xti_direction direction,
   int along = 0;
   while (along < count && loops[along].strides[XTI_OUT] != unit) along++;
   bool transposes = along > 0 && along < count && loops[0].strides[XTI_IN] == unit;
+  /* Short rows would fill a sliver of each line, which these strides evict before it is full. */
+  transposes = transposes && (loops[0].count * unit >= XTI_CACHE_LINE ||
+                              loops[along].strides[XTI_IN] % CONFLICTING_STRIDE != 0);
   if (transposes) {
     struct joint_loop row = loops[along];
     for (int i = along; i > 0; i--) loops[i] = loops[i - 1];
