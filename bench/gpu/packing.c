@@ -68,7 +68,7 @@ static CUmodule compile_hand_kernels(CUdevice device) {
   char option[48];
   snprintf(option, sizeof option, "--gpu-architecture=sm_%d%d", major, minor);
   nvrtcProgram program;
-  size_t size;
+  size_t size = 0;
   require(!nvrtc.nvrtcCreateProgram(&program, EXPANDED_TEXT(HAND_JOB) HAND_KERNELS(KERNEL_TEXT),
                                     "by_hand.cu", 0, NULL, NULL) &&
               !nvrtc.nvrtcCompileProgram(program, 1, (const char *[]){option}) &&

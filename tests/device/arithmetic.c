@@ -50,8 +50,13 @@ static void compare(const struct number *number, Xt_redist redist, Xt_op op, boo
   const size_t bytes = COUNT * size * (size_t)number->parts;
   fill(number, source);
   fill(number, expected);
-  void *src = gpu_new(DEVICE_MEMORY, source, bytes);
-  void *dst = gpu_new(DEVICE_MEMORY, expected, bytes);
+  /* A GPU faults on numbers that are not aligned, as in a packed struct. */
+  const size_t shift = test_random(2) ? 0 : (size_t)test_random(MAX_SIZE);
+  char *memory = gpu_new(DEVICE_MEMORY, NULL, shift + 2 * bytes);
+  void *src = memory + shift;
+  void *dst = memory + shift + bytes;
+  gpu_write(src, source, bytes);
+  gpu_write(dst, expected, bytes);
   xt_redist_exchange(
       redist, &(struct Xt_exchange){1, (const void *[]){source}, (void *[]){expected}, .op = op},
       NULL);
@@ -67,8 +72,7 @@ static void compare(const struct number *number, Xt_redist redist, Xt_op op, boo
       ck_abort_msg("%s of %s: %" PRIx64 " on the GPU, and %" PRIx64 " on the host", what,
                    number->name, on_gpu, on_host);
   }
-  gpu_free(src);
-  gpu_free(dst);
+  gpu_free(memory);
 }
 
 /* With fewer places than values, some meet. */
