@@ -10,6 +10,7 @@
 enum {
   THREAD_SHARE = 64 * 1024, /* bytes that are worth waking a thread for */
   BUFFER_SIZE = 8 * 1024,
+  SHORT_RUN = 256,
   FEW_SEGMENTS = 3
 };
 
@@ -137,6 +138,14 @@ static void copy_small(const struct xti_view *to, const struct xti_view *from, i
     copy_in_two_passes(to, from, begin, end, copy_small_segments);
 }
 
+/* Short runs of odd lengths would be written past the cache a few bytes at a time. Packing them
+ * first lets a contiguous target take whole vectors. */
+static bool streams_in_scraps(const struct xti_view *to, const struct xti_view *from) {
+  if (from->flat || (!to->flat && to->message->mean_run < BUFFER_SIZE)) return false;
+  const int64_t run = from->message->mean_run;
+  return run > 8 && run < SHORT_RUN && run % 16 != 0;
+}
+
 /* Conversion. */
 
 /* One of the views is flat. */
@@ -175,6 +184,8 @@ void xti_view_copy(const struct xti_view *to, const struct xti_view *from, int64
       convert_range(to, from, begin, end);
     else if (has_small_segments(to) && has_small_segments(from))
       copy_small(to, from, begin, end);
+    else if (to->past_cache && streams_in_scraps(to, from))
+      copy_in_two_passes(to, from, begin, end, copy_range);
     else
       copy_range(to, from, begin, end);
     if (to->past_cache) xti_copy_fence();
