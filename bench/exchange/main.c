@@ -28,12 +28,27 @@ struct options {
 static const struct mover *const movers[] = {&crosstide_mover,  &field_mover, &gather_mover,
                                              &hand_mover,       &petsc_mover, &yaxt_mover,
                                              &yaxt_packed_mover};
-enum { OURS, FIELDS, GATHER, HAND, NUM_MOVERS = sizeof movers / sizeof *movers };
+enum { OURS, FIELDS, GATHER, HAND, PETSC, YAXT, NUM_MOVERS = sizeof movers / sizeof *movers };
 
-enum { PEER_TO_OURS, PEER_TO_FIELDS, HAND_TO_OURS, OURS_TO_FIELDS, SET_UP, NUM_RATIOS };
-static const char *const ratio_names[] = {"best peer / ours", "best peer / fields",
-                                          "by hand / ours", "ours / fields",
-                                          "set-up, best library / ours"};
+/* A job is short if its best peer takes less than this. */
+static const double SHORT_SECONDS = 5e-6;
+
+enum {
+  PEER_TO_OURS,
+  SHORT_JOBS,
+  LONG_JOBS,
+  PEER_TO_FIELDS,
+  HAND_TO_OURS,
+  YAXT_TO_OURS,
+  OURS_TO_FIELDS,
+  SET_UP,
+  NUM_RATIOS
+};
+static const char *const ratio_names[] = {
+    "best peer / ours",        "  where that takes under 5 us",
+    "  where it takes longer", "best peer / fields",
+    "by hand / ours",          "YAXT's default / ours",
+    "ours / fields",           "set-up, best library / ours"};
 
 struct summary {
   int count;
@@ -158,11 +173,18 @@ static void run(const struct job *job, const struct options *options, struct sum
     seconds[m] = entries[m].state ? contenders[c++].seconds : INFINITY;
     if (entries[m].state) finish(&entries[m]);
   }
-  /* The hand-written code borrows our map, so its set-up does not count. */
-  const double ratios[] = {least(seconds, HAND) / seconds[OURS],
-                           least(seconds, HAND) / seconds[FIELDS], seconds[HAND] / seconds[OURS],
-                           seconds[OURS] / seconds[FIELDS],
-                           least(set_ups, HAND + 1) / set_ups[OURS]};
+  const double best = least(seconds, HAND);
+  double ratios[NUM_RATIOS] = {
+      [PEER_TO_OURS] = best / seconds[OURS],
+      [SHORT_JOBS] = INFINITY,
+      [LONG_JOBS] = INFINITY,
+      [PEER_TO_FIELDS] = best / seconds[FIELDS],
+      [HAND_TO_OURS] = seconds[HAND] / seconds[OURS],
+      [YAXT_TO_OURS] = seconds[YAXT] / seconds[OURS],
+      [OURS_TO_FIELDS] = seconds[OURS] / seconds[FIELDS],
+      /* The hand-written code borrows our map, so its set-up does not count. */
+      [SET_UP] = least(set_ups, PETSC) / set_ups[OURS]};
+  ratios[best < SHORT_SECONDS ? SHORT_JOBS : LONG_JOBS] = ratios[PEER_TO_OURS];
   for (int i = 0; i < NUM_RATIOS; i++) record(&summaries[i], ratios[i]);
   if (job_rank != 0) return;
   for (int m = 0; m < NUM_MOVERS; m++)
@@ -246,8 +268,9 @@ int main(int argc, char **argv) {
   run_all(&options, summaries);
   for (int i = 0; job_rank == 0 && i < NUM_RATIOS; i++)
     if (summaries[i].count)
-      printf("%s: geometric mean %.2f, worst %.2f\n", ratio_names[i],
-             exp(summaries[i].log_sum / summaries[i].count), summaries[i].worst);
+      printf("%s: geometric mean %.2f, worst %.2f, of %d\n", ratio_names[i],
+             exp(summaries[i].log_sum / summaries[i].count), summaries[i].worst,
+             summaries[i].count);
   finalize_petsc();
   finalize_xt_libraries();
   MPI_Finalize();
