@@ -12,6 +12,7 @@
 #include "redist/links.h"
 #include "redist/placement.h"
 #include "transport/datatype.h"
+#include "transport/mpi_message.h"
 
 struct staged_transfer {
   char *data;                /* NULL if the transport is to use the arrays */
@@ -106,13 +107,18 @@ static int prepare_run(const struct xti_exchange *exchange, int direction, bool 
 
 /* Without kernels. */
 
-/* A link of the datatype transport needs no buffer, as it leaves the arrays to MPI anyway. */
+/* A link of the datatype transport needs no buffer, as it leaves the arrays to MPI anyway. But a
+ * receive that is guarded against an overrun must lie on the host, like its guard. */
+static bool needs_buffer(const struct xti_link *link) {
+  return link->wanted != XT_TRANSPORT_DATATYPE ||
+         (link->direction == XTI_IN && xti_mpi_may_overrun(link->connection));
+}
+
 static int prepare_mpi_copies(const struct xti_exchange *exchange, int direction) {
   for (int i = 0; i < exchange->schedule->count[direction]; i++) {
     struct staged_transfer *staged = &staged_of(exchange, direction)[i];
     const int64_t size = exchange->schedule->routes[direction][i].message.size;
-    if (size == 0 || exchange->redist->links[direction][i].wanted == XT_TRANSPORT_DATATYPE)
-      continue;
+    if (size == 0 || !needs_buffer(&exchange->redist->links[direction][i])) continue;
     if (!(staged->buffer = xti_buffer_take(size))) return xti_status();
     staged->data = staged->buffer->data;
   }
