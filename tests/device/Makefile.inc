@@ -29,7 +29,8 @@ tests_device_stand_in_libnvrtc_la_CFLAGS = $(test_cflags)
 tests_device_stand_in_libnvrtc_la_LDFLAGS = $(stand_in_flags) 13
 tests_device_stand_in_libnvrtc_la_LIBADD = tests/device/stand_in/libcuda.la
 
-tests_device_stand_in_libamdhip64_la_SOURCES = tests/device/stand_in/hip.c tests/device/stand_in/hip.h
+tests_device_stand_in_libamdhip64_la_SOURCES = tests/device/stand_in/hip.c \
+  tests/device/stand_in/hip.h
 tests_device_stand_in_libamdhip64_la_LDFLAGS = $(stand_in_flags) 6
 
 tests_device_stand_in_libaware_mpi_la_SOURCES = tests/device/stand_in/aware_mpi.c

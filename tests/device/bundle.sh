@@ -26,7 +26,8 @@ add() {
   mkdir -p "$(dirname "$bundle/$2")"
   cp "$1" "$bundle/$2"
   LD_LIBRARY_PATH="$top_builddir/.libs:${LD_LIBRARY_PATH:-}" ldd "$1" |
-    awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread|resolv|util|mvec|gcc_s|stdc\+\+)\.so/ { print $1, $3 }' |
+    awk '$2 == "=>" { print $1, $3 }' |
+    grep -vE '^lib(c|m|dl|rt|pthread|resolv|util|mvec|gcc_s|stdc\+\+)\.so' |
     while read -r name path; do [ -f "$bundle/lib/$name" ] || cp "$path" "$bundle/lib/$name"; done
 }
 
@@ -45,4 +46,4 @@ done
 cp "$top_srcdir/tests/device/run_bundle.sh" "$bundle/run"
 chmod +x "$bundle/run"
 tar -czf "$archive" -C "$work" crosstide-gpu
-echo "On the other machine: tar xf ${archive##*/} && crosstide-gpu/run check && crosstide-gpu/run bench"
+echo "Unpack $archive on the other machine, and start crosstide-gpu/run."

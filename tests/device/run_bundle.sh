@@ -10,7 +10,8 @@ set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 export top_srcdir="$here" top_builddir="$here" MPIEXEC="$here/bin/mpiexec" HYDRA_LAUNCHER=fork
 export PATH="$here/bin:$PATH"
-export LD_LIBRARY_PATH="$here/lib:${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}${CUDA_HOME:-/usr/local/cuda}/lib64"
+toolkit=${CUDA_HOME:-/usr/local/cuda}
+export LD_LIBRARY_PATH="$here/lib:${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$toolkit/lib64"
 # One machine needs no network, and these two ways work in any container.
 export UCX_TLS="${UCX_TLS:-self,posix}" UCX_POSIX_USE_PROC_LINK="${UCX_POSIX_USE_PROC_LINK:-n}"
 cd "$here"

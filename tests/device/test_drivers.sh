@@ -1,5 +1,5 @@
 #!/bin/sh
-# What only stand-ins can show: drivers that fail, an MPI that takes device memory, and AMD's runtime.
+# What only stand-ins can show: drivers that fail, a GPU-aware MPI, and AMD's runtime.
 set -eu
 # shellcheck source=tests/device/common.sh
 . "${top_srcdir:?}/tests/device/common.sh"
@@ -15,7 +15,9 @@ run 2 tests/device/driver_events
 export TEST_PRELOAD="$stand_ins/libaware_mpi.so"
 run 2 tests/device/amd
 (export TEST_ROCM_5=1 && run 2/2 tests/device/amd)
-(export CROSSTIDE_NVRTC=/no/such/libnvrtc.so TEST_ONLY=a_long_message && run 2 tests/device/calls)
+export TEST_ONLY=a_long_message
+(export CROSSTIDE_NVRTC=/no/such/libnvrtc.so && run 2 tests/device/calls)
+unset TEST_ONLY
 export TEST_CONTIGUOUS=1
 (export CROSSTIDE_TRANSPORT=packed && run 3/2 tests/device/calls)
 export TEST_DEVICE=1 TEST_ONLY=small_scenarios

@@ -11,12 +11,14 @@ for file in "$toolkit/include/cuda.h" "$toolkit/include/nvrtc.h" "$nvrtc"; do
 done
 command -v "${CXX:=c++}" >/dev/null || { echo "There is no C++ compiler" && exit 77; }
 
-constants=$(sed -n 's/^ *XTI_\([A-Z_]*\) = .*/CHECK_CONSTANT(\1)/p' "$top_srcdir/src/device/cuda_api.h" | tr '\n' ' ')
+constants=$(sed -n 's/^ *XTI_\([A-Z_]*\) = .*/CHECK_CONSTANT(\1)/p' \
+  "$top_srcdir/src/device/cuda_api.h" | tr '\n' ' ')
 [ -n "$constants" ]
 "$CXX" -std=c++17 -fsyntax-only -I"$top_srcdir/src" -isystem "$toolkit/include" \
   -DCONSTANTS="$constants" "$top_srcdir/tests/device/declarations.cc"
 # shellcheck disable=SC2086 # the compiler is split into words
-$CC -fsyntax-only -DWITH_TOOLKIT -isystem "$toolkit/include" "$top_srcdir/tests/device/cuda_client.c"
+$CC -fsyntax-only -DWITH_TOOLKIT -isystem "$toolkit/include" \
+  "$top_srcdir/tests/device/cuda_client.c"
 
 export LD_LIBRARY_PATH="$toolkit/lib64${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 use_stand_ins
