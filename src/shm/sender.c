@@ -75,11 +75,13 @@ static void pack_to(struct xti_transfer *send, char *data, int64_t end, bool pas
   send->done = end;
 }
 
+/* The peer writes to these blocks too, and memcheck would go on seeing what was packed here. */
 static bool pack_to_pingpong(struct xti_transfer *send, int64_t end, int64_t grain) {
   const struct xti_channel *channel = xti_channel_of(send);
   const int64_t begin = send->done;
   struct xti_pingpong block;
-  if (end - begin > XTI_PINGPONG_SIZE || !xti_pingpong_take(&channel->neighbour->pingpongs, &block))
+  if (end - begin > XTI_PINGPONG_SIZE || !xti_direct_writes_allowed() ||
+      !xti_pingpong_take(&channel->neighbour->pingpongs, &block))
     return false;
   /* The lines beyond those that were read here are still in the receiver's cache. */
   const int64_t uncached = end - begin - block.cached;
