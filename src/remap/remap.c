@@ -221,7 +221,9 @@ static int make_rows(struct construction *work) {
   struct xti_comm *comm = work->map.comm;
   fetch_links(work);
   work->points = xti_find_link_sources(&work->map, work->lists[XTI_OUT], &work->links, work->remap);
-  if (!xti_status() && !drop_masked(work)) find_rows(work);
+  /* If another rank has failed, all sources seem to be missing here. */
+  if (xti_agree(comm->wire)) return xti_status();
+  if (!drop_masked(work)) find_rows(work);
   if (spec->is_vector) {
     if (xti_agree(comm->wire)) return xti_status();
     struct xti_axes *axes =

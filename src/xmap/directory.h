@@ -7,7 +7,8 @@
 
 /* Collective. Fills a map that has only its `comm`. `lists` are by xti_direction, and may be NULL,
  * which is a failure. Sets `*unowned` to the destination positions that no rank holds, by ascending
- * index, or to NULL. A failure may be known to only some ranks, so follow with xti_agree. */
+ * index, or to NULL. A failure may be known to only some ranks, while the others get an empty map.
+ * So call xti_agree before anything is concluded from what the map lacks. */
 void xti_directory_resolve(struct xti_xmap_messages *map, const Xt_idxlist lists[2],
                            struct xti_pattern **unowned);
 

@@ -383,6 +383,28 @@ static void remap(void) {
   xt_idxlist_delete(list);
 }
 
+/* Lists this long need the directory, where a rank may not learn at once that another has failed.
+ * It must not take the missing replies for sources that nobody holds. */
+static void long_remap(void) {
+  enum { LONG = 400 };
+  Xt_int own[LONG];
+  Xt_int next[LONG];
+  for (int i = 0; i < LONG; i++) {
+    own[i] = LONG * test_rank + i * 7 % LONG;
+    next[i] = LONG * rank_after() + i;
+    src[i] = 1;
+  }
+  Xt_idxlist list = NULL;
+  Xt_weights weights = NULL;
+  if (ok(list = xt_idxvec_new(own, LONG)) && ok(weights = xt_weights_new(LONG, next, own, src))) {
+    Xt_redist redist = xt_remap_new(weights, list, list, MPI_DOUBLE, test_comm);
+    if (!redist) test_expect_error("is out of memory");
+    xt_redist_delete(redist);
+  }
+  xt_weights_delete(weights);
+  xt_idxlist_delete(list);
+}
+
 const struct job jobs[] = {{"lists", lists, false},
                            {"constructors", constructors, false},
                            {"exchanges", exchanges, true},
@@ -391,6 +413,7 @@ const struct job jobs[] = {{"lists", lists, false},
                            {"own mesh", own_mesh, false},
                            {"coupling", coupling, false},
                            {"remap", remap, false},
+                           {"long remap", long_remap, false},
                            {"bordered arrays", bordered_arrays, false},
                            {"own boxes", own_boxes, false},
                            {"tiles", tiles, false},
