@@ -11,12 +11,14 @@
   X(hipMalloc) X(hipMallocManaged) X(hipMemcpyAsync) X(hipDeviceSynchronize) X(hipGetLastError)
 #define HIP_POINTER(name) FUNCTION_POINTER(name, )
 static struct { HIP_FUNCTIONS(HIP_POINTER) } hip;
+static int (*get_hsa_info)(int name, void *value);
 
 static void load_hip(void) {
   void *library = dlopen("libamdhip64.so.6", RTLD_NOW | RTLD_GLOBAL);
   ck_assert_ptr_nonnull(library);
 #define FIND(name) find_function(library, #name, &hip.name);
   HIP_FUNCTIONS(FIND)
+  find_function(library, "hsa_system_get_info", &get_hsa_info);
 }
 
 static double *device_array(int count) {
@@ -29,6 +31,18 @@ static double *device_array(int count) {
 static void start_copy(double *to, const double *from, int count, void *stream) {
   hip.hipMemcpyAsync(to, from, (size_t)count * sizeof *to, HIP_MEMCPY_DEFAULT, stream);
 }
+
+/* This comes first, as a runtime that has started stays so. */
+START_TEST(host_arrays_do_not_start_the_runtime) {
+  load_hip();
+  uint16_t version;
+  const int before = get_hsa_info(0, &version);
+  struct ring ring = ring_new(SMALL, true);
+  ring_round(&ring, ring.redist);
+  ring_free(&ring);
+  ck_assert_int_eq(get_hsa_info(0, &version), before);
+}
+END_TEST
 
 /* The copy that fills the source is left for the library to wait for. */
 START_TEST(plain_exchanges) {
@@ -127,7 +141,8 @@ END_TEST
 int main(int argc, char **argv) {
   return test_main(
       argc, argv,
-      (struct test_plan){TESTS(plain_exchanges, the_host_serves_managed_memory,
-                               what_needs_kernels_is_refused, an_mpi_that_cannot_take_them),
+      (struct test_plan){TESTS(host_arrays_do_not_start_the_runtime, plain_exchanges,
+                               the_host_serves_managed_memory, what_needs_kernels_is_refused,
+                               an_mpi_that_cannot_take_them),
                          SIZES(1, 2), .each_transport = true});
 }

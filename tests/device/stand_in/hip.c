@@ -1,7 +1,7 @@
 /* The stand-in for AMD's runtime: one device whose memory the host cannot touch, the pointer query,
  * and one copy that runs only when the device or its stream is waited for. It answers as ROCm 6,
  * and with TEST_ROCM_5=1 as that, whose query numbers the types otherwise and fails for the host.
- */
+ * An allocation or a query starts it, and with it HSA. */
 #include "hip.h"
 
 #include <stdbool.h>
@@ -11,10 +11,11 @@
 #include <sys/mman.h>
 
 enum { ROOM = 1 << 24, ALIGNMENT = 256 };
-enum { SUCCESS, INVALID_VALUE, OUT_OF_MEMORY, INVALID_DEVICE = 101 };
+enum { SUCCESS, INVALID_VALUE, OUT_OF_MEMORY, INVALID_DEVICE = 101, HSA_NOT_INITIALIZED = 0x100B };
 enum { ROCM_5_7 = 50700000, ROCM_6_2 = 60200000 };
 
 static bool is_old;
+static bool has_started;
 static int last_error;
 
 /* Device addresses lie in the first half, and their bytes in the second. */
@@ -38,6 +39,7 @@ void *stand_in_host_address(const void *address) {
 }
 
 int hipMalloc(void **address, size_t bytes) {
+  has_started = true;
   if (bytes + ALIGNMENT > ROOM - used) return OUT_OF_MEMORY;
   *address = base + used;
   used += (bytes / ALIGNMENT + 1) * ALIGNMENT;
@@ -53,6 +55,7 @@ int hipMallocManaged(void **address, size_t bytes, unsigned flags) {
 }
 
 int hipPointerGetAttributes(struct hip_attributes *attributes, const void *address) {
+  has_started = true;
   const uintptr_t offset = (uintptr_t)address - (uintptr_t)base;
   if (offset >= 2 * ROOM) {
     if (is_old) return last_error = INVALID_VALUE;
@@ -88,6 +91,7 @@ int hipMemcpyAsync(void *to, const void *from, size_t bytes, int kind, void *str
 }
 
 int hipRuntimeGetVersion(int *version) {
+  has_started = true;
   *version = is_old ? ROCM_5_7 : ROCM_6_2;
   return SUCCESS;
 }
@@ -103,4 +107,12 @@ int hipGetLastError(void) {
   const int error = last_error;
   last_error = SUCCESS;
   return error;
+}
+
+/* Only name 0 is known, which is the major version. */
+int hsa_system_get_info(int name, void *value) {
+  if (!has_started) return HSA_NOT_INITIALIZED;
+  if (name != 0) abort();
+  *(uint16_t *)value = 1;
+  return SUCCESS;
 }

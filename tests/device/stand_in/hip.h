@@ -23,6 +23,7 @@ int hipPointerGetAttributes(struct hip_attributes *attributes, const void *addre
 int hipMemcpyAsync(void *to, const void *from, size_t bytes, int kind, void *stream);
 int hipStreamSynchronize(void *stream);
 int hipDeviceSynchronize(void);
+int hsa_system_get_info(int name, void *value);
 
 /* For the stand-in for a GPU-aware MPI. */
 void *stand_in_host_address(const void *address);
