@@ -9,12 +9,13 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/config.h"
 #include "base/error.h"
-#include "base/lock.h"
+#include "base/lifecycle.h"
 #include "device/stream.h"
 
 enum { NUM_DRIVERS = 2, UNSET = -1 };
@@ -91,10 +92,11 @@ static void *const volatile *link_after(const char *path) {
   return (void *const volatile *)&map->l_next;
 }
 
-/* A driver that has been found is never unloaded. */
+/* A driver that has been found is never unloaded. Threads may query an index list whatever MPI's
+ * level of thread support, so this always locks. */
 static void look_for_drivers(void) {
   static struct search search;
-  xti_lock(&search_lock);
+  pthread_mutex_lock(&search_lock);
   search.has_begun = false;
   for (int i = 0; i < NUM_DRIVERS; i++) *search.paths[i] = '\0';
   dl_iterate_phdr(note_library, &search);
@@ -110,7 +112,7 @@ static void look_for_drivers(void) {
     next_library = link_after(search.last_path);
     xti_driver_watch = has_driver ? &never_null : next_library;
   }
-  xti_unlock(&search_lock);
+  pthread_mutex_unlock(&search_lock);
 }
 
 /* Asking them. */

@@ -147,18 +147,23 @@ enum { COLUMNS = 100, THREADS = 4 };
 static void *query_columns(void *list) {
   Xt_idxlist copy = xt_idxlist_copy(list);
   const Xt_int *indices = xt_idxlist_get_indices_const(copy);
-  bool right = true;
+  int first;
+  bool right = !xt_idxlist_get_positions_of_indices(copy, indices, 1, &first, 0) && first == 0;
   for (int i = 0, position; i < COLUMNS * COLUMNS; i++)
     right &= !xt_idxlist_get_position_of_index(copy, indices[i], &position) && position == i;
   xt_idxlist_delete(copy);
   return right ? list : NULL;
 }
 
+/* This needs no MPI_THREAD_MULTIPLE. After a restart, the threads are also the first to look for a
+ * GPU's driver. */
 START_TEST(threads_share_a_list) {
   struct Xt_stripe columns[COLUMNS];
   for (int i = 0; i < COLUMNS; i++) columns[i] = (struct Xt_stripe){i, COLUMNS, COLUMNS};
   for (int round = 0; round < 20; round++) {
     Xt_idxlist list = xt_idxstripes_new(columns, COLUMNS);
+    xt_finalize();
+    xt_initialize(test_comm);
     pthread_t threads[THREADS];
     for (int t = 0; t < THREADS; t++)
       ck_assert(!pthread_create(&threads[t], NULL, query_columns, list));
@@ -289,6 +294,5 @@ int main(int argc, char **argv) {
                          many_repeats_are_found_in_order, strides_may_span_the_whole_range,
                          uids_are_new_but_for_empty_lists, threads_share_a_list,
                          lists_print_themselves, constructors_refuse_mistakes,
-                         queries_refuse_mistakes, damaged_buffers_are_refused_or_make_a_list),
-          .threads = true});
+                         queries_refuse_mistakes, damaged_buffers_are_refused_or_make_a_list)});
 }
