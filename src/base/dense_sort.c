@@ -1,8 +1,8 @@
 /* Two methods, both several times faster than the radix sort, and without branches on the keys.
  *
  * - A table with an entry for each value of the range: the positions are stored in it, and read
- *   back in order. It is used if one value in three to six occurs, and it fits the caches. If a key repeats,
- *   the table serves for a counting sort instead.
+ *   back in order. It is used if one value in three to six occurs, and it fits the caches. If a key
+ *   repeats, the table serves for a counting sort instead.
  * - A bitmap of the range: a key's place in the order is the number of set bits below its own. It
  *   is used if one value in 64 occurs. */
 #include "base/dense_sort.h"
@@ -15,7 +15,14 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { SMALL_TABLE = 1 << 20, SPARSEST_SMALL_TABLE = 6, LARGEST_TABLE = 1 << 22, SPARSEST_TABLE = 3, SPARSEST_BITMAP = 64, BATCH = 8 };
+enum {
+  SMALL_TABLE = 1 << 20,
+  SPARSEST_SMALL_TABLE = 6,
+  LARGEST_TABLE = 1 << 22,
+  SPARSEST_TABLE = 3,
+  SPARSEST_BITMAP = 64,
+  BATCH = 8
+};
 
 /* `is_wide` is a constant in every call, so that each width gets loops of its own. */
 struct keys {
