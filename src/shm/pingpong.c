@@ -49,6 +49,11 @@ void xti_pingpong_keep(struct xti_pingpongs *blocks, char *data, int32_t cached,
   xti_unlock(&lock);
 }
 
+void xti_pingpong_order_threads(void) {
+  xti_lock(&lock);
+  xti_unlock(&lock);
+}
+
 void xti_pingpongs_release(struct xti_pingpongs *blocks) {
   xti_lock(&lock);
   while (blocks->num_held > 0)

@@ -34,6 +34,10 @@ bool xti_pingpong_take(struct xti_pingpongs *blocks, struct xti_pingpong *block)
 /* For a block that has been read, or that its receiver will never read. */
 void xti_pingpong_keep(struct xti_pingpongs *blocks, char *data, int32_t cached, bool is_own);
 
+/* Call after filling a block, and before reading one. The neighbour orders those two, but another
+ * thread may do the second, and this shows the order to a thread sanitizer. */
+void xti_pingpong_order_threads(void);
+
 /* Gives up all that this process holds, and frees those of its own that nobody holds. */
 void xti_pingpongs_release(struct xti_pingpongs *blocks);
 

@@ -92,6 +92,7 @@ static void unpack(struct xti_transfer *receive, struct xti_cell *cell, int64_t 
   for (int64_t i = 0; i < xti_min(cell->length, PREFETCHED_BYTES); i += XTI_LINE)
     __builtin_prefetch(data + i);
   const struct xti_view chunk = xti_view_flat(data, xti_shared_state(receive)->cell_start);
+  if (xti_is_pingpong(cell)) xti_pingpong_order_threads();
   xti_transfer_deliver(receive, &chunk, end);
   if (xti_is_pingpong(cell))
     xti_pingpong_keep(&channel->neighbour->pingpongs, data, cell->length, is_own);

@@ -91,6 +91,7 @@ static bool pack_to_pingpong(struct xti_transfer *send, int64_t end, int64_t gra
   if (!past_cache && uncached <= XTI_SMALL_BLOCK)
     xti_prefetch_to_write(block.data + block.cached, uncached);
   pack_to(send, block.data + (send->done - begin), end, past_cache);
+  xti_pingpong_order_threads();
   const char *base = block.is_own ? channel->base : channel->neighbour->base;
   channel->cell->block = (xti_offset)((block.data - base) / XTI_LINE);
   publish(send, block.is_own ? XTI_CELL_PING : XTI_CELL_PONG, begin);
