@@ -240,10 +240,12 @@ START_TEST(the_driver_shuts_down_first) {
 END_TEST
 
 int main(int argc, char **argv) {
-  return test_main(argc, argv,
-                   (struct test_plan){TESTS(
-                       the_driver_comes_after_the_library, nvrtc_is_missing, nvrtc_fails,
-                       each_call_of_the_driver_may_fail, each_allocation_may_fail, the_gpu_is_full,
-                       the_self_check_catches_wrong_kernels, two_devices, a_context_is_reset,
-                       a_peer_deletes_its_redist_instead, the_driver_shuts_down_first)});
+  if (argc > 1 && strcmp(argv[1], "abandon") == 0)
+    return test_main(argc, argv, (struct test_plan){TESTS(a_peer_deletes_its_redist_instead)});
+  return test_main(
+      argc, argv,
+      (struct test_plan){TESTS(the_driver_comes_after_the_library, nvrtc_is_missing, nvrtc_fails,
+                               each_call_of_the_driver_may_fail, each_allocation_may_fail,
+                               the_gpu_is_full, the_self_check_catches_wrong_kernels, two_devices,
+                               a_context_is_reset, the_driver_shuts_down_first)});
 }

@@ -11,6 +11,9 @@ needed=$(objdump -p .libs/libcrosstide.so | grep NEEDED)
 if echo "$needed" | grep -iE 'cuda|nvrtc|nvidia|hip|hsa'; then exit 1; fi
 
 run 2 tests/device/driver_events
+# An abandoned send keeps its communicator on purpose, so leaks are not counted there.
+(unset TEST_LEAKS && export ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0" &&
+  run 2 tests/device/driver_events abandon)
 
 export TEST_PRELOAD="$stand_ins/libaware_mpi.so"
 run 2 tests/device/amd
