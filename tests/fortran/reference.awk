@@ -28,9 +28,9 @@ function start_unit(dummies) {
   emit("subroutine unit" ++num_units "(" dummies ")")
 }
 
-/^## / { is_skipped = $0 == "## Weights from files" && features !~ /netcdf/ }
 /^#/ || /^    (call|result|subroutine|function) / { finish_form() }
 /^#/ { finish_entry() }
+/^## / { is_skipped = $0 == "## Weights from files" && features !~ /netcdf/ }
 /^### / { add_name(name = substr($0, 5)) }
 /^    (call|result|subroutine|function) / { statement = "" }
 /^    / { statement = statement $0 }

@@ -77,6 +77,7 @@ static void set_arithmetic(enum kernel_fault fault) {
   fesetenv(FE_DFL_ENV);
   if (fault == ROUNDS_UPWARD) fesetround(FE_UPWARD);
 #ifdef __x86_64__
+  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() & ~0x8040U); /* Intel's fesetenv keeps these */
   if (fault == FLUSHES_SUBNORMALS) __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040U);
 #endif
 }
