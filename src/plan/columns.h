@@ -13,6 +13,7 @@
 
 #include "base/arith.h"
 #include "plan/kernels.h"
+#include "plan/plan.h"
 
 enum {
   COLUMNS = 4,
@@ -21,7 +22,6 @@ enum {
   SHORT_ROW = 7,
 
   /* The first-level data cache of most processors. */
-  SET_BYTES = 64,
   CACHE_SETS = 64,
   CACHE_WAYS = 8
 };
@@ -38,15 +38,15 @@ ALWAYS_INLINE bool runs_evict_one_another(int64_t count, int64_t stride) {
   uint64_t sets = 0;
   count = xti_min(count, CACHE_SETS);
   for (int64_t i = 0; i < count; i++)
-    sets |= UINT64_C(1) << (uint64_t)(i * stride) / SET_BYTES % CACHE_SETS;
+    sets |= UINT64_C(1) << (uint64_t)(i * stride) / XTI_CACHE_LINE % CACHE_SETS;
   return count > CACHE_WAYS * (int64_t)__builtin_popcountll(sets);
 }
 
 ALWAYS_INLINE bool columns_pay(const struct xti_grid *grid, const struct xti_operand *spread) {
   if (spread->list) return grid->count <= SHORT_ROW && spread->list_pitch == 0;
   if (!grid->to.row_list && !grid->from.row_list) return false;
-  if (xti_abs(spread->stride) < CACHE_WAYS * SET_BYTES) return grid->count <= SHORT_ROW;
-  return grid->rows >= BAND_ROWS && xti_abs(spread->row_stride) < SET_BYTES &&
+  if (xti_abs(spread->stride) < CACHE_WAYS * XTI_CACHE_LINE) return grid->count <= SHORT_ROW;
+  return grid->rows >= BAND_ROWS && xti_abs(spread->row_stride) < XTI_CACHE_LINE &&
          runs_evict_one_another(grid->count, spread->stride);
 }
 
@@ -78,8 +78,8 @@ ALWAYS_INLINE void copy_bands(const struct xti_grid *grid, int size, bool packin
   for (int64_t row = 0; row < grid->rows; row += BAND_ROWS) {
     const int64_t end = xti_min(row + BAND_ROWS, grid->rows);
     /* No hardware prefetcher follows a read of long rows by columns. */
-    for (int64_t r = row; !packing && row_size > SET_BYTES && r < end; r++)
-      for (int64_t i = 0; i < row_size; i += SET_BYTES)
+    for (int64_t r = row; !packing && row_size > XTI_CACHE_LINE && r < end; r++)
+      for (int64_t i = 0; i < row_size; i += XTI_CACHE_LINE)
         __builtin_prefetch(xti_operand_row(&grid->from, r) + i);
     int64_t first = 0;
     for (; first + COLUMNS <= grid->count; first += COLUMNS)

@@ -11,6 +11,7 @@
 #include <immintrin.h>
 #endif
 
+#include "base/arith.h"
 #include "plan/kernels.h"
 
 /* Element (r, c) lies at from + r * from_pitch + c * size and goes to to + c * to_pitch + r * size.
@@ -117,8 +118,7 @@ ALWAYS_INLINE void transpose_bands(struct matrix m, int64_t rows, int64_t column
 ALWAYS_INLINE void transpose_matrix(struct matrix m, int64_t rows, int64_t columns, int64_t size) {
   const int64_t width = m.to_pitch % 1024 == 0 ? 8 : columns;
   for (int64_t c = 0; c < columns; c += width)
-    transpose_bands(submatrix(m, 0, c, size), rows, columns - c < width ? columns - c : width,
-                    size);
+    transpose_bands(submatrix(m, 0, c, size), rows, xti_min(columns - c, width), size);
 }
 
 #endif

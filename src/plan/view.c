@@ -140,7 +140,7 @@ static void copy_small(const struct xti_view *to, const struct xti_view *from, i
 
 /* Short runs of odd lengths would be written past the cache a few bytes at a time. Packing them
  * first lets a contiguous target take whole vectors. */
-static bool streams_in_scraps(const struct xti_view *to, const struct xti_view *from) {
+static bool needs_packing_first(const struct xti_view *to, const struct xti_view *from) {
   if (from->flat || (!to->flat && to->message->mean_run < BUFFER_SIZE)) return false;
   const int64_t run = from->message->mean_run;
   return run > 8 && run < SHORT_RUN && run % 16 != 0;
@@ -184,7 +184,7 @@ void xti_view_copy(const struct xti_view *to, const struct xti_view *from, int64
       convert_range(to, from, begin, end);
     else if (has_small_segments(to) && has_small_segments(from))
       copy_small(to, from, begin, end);
-    else if (to->past_cache && streams_in_scraps(to, from))
+    else if (to->past_cache && needs_packing_first(to, from))
       copy_in_two_passes(to, from, begin, end, copy_range);
     else
       copy_range(to, from, begin, end);

@@ -2,7 +2,7 @@
  *
  * A core that has just read a buffer has its cache lines, so writing the next outgoing chunk there
  * costs no traffic. Writing to any other buffer must first take each line from its last reader.
- * Where data flows both ways, this halves the time of a packed message.
+ * Where data flows both ways, that can nearly halve the time of a packed message.
  *
  * The one rule: a block belongs to whichever of the two last received it, in whoever's arena it
  * lies. Where data flows one way, the few blocks end up with the receiver, and the sender uses the
